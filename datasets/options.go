@@ -62,6 +62,11 @@ type ReadOptions struct {
 	Dates     DateOrder `json:"dates,omitempty"`
 	TimeUnit  TimeUnit  `json:"time_unit,omitempty"`
 	Sheet     string    `json:"sheet,omitempty"`
+
+	// Earlier is how a model's training data was read. It fills the options left out here, wherever it applies to a file.
+	Earlier *ReadOptions `json:"-"`
+	// Progress, if set, is told now and then what share of the input has been read.
+	Progress func(share float64) `json:"-"`
 }
 
 // Validate reports options that make no sense for any file.

@@ -63,6 +63,7 @@ type source interface {
 // File is an open file.
 type File struct {
 	Format    string
+	Stem      string   // the name, without folder and extensions, of the file that the last row of Next came from
 	Delimiter byte     // between the cells of a text table, else 0
 	Sparse    bool     // a row may lack the empty cells at its end
 	From1904  bool     // the workbook counts days from 1904, as old Macs did
