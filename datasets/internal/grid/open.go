@@ -9,6 +9,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -23,7 +26,7 @@ const sampleBytes = 1 << 16
 
 // Open opens a file of any format, told by its content. A workbook is opened at the named sheet, or else the first.
 func Open(ctx context.Context, path, sheet string) (*File, error) {
-	f := &File{unit: "line"}
+	f := &File{unit: "line", Stem: stem(path)}
 	err := f.open(ctx, path, sheet)
 	if err == nil {
 		err = f.readHead()
@@ -38,6 +41,23 @@ func Open(ctx context.Context, path, sheet string) (*File, error) {
 	}
 	return f, nil
 }
+
+// stem returns a file's name without its folder and the extensions of data files, so that ann.lee.csv.gz is ann.lee.
+func stem(path string) string {
+	if path == Stdin {
+		return ""
+	}
+	name := filepath.Base(path)
+	for {
+		extension := filepath.Ext(name)
+		if extension == name || !slices.Contains(extensions, strings.ToLower(extension)) {
+			return name
+		}
+		name = strings.TrimSuffix(name, extension)
+	}
+}
+
+var extensions = strings.Fields(".csv .tsv .tab .txt .dat .json .jsonl .jsonlines .ndjson .parquet .pq .xlsx .xlsm .gz .zst .zstd .snappy")
 
 func (f *File) open(ctx context.Context, path, sheet string) (err error) {
 	file := os.Stdin
