@@ -20,6 +20,15 @@ const (
 	AsIs Rows = "as-is"
 )
 
+// Skipped says what becomes of a question without an answer.
+type Skipped = layout.Skipped
+
+// The ways to take a skipped question. With neither, it is left out unless the export itself gives it no marks.
+const (
+	SkippedWrong   = layout.SkippedWrong
+	SkippedLeftOut = layout.SkippedLeftOut
+)
+
 // Role is what a column is for.
 type Role = layout.Role
 
@@ -62,6 +71,14 @@ type ReadOptions struct {
 	Dates     DateOrder `json:"dates,omitempty"`
 	TimeUnit  TimeUnit  `json:"time_unit,omitempty"`
 	Sheet     string    `json:"sheet,omitempty"`
+	// Missing lists the outcome codes that mean no answer, such as 9 and 99.
+	Missing []string `json:"missing,omitempty"`
+	// Skipped says what becomes of those, and of blank outcomes.
+	Skipped Skipped `json:"skipped,omitempty"`
+	// Key is a file with the right option of each item. The outcomes are then the options that were chosen.
+	Key string `json:"key,omitempty"`
+	// Items names the item columns of a matrix, as shell patterns.
+	Items []string `json:"items,omitempty"`
 
 	// Earlier is how a model's training data was read. It fills the options left out here, wherever it applies to a file.
 	Earlier *ReadOptions `json:"-"`

@@ -36,12 +36,13 @@ type FileReading struct {
 	Format  string          `json:"format"`
 	Layout  string          `json:"layout"`
 	Columns map[Role]string `json:"columns"` // where each role was taken from
+	Ignored []string        `json:"ignored_columns,omitempty"`
 	Rows    int             `json:"rows"`    // that hold an answer, before merging
 	Remarks []string        `json:"remarks,omitempty"`
 }
 
 func (r *Reading) add(path string, file *grid.File, l *layout.Layout, rows, returning int) {
-	f := FileReading{Path: path, Format: file.Format, Layout: l.Name, Columns: l.Sources, Rows: rows, Remarks: l.Remarks}
+	f := FileReading{Path: path, Format: file.Format, Layout: l.Name, Columns: l.Sources, Ignored: l.Ignored, Rows: rows, Remarks: l.Remarks}
 	if len(file.Others) > 0 {
 		f.Remarks = append(f.Remarks, fmt.Sprintf("the sheets %q were not read; --sheet chooses one", file.Others))
 	}
@@ -51,6 +52,45 @@ func (r *Reading) add(path string, file *grid.File, l *layout.Layout, rows, retu
 	}
 	r.PartialCredit += l.PartialCredit
 	r.Returning += returning
+}
+
+// Alike returns the files in groups that were understood in the same way.
+func (r *Reading) Alike() (groups [][]FileReading) {
+	for _, file := range r.Files {
+		at := slices.IndexFunc(groups, func(group []FileReading) bool {
+			first := group[0]
+			return file.Format == first.Format && file.Layout == first.Layout && maps.Equal(file.Columns, first.Columns) && slices.Equal(file.Ignored, first.Ignored)
+		})
+		if at < 0 {
+			at, groups = len(groups), append(groups, nil)
+		}
+		groups[at] = append(groups[at], file)
+	}
+	return groups
+}
+
+// IgnoredList names the first of the columns without a role, and counts the rest.
+func (f FileReading) IgnoredList() string { return layout.List(f.Ignored) }
+
+// Columns says which column was taken for each role and which were ignored: a line for each file, or for files that are alike.
+func (r *Reading) Columns() (lines []string) {
+	for _, group := range r.Alike() {
+		file, name := group[0], group[0].Path
+		if len(group) > 1 {
+			name += fmt.Sprintf(" and %d more", len(group)-1)
+		}
+		var parts []string
+		for _, role := range Roles() {
+			if source, isUsed := file.Columns[role]; isUsed {
+				parts = append(parts, fmt.Sprintf("%s = %s", role, source))
+			}
+		}
+		if file.Ignored != nil {
+			parts = append(parts, "ignored: "+file.IgnoredList())
+		}
+		lines = append(lines, name+": "+strings.Join(parts, "; "))
+	}
+	return lines
 }
 
 // Notes returns what a user should know of the reading, a line each.

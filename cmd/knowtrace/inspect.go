@@ -43,7 +43,7 @@ func inspect(c *cli.Context) error {
 	if c.Bool("json") {
 		return printJSON(c, found)
 	}
-	for _, table := range append(fileTables(found.Files), countsTable(found)) {
+	for _, table := range append(fileTables(found.Alike()), countsTable(found)) {
 		if err := table.Print(c.App.Writer); err != nil {
 			return err
 		}
@@ -59,14 +59,14 @@ func inspect(c *cli.Context) error {
 	return err
 }
 
-// fileTables gives a table for each run of files that were understood alike.
-func fileTables(files []datasets.FileReading) (tables []*terminal.Table) {
-	for i, file := range files {
-		if i > 0 && file.Format == files[i-1].Format && file.Layout == files[i-1].Layout && maps.Equal(file.Columns, files[i-1].Columns) {
-			tables[len(tables)-1].Title += "\n" + file.Path
-			continue
-		}
+// fileTables gives a table for each group of files that were understood alike.
+func fileTables(groups [][]datasets.FileReading) (tables []*terminal.Table) {
+	for _, group := range groups {
+		file := group[0]
 		table := &terminal.Table{Title: file.Path}
+		for _, other := range group[1:] {
+			table.Title += "\n" + other.Path
+		}
 		table.Add("format", file.Format)
 		table.Add("layout", file.Layout)
 		for _, role := range datasets.Roles() {
@@ -75,6 +75,9 @@ func fileTables(files []datasets.FileReading) (tables []*terminal.Table) {
 			} else if role != datasets.OrderColumn && role != datasets.EventColumn {
 				table.Add(string(role), "none")
 			}
+		}
+		if file.Ignored != nil {
+			table.Add("ignored", file.IgnoredList())
 		}
 		tables = append(tables, table)
 	}

@@ -114,6 +114,7 @@ func (t *table) chooseColumns() error {
 	t.attempt, t.lecture, t.mask = t.first(t.export.attempt), t.first(t.export.lecture), t.first(t.export.mask)
 	t.useIDs(columns[Item], columns[Skill])
 	t.useOrder(columns[Time], columns[Order], columns[Event])
+	t.Ignored = t.namesBut(slices.Concat(t.item, t.skills, []int{t.student, t.correct, t.time, t.clock, t.order, t.event, t.attempt, t.lecture, t.mask}))
 	return nil
 }
 

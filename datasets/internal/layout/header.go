@@ -112,9 +112,19 @@ func (h header) withoutRepeats(columns []int) (firsts []int) {
 
 func (h header) values(index int) []string { return column(h.sample, index) }
 
+// namesBut returns the names of all columns but some.
+func (h header) namesBut(used []int) (names []string) {
+	slices.Sort(used)
+	for column, name := range h.names {
+		if _, isUsed := slices.BinarySearch(used, column); !isUsed && name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // list quotes the names of some columns, or of all for nil.
 func (h header) list(columns []int) string {
-	const most = 12
 	names := h.names
 	if columns != nil {
 		names = nil
@@ -122,6 +132,12 @@ func (h header) list(columns []int) string {
 			names = append(names, h.names[column])
 		}
 	}
+	return List(names)
+}
+
+// List quotes the first of some names, and counts the rest.
+func List(names []string) string {
+	const most = 12
 	var quoted []string
 	for _, name := range names[:min(len(names), most)] {
 		quoted = append(quoted, cell.Quote(name))

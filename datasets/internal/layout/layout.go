@@ -69,6 +69,7 @@ type Emit func(*Answer) error
 type Layout struct {
 	Name    string
 	Sources map[Role]string // where each role is taken from, in words
+	Ignored []string        // the names of the columns without a role
 	Remarks []string
 	Tally
 

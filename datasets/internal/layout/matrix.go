@@ -143,6 +143,7 @@ func (m *matrix) use(name string) error {
 		m.Sources[Time] = m.names[m.time]
 	}
 	m.useSplitter(cell.Whole)
+	m.Ignored = m.namesBut(slices.Concat(m.items, m.student, []int{m.frequency, m.time}))
 	return nil
 }
 

@@ -23,6 +23,15 @@ const (
 	RepeatedHeader Reason = "repeated header"
 )
 
+// Skipped says what becomes of a question without an answer.
+type Skipped string
+
+// The ways to take a skipped question.
+const (
+	SkippedWrong   Skipped = "wrong"
+	SkippedLeftOut Skipped = "left-out"
+)
+
 // Tally grades outcomes, and counts what was not plainly right or wrong.
 type Tally struct {
 	LeftOut       map[Reason]int
