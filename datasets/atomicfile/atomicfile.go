@@ -3,13 +3,11 @@ package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 )
 
 // Write replaces the file at path with what write produces. After an error or a
@@ -23,10 +21,18 @@ type File struct {
 }
 
 // WriteAll is Write for files that belong together: none is replaced until all have been written.
+// They take their names in the order given.
 func WriteAll(files ...File) error { return Replace(func() error { return nil }, files...) }
 
 // Replace is WriteAll with a last step to take between writing the new files and replacing the old ones.
 func Replace(step func() error, files ...File) error {
+	for i, file := range files {
+		for _, other := range files[:i] {
+			if Same(file.Path, other.Path) {
+				return fmt.Errorf("cannot write both %s and %s: they are one file", other.Path, file.Path)
+			}
+		}
+	}
 	partials, targets := make([]string, len(files)), make([]string, len(files))
 	defer func() {
 		for _, partial := range partials {
@@ -66,24 +72,16 @@ func stage(file File) (partial, target string, err error) {
 	if file.Path == "" {
 		return "", "", errors.New("cannot write a file with an empty name")
 	}
-	mode, target := fs.FileMode(0o666), file.Path
-	if old, err := os.Stat(target); err == nil {
+	mode := fs.FileMode(0o666)
+	if old, err := os.Stat(file.Path); err == nil {
 		if !old.Mode().IsRegular() {
-			return "", "", fill(target, os.O_WRONLY, 0, file.Write)
-		}
-		if target, err = filepath.EvalSymlinks(target); err != nil {
-			return "", "", err
+			return "", "", fill(file.Path, os.O_WRONLY, 0, file.Write)
 		}
 		mode = old.Mode().Perm()
 	}
-	partial = target + "." + rand.Text()[:8] + ".partial"
+	target = Target(file.Path)
+	partial = partialName(target)
 	return partial, target, fill(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode, file.Write)
-}
-
-// IsPartial reports whether a name is that of a file that is being written, or was when its writer was killed.
-func IsPartial(name string) bool {
-	matched, _ := filepath.Match("*.????????.partial", name) // the pattern is valid
-	return matched
 }
 
 func fill(path string, flag int, mode fs.FileMode, write func(io.Writer) error) error {

@@ -11,6 +11,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/knowtrace/knowtrace/datasets/atomicfile"
 	"github.com/knowtrace/knowtrace/engine/report/chart"
 )
 
@@ -75,11 +76,11 @@ func (p *Page) addPair(left, right *Section) {
 //go:embed page.html
 var layout string
 
-// WriteHTML writes the page.
+// WriteHTML writes the page, with the seal by which a later run knows it from a page of the user's.
 func (p *Page) WriteHTML(w io.Writer) error {
 	page, err := template.New("page").Parse(layout)
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, p)
+	return atomicfile.Seal(func(w io.Writer) error { return page.Execute(w, p) })(w)
 }

@@ -34,16 +34,18 @@ const lockFile = ".lock"
 
 // Folder is a folder that no other run may write to.
 type Folder struct {
-	Dir     string
-	lock    *flock.Flock
-	policy  Policy
-	created bool
+	Dir    string
+	lock   *flock.Flock
+	policy Policy
+	made   []string // the lock and the folders that Claim made, from the inside out
 }
 
-// Claim makes dir if need be, and locks it until Release.
+// Claim makes dir if need be, and locks it until Release. It changes nothing that was there.
 func Claim(dir string, policy Policy) (*Folder, error) {
-	_, err := os.Stat(dir)
-	f := &Folder{Dir: dir, policy: policy, lock: flock.New(filepath.Join(dir, lockFile)), created: errors.Is(err, fs.ErrNotExist)}
+	f := &Folder{Dir: dir, policy: policy, lock: flock.New(filepath.Join(dir, lockFile))}
+	for path := f.lock.Path(); isAbsent(path) && path != filepath.Dir(path); path = filepath.Dir(path) {
+		f.made = append(f.made, path)
+	}
 	if err := f.acquire(); err != nil {
 		return nil, err
 	}
@@ -55,12 +57,22 @@ func Claim(dir string, policy Policy) (*Folder, error) {
 		f.Release()
 		return nil, err
 	}
-	for _, entry := range entries {
-		if policy != Share && atomicfile.IsPartial(entry.Name()) {
-			_ = os.Remove(filepath.Join(dir, entry.Name())) // left by a run that was killed
-		}
-	}
 	return f, nil
+}
+
+func isAbsent(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// RemoveLeftovers removes the half-written files of killed runs. Call it once the folder is known to be the caller's.
+func (f *Folder) RemoveLeftovers() {
+	if f.policy == Share { // the others may be writing them
+		return
+	}
+	for _, path := range atomicfile.Partials(f.Dir) {
+		_ = os.Remove(path) // one that stays does no harm
+	}
 }
 
 // HasFiles reports whether a folder's entries are more than the lock of a claim.
@@ -92,14 +104,14 @@ func (f *Folder) acquire() error {
 	return nil
 }
 
-// Release unlocks the folder, and removes it if Claim made it and it is still empty.
+// Release unlocks the folder, and removes what Claim made, unless that now holds files.
 func (f *Folder) Release() {
 	// Leftovers do no harm, so errors are of no interest.
-	if f.policy != Share { // others may still hold the file
-		_ = os.Remove(f.lock.Path())
+	if len(f.made) > 0 && f.policy != Share { // others may still hold the file
+		_ = os.Remove(f.made[0])
 	}
 	_ = f.lock.Unlock()
-	if f.created {
-		_ = os.Remove(f.Dir)
+	for _, dir := range f.made[min(1, len(f.made)):] {
+		_ = os.Remove(dir)
 	}
 }

@@ -13,9 +13,6 @@ import (
 // RecordFile is the name of the Record in a run folder. It is written last, so it marks a finished run.
 const RecordFile = "run.json"
 
-// ReportFile is the usual name of the page about a run, in its folder.
-const ReportFile = "report.html"
-
 // Record is enough to repeat a run, and what came of it.
 type Record struct {
 	Model    string         `json:"model"`

@@ -52,13 +52,13 @@ func (f *Folder) Train(ctx context.Context, record *Record, train *datasets.Log,
 		}
 		record.Test = &evaluation
 	}
-	err = atomicfile.WriteAll(
+	err = atomicfile.Replace(func() error { return RemoveReport(f.Dir) },
 		atomicfile.File{Path: filepath.Join(f.Dir, engine.ModelFile), Write: m.Encode},
 		atomicfile.File{Path: filepath.Join(f.Dir, RecordFile), Write: atomicfile.JSON(record)},
 	)
 	if err == nil {
-		_ = os.Remove(saved.path)                       // if it stays, resuming ends in the same model
-		_ = os.Remove(filepath.Join(f.Dir, ReportFile)) // it showed the run that is now replaced
+		_ = os.Remove(saved.path) // if it stays, resuming ends in the same model
+		f.RemoveLeftovers()
 	}
 	return err
 }
