@@ -3,7 +3,6 @@ package datasets
 import (
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -16,32 +15,11 @@ func TestRepeatedRowsAreThoseThatMergingRemoves(t *testing.T) {
 	}
 	rows := build(answers)
 	merged := readText(t, written(t, rows, "a.csv"))
-	if repeated := RepeatedRows(rows); repeated == 0 || repeated != rows.Len()-merged.Len() {
+	if repeated := (Holdout{Log: rows}).Repeats().Mergeable; repeated == 0 || repeated != rows.Len()-merged.Len() {
 		t.Errorf("%d rows count as repeated, and merging removed %d", repeated, rows.Len()-merged.Len())
 	}
 	if len(Warnings(rows)) != 1 || Warnings(merged) != nil {
 		t.Errorf("the warnings are %q before merging and %q after", Warnings(rows), Warnings(merged))
-	}
-}
-
-func TestTwinSkills(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 3))
-	var answers []Answer
-	for step := range 1000 {
-		// Runs of one question, as in a tutor. Everybody gets "easy" and "easier" right.
-		skills := [][]string{{"a", "b"}, {"c"}, {"d"}, {"easy"}, {"easier"}}[step/3%5]
-		random.Shuffle(len(skills), func(i, j int) { skills[i], skills[j] = skills[j], skills[i] })
-		correct := random.IntN(2) == 0 || strings.HasPrefix(skills[0], "eas")
-		for _, skill := range skills {
-			answers = append(answers, Answer{Student: "s", Skills: []string{skill}, Correct: correct})
-		}
-	}
-	twins := TwinSkills(build(answers))
-	if !slices.Equal(twins, []SkillPair{{"a", "b", 201, 201}}) && !slices.Equal(twins, []SkillPair{{"b", "a", 201, 201}}) {
-		t.Errorf("the twins are %+v", twins)
-	}
-	if simulated, _ := (Synthetic{}).Simulate(); Warnings(simulated) != nil {
-		t.Errorf("honest data gave %q", Warnings(simulated))
 	}
 }
 

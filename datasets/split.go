@@ -36,6 +36,10 @@ type Plan struct {
 type Holdout struct {
 	Log    *Log
 	Scored []bool // by answer; nil scores them all
+	// Whole is the log that Log was cut from, if it was. More rows show Repeats more surely.
+	Whole *Log
+	// AsIs says that the log was read with its rows AsIs, so that scores include its Repeats.
+	AsIs bool
 }
 
 // Split is one fold of a Plan.
@@ -105,7 +109,7 @@ func (p Plan) Split(log *Log, k int) (Split, error) {
 		return !slices.Contains(held[max(first, a-gap):min(end, a+gap+1)], true)
 	})
 	if p.Kind == ByStudent {
-		split.Test = Holdout{Log: log.Select(func(_, a int) bool { return held[a] })}
+		split.Test = Holdout{Log: log.Select(func(_, a int) bool { return held[a] }), Whole: log}
 	}
 	if split.Train.Len() == 0 || !slices.Contains(held, true) {
 		return Split{}, fmt.Errorf("%d answers of %d students are too few for %d folds of the %s split",

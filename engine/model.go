@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/knowtrace/knowtrace/datasets"
-	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -50,34 +49,6 @@ func (m *Model) Predict(ctx context.Context, log *datasets.Log, on model.Compute
 	}
 	predictions, err := m.fitted.Predict(ctx, translated, on)
 	return Predictions{predictions, unseen}, err
-}
-
-// Evaluation is a model's score on some answers.
-type Evaluation struct {
-	metrics.Summary
-	Unseen          int `json:"unseen"`           // scored answers with an id that training never saw
-	TrainedStudents int `json:"trained_students"` // students that the model was trained on
-}
-
-// Evaluate predicts test.Log and scores the answers that test marks.
-func (m *Model) Evaluate(ctx context.Context, test datasets.Holdout, on model.Compute) (Evaluation, error) {
-	predictions, err := m.Predict(ctx, test.Log, on)
-	if err != nil {
-		return Evaluation{}, err
-	}
-	return m.Score(predictions, test), nil
-}
-
-// Score is Evaluate for predictions already made.
-func (m *Model) Score(predictions Predictions, test datasets.Holdout) Evaluation {
-	e := Evaluation{Summary: metrics.Summarize(predictions.Probability, test.Log.Correct, test.Scored)}
-	e.Unseen = predictions.CountUnseen(test.Scored)
-	for _, student := range hashStudents(test.Log) {
-		if _, trained := slices.BinarySearch(m.students, student); trained {
-			e.TrainedStudents++
-		}
-	}
-	return e
 }
 
 // hashStudents lets a model recognise its training students without holding their ids.

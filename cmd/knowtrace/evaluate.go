@@ -3,11 +3,14 @@ package main
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/knowtrace/knowtrace/cmd/internal/terminal"
+	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
+	"github.com/knowtrace/knowtrace/engine/metrics"
 )
 
 func evaluateCommand() *cli.Command {
@@ -25,6 +28,8 @@ func evaluate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	options, _ := readOptionsFrom(c) // the data was read with them
+	data.AsIs = options.Rows == datasets.AsIs
 	evaluation := m.Score(predictions, data)
 	noteTrainedStudents(c, evaluation)
 	if c.Bool("json") {
@@ -39,9 +44,27 @@ func noteTrainedStudents(c *cli.Context, e engine.Evaluation) {
 	}
 }
 
+// evaluationTable gives the score without repeats first, if there are any, and their cause above it.
 func evaluationTable(title string, e engine.Evaluation) *terminal.Table {
 	table := &terminal.Table{Title: title, Header: []string{"Answers", "AUC", "Accuracy", "Log loss", "RMSE", "Calibration error"}}
-	table.Add(strconv.Itoa(e.Answers), terminal.Score(e.AUC), terminal.Score(e.Accuracy),
-		terminal.Score(e.LogLoss), terminal.Score(e.RMSE), terminal.Score(e.CalibrationError))
+	cells := func(s metrics.Summary) []string {
+		return []string{
+			strconv.Itoa(s.Answers), terminal.Score(s.AUC), terminal.Score(s.Accuracy),
+			terminal.Score(s.LogLoss), terminal.Score(s.RMSE), terminal.Score(s.CalibrationError),
+		}
+	}
+	if e.Repeats == nil {
+		table.Add(cells(e.Summary)...)
+		return table
+	}
+	table.Title, table.Header = strings.TrimSpace(title+"\n"+e.Repeats.Sentence()), append(table.Header, "Rows")
+	table.Add(append(cells(e.Repeats.Without), withoutRepeats)...)
+	table.Add(append(cells(e.Repeats.With), withRepeats)...)
 	return table
 }
+
+// The labels of the two scores of data with repeats.
+const (
+	withoutRepeats = "without repeats"
+	withRepeats    = "with repeats (inflated)"
+)

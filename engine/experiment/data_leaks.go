@@ -13,7 +13,7 @@ const dataCheck = "data"
 // leaks says how the data itself gives held-out answers away: Fail where that is certain, else Warn.
 func (d *Data) leaks() (found []Check) {
 	scored, status := cmp.Or(d.test, d.train), Warn
-	if datasets.RepeatedRows(scored) > 0 {
+	if (datasets.Holdout{Log: scored}).Repeats().Mergeable > 0 {
 		status = Fail
 	}
 	for _, warning := range datasets.Warnings(scored) {

@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine/metrics"
+	"github.com/knowtrace/knowtrace/engine/model"
+)
+
+// Evaluation is a model's score on some answers.
+type Evaluation struct {
+	Repeats *Repeats[metrics.Summary] `json:"repeats,omitempty"` // nil if the answers have none
+	// Summary leaves the repeats out, unless the rows were kept as they are on purpose.
+	metrics.Summary
+	Unseen          int `json:"unseen"`           // scored answers with an id that training never saw
+	TrainedStudents int `json:"trained_students"` // students that the model was trained on
+}
+
+// Repeats is a score without and with the rows that repeat an earlier answer. See datasets.Repeats.
+type Repeats[Score any] struct {
+	Without Score  `json:"without"`
+	With    Score  `json:"with"`
+	Rows    int    `json:"rows"`
+	Cause   string `json:"cause"`
+	LeftOut bool   `json:"left_out"` // whether the score that this stands beside is Without
+}
+
+// NewRepeats puts two scores beside their cause.
+func NewRepeats[Score any](found datasets.Repeats, without, with Score) *Repeats[Score] {
+	return &Repeats[Score]{without, with, found.Rows, found.Cause, !found.AsIs}
+}
+
+// Sentence tells a reader why there are two scores.
+func (r *Repeats[Score]) Sentence() string { return "Repeats inflate scores: " + r.Cause + "." }
+
+// Evaluate predicts test.Log and scores the answers that test marks.
+func (m *Model) Evaluate(ctx context.Context, test datasets.Holdout, on model.Compute) (Evaluation, error) {
+	predictions, err := m.Predict(ctx, test.Log, on)
+	if err != nil {
+		return Evaluation{}, err
+	}
+	return m.Score(predictions, test), nil
+}
+
+// Score is Evaluate for predictions already made.
+func (m *Model) Score(predictions Predictions, test datasets.Holdout) Evaluation {
+	scored := test.Scored
+	e := Evaluation{Summary: metrics.Summarize(predictions.Probability, test.Log.Correct, scored)}
+	if found := test.Repeats(); found.Rows > 0 {
+		e.Repeats = NewRepeats(found, metrics.Summarize(predictions.Probability, test.Log.Correct, found.Others), e.Summary)
+		if e.Repeats.LeftOut {
+			e.Summary, scored = e.Repeats.Without, found.Others
+		}
+	}
+	e.Unseen, e.TrainedStudents = predictions.CountUnseen(scored), m.TrainedStudents(test.Log)
+	return e
+}
+
+// TrainedStudents counts the students of a log that the model was trained on, by their ids.
+func (m *Model) TrainedStudents(log *datasets.Log) (count int) {
+	for _, student := range hashStudents(log) {
+		if _, trained := slices.BinarySearch(m.students, student); trained {
+			count++
+		}
+	}
+	return count
+}
