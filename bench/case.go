@@ -2,8 +2,8 @@ package bench
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/knowtrace/knowtrace/engine"
@@ -24,34 +24,44 @@ var DefaultCases = []string{
 	"lcirt-plus",
 }
 
-// ParseCase reads MODEL, or MODEL:SLOTSxKEYxVALUExHIDDEN with only the sizes that the model has.
+// ParseCase reads MODEL, or MODEL:AxBx... with each of the model's sizes, the hidden width last.
 func ParseCase(name string) (Case, error) {
-	modelName, sizes, sized := strings.Cut(name, ":")
-	settings, err := engine.Defaults(modelName)
+	modelName, text, sized := strings.Cut(name, ":")
+	kind, err := engine.KindNamed(modelName)
 	if err != nil {
 		return Case{}, err
 	}
-	n := settings.Network
-	if n == nil {
+	settings := kind.DefaultSettings()
+	if settings.Network == nil {
 		return Case{}, fmt.Errorf("%s is not a network", modelName)
 	}
 	if !sized {
 		return Case{name, settings}, nil
 	}
-	fields := slices.DeleteFunc([]*int{&n.Slots, &n.KeyDim, &n.ValueDim, &n.Hidden}, func(size *int) bool { return *size == 0 })
-	var usual []string
-	for _, field := range fields {
-		usual = append(usual, strconv.Itoa(*field))
+	sizes, given := sizesOf(kind), strings.Split(text, "x")
+	if len(given) != len(sizes) {
+		var names, usual []string
+		for _, size := range sizes {
+			names, usual = append(names, size.Name), append(usual, size.Get(settings))
+		}
+		return Case{}, fmt.Errorf("the sizes must look like %s:%s (%s)", modelName, strings.Join(usual, "x"), strings.Join(names, ", "))
 	}
-	malformed := fmt.Errorf("the sizes must be positive and look like %s:%s", modelName, strings.Join(usual, "x"))
-	given := strings.Split(sizes, "x")
-	if len(given) != len(fields) {
-		return Case{}, malformed
-	}
-	for i, field := range fields {
-		if *field, err = strconv.Atoi(given[i]); err != nil || *field < 1 {
-			return Case{}, malformed
+	for i, size := range sizes {
+		if err := size.Set(&settings, given[i]); err != nil {
+			return Case{}, err
 		}
 	}
-	return Case{name, settings}, settings.Validate()
+	return Case{name, settings}, kind.Check(settings)
+}
+
+// sizesOf returns the whole numbers of a network's architecture that are not 0 by default.
+func sizesOf(kind model.Kind) []model.Setting {
+	defaults := kind.DefaultSettings()
+	sizes := slices.DeleteFunc(kind.Settings(), func(s model.Setting) bool {
+		return !s.Architecture || s.Type != reflect.Int || s.Get(defaults) == "0"
+	})
+	if len(sizes) > 0 && sizes[0].Name == model.Hidden.Name {
+		return append(sizes[1:], sizes[0])
+	}
+	return sizes
 }

@@ -9,7 +9,7 @@ import (
 
 var classical = []model.Kind{
 	{Name: "bkt", Summary: "Bayesian knowledge tracing", Defaults: bkt.Defaults, Fit: bkt.Fit, Load: bkt.Load},
-	{Name: "bkt-forget", Summary: "BKT with forgetting", Defaults: bkt.Defaults, Fit: bkt.FitForgetting, Load: bkt.Load},
+	{Name: "bkt-forget", Summary: "BKT with forgetting", Defaults: bkt.ForgettingDefaults, Fit: bkt.FitForgetting, Load: bkt.Load},
 	{Name: "bkt-irt", Summary: "a chain for each student and item, which settles on an IRT curve", Defaults: bkt.BridgeDefaults, Fit: bkt.FitBridge, Load: bkt.LoadBridge},
 	{Name: "rasch", Summary: "IRT with a difficulty for each item", Defaults: irt.Defaults, Fit: irt.Rasch.Fit, Load: irt.Rasch.Load},
 	{Name: "2pl", Summary: "IRT with difficulty and discrimination", Defaults: irt.Defaults, Fit: irt.TwoPL.Fit, Load: irt.TwoPL.Load},

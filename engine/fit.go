@@ -27,13 +27,15 @@ type Options struct {
 }
 
 // Fit trains the model that settings names. The same data and settings give the
-// same model, bit for bit, on one kind of device.
+// same model, bit for bit, on one kind of device. A value that has no effect on the model is
+// not stored with it, and gets a note in the report.
 func Fit(ctx context.Context, train *datasets.Log, settings model.Settings, options Options) (*Model, model.Report, error) {
 	kind, err := checkSettings(settings)
 	if err != nil {
 		return nil, model.Report{}, err
 	}
-	m := &Model{settings: settings.Clone(), students: hashStudents(train), leaky: options.Leak != model.Leak{}}
+	settings, unused := kind.Effective(settings)
+	m := &Model{settings: settings, students: hashStudents(train), leaky: options.Leak != model.Leak{}}
 	job := model.Job{
 		Settings: m.settings, Train: train, Valid: options.Valid,
 		Compute: options.Compute, Progress: options.Progress, Leak: options.Leak, Checkpoints: options.Checkpoints,
@@ -41,7 +43,7 @@ func Fit(ctx context.Context, train *datasets.Log, settings model.Settings, opti
 	if options.Init == nil {
 		m.vocabulary, err = model.NewVocabulary(train)
 	} else {
-		job.Start, err = m.continueFrom(options.Init, train)
+		job.Start, err = m.continueFrom(kind, options.Init, train)
 	}
 	if err != nil {
 		return nil, model.Report{}, err
@@ -65,18 +67,23 @@ func Fit(ctx context.Context, train *datasets.Log, settings model.Settings, opti
 	if report.Epochs == nil {
 		report.Epochs = []model.Epoch{} // a list in JSON, never null
 	}
+	for _, setting := range unused {
+		report.Notes = append(report.Notes, setting.Error()+", and was left at its default")
+	}
 	m.fitted = fitted
 	return m, report, nil
 }
 
-func (m *Model) continueFrom(old *Model, train *datasets.Log) (*model.Start, error) {
+func (m *Model) continueFrom(kind model.Kind, old *Model, train *datasets.Log) (*model.Start, error) {
 	if old.settings.Network == nil || old.settings.Model != m.settings.Model {
 		return nil, &model.SettingError{Name: "init", Problem: fmt.Sprintf(
 			"is a %s model and the new one is %s: only a network can be continued, and only as the same model", old.settings.Model, m.settings.Model)}
 	}
-	same := *m.settings.Network
-	if same.SetArchitecture(*old.settings.Network); same != *m.settings.Network {
-		return nil, &model.SettingError{Name: "init", Problem: "has other sizes or switches than those given; leave them out to keep its own"}
+	for _, setting := range kind.Settings() {
+		if was, now := setting.Get(old.settings), setting.Get(m.settings); setting.Architecture && was != now && setting.Unused(m.settings) == "" {
+			return nil, &model.SettingError{Name: "init", Problem: fmt.Sprintf(
+				"has other sizes or switches than those given: its %s is %s, not %s; leave that out to keep its own", setting.Name, was, now)}
+		}
 	}
 	both := len(m.students) + len(old.students)
 	m.students = slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.students, old.students))))

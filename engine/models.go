@@ -2,6 +2,8 @@ package engine
 
 import (
 	"fmt"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,11 +25,29 @@ func Names() (names []string) {
 	return names
 }
 
+var flagName = regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
+
 // Register adds a model of the caller's own to the table, so that it is fitted, saved, loaded
 // and traced like any other. Call it at start-up, before any other goroutine uses this package.
 func Register(kind model.Kind) error {
-	if _, err := kindNamed(kind.Name); err == nil {
+	if _, err := KindNamed(kind.Name); err == nil {
 		return fmt.Errorf("there is already a model named %q", kind.Name)
+	}
+	// Models share the flag of a name, so its type must be the same in all.
+	types := map[string]reflect.Kind{}
+	for _, k := range append(Kinds(), kind) {
+		own := map[string]bool{}
+		for _, s := range k.Settings() {
+			switch other, shared := types[s.Name]; {
+			case !flagName.MatchString(s.Name):
+				return fmt.Errorf("%s has a setting named %q: a name is lower-case words with dashes between them", k.Name, s.Name)
+			case own[s.Name]:
+				return fmt.Errorf("%s has two settings named %s", k.Name, s.Name)
+			case shared && other != s.Type:
+				return fmt.Errorf("the setting %s is of type %v in %s, and of type %v in another model", s.Name, s.Type, k.Name, other)
+			}
+			own[s.Name], types[s.Name] = true, s.Type
+		}
 	}
 	kinds = append(kinds, kind)
 	return nil
@@ -35,16 +55,15 @@ func Register(kind model.Kind) error {
 
 // Defaults returns the default settings of the named model.
 func Defaults(name string) (model.Settings, error) {
-	kind, err := kindNamed(name)
+	kind, err := KindNamed(name)
 	if err != nil {
 		return model.Settings{}, err
 	}
-	settings := model.Settings{Model: name, Seed: model.DefaultSeed}
-	kind.Defaults(&settings)
-	return settings, nil
+	return kind.DefaultSettings(), nil
 }
 
-func kindNamed(name string) (model.Kind, error) {
+// KindNamed returns a row of the table of models, or a *model.SettingError.
+func KindNamed(name string) (model.Kind, error) {
 	names := Names()
 	if i := slices.Index(names, name); i >= 0 {
 		return kinds[i], nil
@@ -55,14 +74,18 @@ func kindNamed(name string) (model.Kind, error) {
 
 // checkSettings returns the model that the settings name, if they are valid and have the part that it reads.
 func checkSettings(settings model.Settings) (model.Kind, error) {
-	kind, err := kindNamed(settings.Model)
+	kind, err := KindNamed(settings.Model)
 	if err != nil {
 		return kind, err
 	}
-	var defaults model.Settings
-	kind.Defaults(&defaults)
-	if !settings.SameParts(defaults) {
-		return kind, &model.SettingError{Name: "model", Problem: fmt.Sprintf("is %s, but the other settings are not those of that model", kind.Name)}
+	return kind, kind.Check(settings)
+}
+
+// Effective checks settings, and returns a copy in which each value without effect on the model is back at its default.
+func Effective(settings model.Settings) (model.Settings, error) {
+	kind, err := checkSettings(settings)
+	if err == nil {
+		settings, _ = kind.Effective(settings)
 	}
-	return kind, settings.Validate()
+	return settings, err
 }

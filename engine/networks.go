@@ -19,36 +19,36 @@ var networks = []model.Kind{
 }
 
 func memory(name, summary string, on graph.Switches) model.Kind {
+	var ablations []model.Declaration
+	if on.Group {
+		ablations = append(ablations, model.NoGroup)
+	}
+	if on.Difficulty {
+		ablations = append(ablations, model.NoDifficulty)
+	}
 	return neural.Kind(name, summary, func(sizes graph.Sizes, settings model.Network) graph.Network {
 		left := on
 		left.Group, left.Difficulty = on.Group && !settings.NoGroup, on.Difficulty && !settings.NoDifficulty
 		return graph.NewMemory(sizes, left)
-	}, memoryDefaults())
+	}, memoryDefaults(), ablations...)
 }
 
 // The defaults were chosen on the validation files of the four benchmark sets.
 
-func trainingDefaults() model.Network {
-	return model.Network{
-		Optimizer: model.Adam, Rate: 0.01, Momentum: 0.9, Clip: 5, Dropout: 0.1, WeightDecay: 0.02, Average: 2,
-		Epochs: 100, Patience: 4, Batch: 32, Window: 200,
-	}
-}
-
 func lstmDefaults() model.Network {
-	s := trainingDefaults()
+	s := model.DefaultNetwork()
 	s.Hidden, s.WeightDecay, s.Dropout = 48, 0.1, 0.2
 	return s
 }
 
 func memoryDefaults() model.Network {
-	s := trainingDefaults()
+	s := model.DefaultNetwork()
 	s.Slots, s.KeyDim, s.ValueDim, s.Hidden = 20, 32, 32, 32
 	return s
 }
 
 func plusDefaults() model.Network {
-	s := trainingDefaults()
+	s := model.DefaultNetwork()
 	s.Slots, s.KeyDim, s.ValueDim, s.Hidden = 16, 32, 32, 48
 	s.Rate, s.Dropout, s.Average, s.Patience = 0.003, 0.3, 3, 3
 	return s

@@ -12,7 +12,6 @@ import (
 	"github.com/knowtrace/knowtrace/datasets/catalog"
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/experiment"
-	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/engine/tutor"
 )
 
@@ -75,7 +74,29 @@ func complete(app *cli.App, line string) []string {
 		}
 	}
 	previous, last := words[len(words)-2], words[len(words)-1]
-	return slices.DeleteFunc(offers(command, previous, last), func(offer string) bool { return !strings.HasPrefix(offer, last) })
+	foreign := foreignFlags(words)
+	return slices.DeleteFunc(offers(command, previous, last), func(offer string) bool {
+		return !strings.HasPrefix(offer, last) || slices.Contains(foreign, offer)
+	})
+}
+
+// foreignFlags lists the settings that no model on the line has, if it names any.
+func foreignFlags(words []string) (flags []string) {
+	var named []string
+	for i, word := range words[1:] {
+		if words[i] == "--model" {
+			named = append(named, word)
+		}
+	}
+	if named == nil || slices.Contains(named, "all") || slices.Contains(words, "--config") {
+		return nil
+	}
+	for _, setting := range allSettings() {
+		if !slices.ContainsFunc(named, func(name string) bool { return slices.Contains(setting.models, name) }) {
+			flags = append(flags, "--"+setting.Name)
+		}
+	}
+	return flags
 }
 
 func offers(command *cli.Command, previous, last string) []string {
@@ -92,16 +113,18 @@ func offers(command *cli.Command, previous, last string) []string {
 
 // flagValues lists the usual values of a flag that takes one of a few words.
 func flagValues(flag string) []string {
+	for _, setting := range allSettings() {
+		if setting.Name == flag {
+			return setting.Choices
+		}
+	}
 	return map[string][]string{
 		"model": engine.Names(), "case": engine.Names(), "dataset": catalog.Names(),
 		"device": {"auto", "cpu", "cuda"}, "executor": {"local", "slurm"}, "protocol": {paperProtocol},
-		"rows":       asStrings(datasets.Merged, datasets.AsIs),
-		"split":      asStrings(datasets.ByStudent, datasets.ByTime, datasets.HVBlock),
-		"optimizer":  asStrings(model.Adam, model.SGD),
-		"prior":      asStrings(model.WeakPrior, model.NoPrior),
-		"asymptotes": asStrings(model.NoAsymptotes, model.LowerAsymptote, model.BothAsymptotes),
-		"metric":     asStrings(experiment.ByAUC, experiment.ByLogLoss),
-		"policy":     asStrings(tutor.Target, tutor.Gain, tutor.Information),
+		"rows":   asStrings(datasets.Merged, datasets.AsIs),
+		"split":  asStrings(datasets.ByStudent, datasets.ByTime, datasets.HVBlock),
+		"metric": asStrings(experiment.ByAUC, experiment.ByLogLoss),
+		"policy": asStrings(tutor.Target, tutor.Gain, tutor.Information),
 	}[flag]
 }
 

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -10,49 +13,74 @@ import (
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
-// settingFlag is a flag that overrides a default setting.
+// settingFlag is the flag of all settings of one name.
 type settingFlag struct {
-	cli.Flag
-	// apply reports false if the model has no such setting.
-	apply func(*cli.Context, *model.Settings) (bool, error)
+	model.Setting
+	models, defaults []string // of each model that has it
 }
 
-// setting binds a flag to a field of one part of the settings. Either function returns nil for a model without it.
-func setting[Part, T any](flag cli.Flag, value func(*cli.Context, string) T, part func(*model.Settings) *Part, field func(*Part) *T) settingFlag {
-	return settingFlag{flag, func(c *cli.Context, s *model.Settings) (bool, error) {
-		if part(s) == nil || field(part(s)) == nil {
-			return false, nil
+// allSettings returns a flag for each setting that some model has.
+func allSettings() (flags []settingFlag) {
+	for _, kind := range engine.Kinds() {
+		defaults := kind.DefaultSettings()
+		for _, setting := range kind.Settings() {
+			if setting.Unused(defaults) == model.NotASetting(kind.Name) {
+				continue
+			}
+			i := slices.IndexFunc(flags, func(f settingFlag) bool { return f.Name == setting.Name })
+			if i < 0 {
+				i, flags = len(flags), append(flags, settingFlag{Setting: setting})
+			}
+			flags[i].models, flags[i].defaults = append(flags[i].models, kind.Name), append(flags[i].defaults, setting.Get(defaults))
 		}
-		*field(part(s)) = value(c, flag.Names()[0])
-		return true, nil
-	}}
+	}
+	return flags
 }
 
-// settingGroup makes the flags of one part of the settings, under one heading of the help.
-type settingGroup[Part any] struct {
-	category string
-	part     func(*model.Settings) *Part
+// networkSettings returns the flags that the networks of the paper have.
+func networkSettings() []settingFlag {
+	return slices.DeleteFunc(allSettings(), func(f settingFlag) bool { return !slices.Contains(f.models, "dkt-lcirt") })
 }
 
-const byModel = "the model's own"
-
-func (g settingGroup[Part]) int(name, usage string, field func(*Part) *int) settingFlag {
-	return setting(&cli.IntFlag{Name: name, Usage: usage, Category: g.category, DefaultText: byModel}, (*cli.Context).Int, g.part, field)
+func flagsOf(settings []settingFlag) (flags []cli.Flag) {
+	var networks, classical []string
+	for _, kind := range engine.Kinds() {
+		if kind.DefaultSettings().Network != nil {
+			networks = append(networks, kind.Name)
+		} else {
+			classical = append(classical, kind.Name)
+		}
+	}
+	for _, f := range settings {
+		owners := strings.Join(f.models, ", ")
+		if slices.Equal(f.models, networks) {
+			owners = "all networks"
+		} else if slices.Equal(f.models, classical) {
+			owners = "all classical models"
+		}
+		flags = append(flags, f.flag("Settings of "+owners))
+	}
+	return flags
 }
 
-func (g settingGroup[Part]) float(name, usage string, field func(*Part) *float64) settingFlag {
-	return setting(&cli.Float64Flag{Name: name, Usage: usage, Category: g.category, DefaultText: byModel}, (*cli.Context).Float64, g.part, field)
+func (f settingFlag) flag(category string) cli.Flag {
+	usual := f.defaults[0]
+	if slices.ContainsFunc(f.defaults, func(other string) bool { return other != usual }) {
+		usual = "the model's own"
+	}
+	switch f.Type {
+	case reflect.Bool:
+		return &cli.BoolFlag{Name: f.Name, Usage: f.Help, Category: category, DefaultText: usual, DisableDefaultText: usual == "false"}
+	case reflect.Int:
+		return &cli.IntFlag{Name: f.Name, Usage: f.Help, Category: category, DefaultText: usual}
+	case reflect.Float64:
+		return &cli.Float64Flag{Name: f.Name, Usage: f.Help, Category: category, DefaultText: usual}
+	}
+	if f.Choices != nil {
+		f.Help += ": " + strings.Join(f.Choices, ", ")
+	}
+	return &cli.StringFlag{Name: f.Name, Usage: f.Help, Category: category, DefaultText: usual}
 }
-
-func (g settingGroup[Part]) bool(name, usage string, field func(*Part) *bool) settingFlag {
-	return setting(&cli.BoolFlag{Name: name, Usage: usage, Category: g.category, DisableDefaultText: true}, (*cli.Context).Bool, g.part, field)
-}
-
-func (g settingGroup[Part]) string(name, usage string, field func(*Part) *string) settingFlag {
-	return setting(&cli.StringFlag{Name: name, Usage: usage, Category: g.category}, (*cli.Context).String, g.part, field)
-}
-
-func allSettings() []settingFlag { return slices.Concat(networkSettings(), classicalSettings()) }
 
 func seedFlag() cli.Flag {
 	return &cli.Uint64Flag{Name: "seed", Value: model.DefaultSeed, Usage: "seed of every random choice"}
@@ -60,13 +88,6 @@ func seedFlag() cli.Flag {
 
 // settingsFlags returns the flags that settingsFrom reads.
 func settingsFlags() []cli.Flag { return append([]cli.Flag{seedFlag()}, flagsOf(allSettings())...) }
-
-func flagsOf(settings []settingFlag) (flags []cli.Flag) {
-	for _, s := range settings {
-		flags = append(flags, s.Flag)
-	}
-	return flags
-}
 
 func modelNames() string { return strings.Join(engine.Names(), ", ") }
 
@@ -91,32 +112,49 @@ func defaultsFrom(c *cli.Context, name string) (model.Settings, error) {
 	return settings, err
 }
 
-// applySettings overrides settings by the flags given. A flag that none of the models has is an error.
+// applySettings overrides settings by the flags given. A flag that has an effect on none of the models is an error.
 func applySettings(c *cli.Context, all []model.Settings) error {
-	for _, flag := range allSettings() {
-		name, used := flag.Names()[0], false
-		if !c.IsSet(name) {
-			continue
-		}
-		var models []string
-		for i := range all {
-			applied, err := flag.apply(c, &all[i])
-			if err != nil {
-				return err
-			}
-			used, models = used || applied, append(models, all[i].Model)
-		}
-		if !used {
-			return usagef("--%s is not a setting of %s", name, strings.Join(models, " or "))
-		}
-	}
+	var models []string
+	used, reasons := map[string]bool{}, map[string]string{}
 	for i := range all {
-		if c.IsSet("seed") {
-			all[i].Seed = c.Uint64("seed")
-		}
-		if err := all[i].Validate(); err != nil {
+		given, err := applyFlags(c, &all[i])
+		if err != nil {
 			return err
+		}
+		for _, setting := range given {
+			if why := setting.Unused(all[i]); why == "" {
+				used[setting.Name] = true
+			} else if why != model.NotASetting(all[i].Model) {
+				reasons[setting.Name] = why
+			}
+		}
+		if all[i], err = engine.Effective(all[i]); err != nil {
+			return err
+		}
+		models = append(models, all[i].Model)
+	}
+	for _, flag := range allSettings() {
+		if c.IsSet(flag.Name) && !used[flag.Name] {
+			return &model.SettingError{Name: flag.Name, Problem: cmp.Or(reasons[flag.Name], model.NotASetting(models...))}
 		}
 	}
 	return nil
+}
+
+// applyFlags sets and returns those of a model's settings that have a flag on the command line.
+func applyFlags(c *cli.Context, settings *model.Settings) ([]model.Setting, error) {
+	kind, err := engine.KindNamed(settings.Model)
+	if err != nil {
+		return nil, err
+	}
+	if c.IsSet("seed") {
+		settings.Seed = c.Uint64("seed")
+	}
+	given := slices.DeleteFunc(kind.Settings(), func(s model.Setting) bool { return !c.IsSet(s.Name) })
+	for _, setting := range given {
+		if err := setting.Set(settings, fmt.Sprint(c.Value(setting.Name))); err != nil {
+			return nil, err
+		}
+	}
+	return given, nil
 }

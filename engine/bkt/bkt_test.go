@@ -77,7 +77,7 @@ func TestStepMatchesEnumeration(t *testing.T) {
 			entries = append(entries, entry{int32(student), bit(outcome == '+')})
 		}
 	}
-	f, x, next := skillFit{limits: limitsOf(&model.BKT{})}, []float64{0.3, 0.2, 0.1, 0.25, 0.15}, make([]float64, width)
+	f, x, next := skillFit{limits: limitsOf(&model.BKT{}, true)}, []float64{0.3, 0.2, 0.1, 0.25, 0.15}, make([]float64, width)
 	f.load(entries)
 	logLikelihood, want := enumerated(x, sequences)
 	fittest.Near(t, "the log-likelihood", f.Step(x, next), logLikelihood, 1e-10)

@@ -12,9 +12,10 @@ import (
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
-// BridgeDefaults sets the settings that FitBridge reads.
+// BridgeDefaults declares the settings that FitBridge reads.
 func BridgeDefaults(s *model.Settings) {
-	s.IRT, s.Stop = &model.IRT{Prior: model.WeakPrior}, &model.Stopping{Iterations: 500, Tolerance: 1e-2}
+	s.Declare(slices.Concat(model.IRTOptions, model.StoppingOptions)...)
+	s.Stop.Tolerance = 1e-2
 }
 
 // The first values, which the weak priors also lean to. Difficulties lean to their own mean.
@@ -39,7 +40,7 @@ func FitBridge(ctx context.Context, job model.Job) (model.Model, model.Report, e
 		}
 	}
 	f := &bridgeFit{
-		mixture: newMixture(ctx, job.Compute, b, len(log.Students), sortAnswers(log, b, 0)), b: b, limits: limitsOf(&model.BKT{}),
+		mixture: newMixture(ctx, job.Compute, b, len(log.Students), sortAnswers(log, b, 0)), b: b, limits: limitsOf(&model.BKT{}, true),
 		weight: float64(bit(job.Settings.IRT.Prior == model.WeakPrior)), logPriors: make([]float64, items),
 	}
 	em, unknowns := climb.EM{Progress: job.Progress}, items*bridgeWidth+bridgeRates-1

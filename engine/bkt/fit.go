@@ -15,28 +15,24 @@ import (
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
-// Defaults sets the settings that Fit and FitForgetting read.
-func Defaults(s *model.Settings) {
-	s.BKT, s.Stop = &model.BKT{Restarts: 5, MinAnswers: 30}, &model.Stopping{Iterations: 500, Tolerance: 1e-4}
-}
+// Defaults declares the settings that Fit reads.
+func Defaults(s *model.Settings) { s.Declare(model.BKTOptions(false)...) }
+
+// ForgettingDefaults declares the settings that FitForgetting reads.
+func ForgettingDefaults(s *model.Settings) { s.Declare(model.BKTOptions(true)...) }
 
 // Fit fits BKT without forgetting.
 func Fit(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
-	l := limitsOf(job.Settings.BKT)
-	if r := l.ranges[forget]; r.Least > model.ChainMargin {
-		return nil, model.Report{}, &model.SettingError{Name: "model", Problem: "is bkt, which never forgets: to set forget, use bkt-forget"}
-	}
-	l.ranges[forget] = model.Range{}
-	return fit(ctx, job, l)
+	return fit(ctx, job, limitsOf(job.Settings.BKT, false))
 }
 
 // FitForgetting fits BKT with forgetting.
 func FitForgetting(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
-	return fit(ctx, job, limitsOf(job.Settings.BKT))
+	return fit(ctx, job, limitsOf(job.Settings.BKT, true))
 }
 
-func limitsOf(settings *model.BKT) *limits {
-	ranges, _ := settings.Ranges() // validated
+func limitsOf(settings *model.BKT, forgets bool) *limits {
+	ranges, _ := settings.Ranges(forgets) // validated
 	return &limits{ranges, !settings.AllowInverted}
 }
 

@@ -19,7 +19,7 @@ const settingsFile = "settings.json"
 
 // ReadSettings reads model.Settings as JSON, from a file or from the settingsFile
 // of a folder. A missing key takes the model's default, and an unknown one is an
-// error. If the file names no model, it is about the model called unnamed.
+// error, as is a value without effect unless a tuning recorded it. If the file names no model, it is about the model called unnamed.
 func ReadSettings(path, unnamed string) (model.Settings, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, settingsFile)
@@ -28,9 +28,12 @@ func ReadSettings(path, unnamed string) (model.Settings, error) {
 	if err != nil {
 		return model.Settings{}, err
 	}
-	settings, err := parseSettings(text, unnamed)
+	settings, unused, err := parseSettings(text, unnamed)
 	if syntax, is := errors.AsType[*json.SyntaxError](err); is {
 		path = fmt.Sprintf("%s, line %d", path, 1+bytes.Count(text[:syntax.Offset], []byte("\n")))
+	}
+	if _, missing := os.Stat(filepath.Join(filepath.Dir(path), tuningFile)); len(unused) > 0 && (missing != nil || filepath.Base(path) != settingsFile) {
+		err = unused[0]
 	}
 	if err != nil {
 		// Not wrapped: a bad setting in a file is no fault of a flag.
@@ -39,22 +42,25 @@ func ReadSettings(path, unnamed string) (model.Settings, error) {
 	return settings, nil
 }
 
-func parseSettings(text []byte, unnamed string) (model.Settings, error) {
-	var named model.Settings
-	if err := json.Unmarshal(text, &named); err != nil {
-		return named, err
+func parseSettings(text []byte, unnamed string) (settings model.Settings, unused []error, err error) {
+	if err := json.Unmarshal(text, &settings); err != nil {
+		return settings, nil, err
 	}
-	defaults, err := engine.Defaults(cmp.Or(named.Model, unnamed))
+	kind, err := engine.KindNamed(cmp.Or(settings.Model, unnamed))
 	if err != nil {
-		return named, err
+		return settings, nil, err
 	}
-	settings, decoder := defaults.Clone(), json.NewDecoder(bytes.NewReader(text))
+	settings, decoder := kind.DefaultSettings(), json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&settings); err != nil {
-		return settings, err
+		return settings, nil, err
 	}
-	if settings.Model != defaults.Model || !settings.SameParts(defaults) {
-		return settings, fmt.Errorf("these are not the settings of %s", defaults.Model)
+	if settings.Model != kind.Name || !settings.SameParts(kind.DefaultSettings()) {
+		return settings, nil, fmt.Errorf("these are not the settings of %s", kind.Name)
 	}
-	return settings, settings.Validate()
+	if err := kind.Check(settings); err != nil {
+		return settings, nil, err
+	}
+	settings, unused = kind.Effective(settings)
+	return settings, unused, nil
 }

@@ -53,7 +53,7 @@ func TestEveryModelHasKnobsThatStayValid(t *testing.T) {
 			low, high := start.Clone(), start.Clone()
 			knob.turn(&low, 0)
 			knob.turn(&high, 1)
-			if err := errors.Join(low.Validate(), high.Validate()); err != nil || reflect.DeepEqual(low, high) {
+			if err := errors.Join(kind.Check(low), kind.Check(high)); err != nil || reflect.DeepEqual(low, high) {
 				t.Errorf("%s, %s: from %s to %s, error %v", kind.Name, knob.Name, knob.text(&low), knob.text(&high), err)
 			}
 		}

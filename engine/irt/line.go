@@ -23,9 +23,9 @@ const (
 	FourPL
 )
 
-// Defaults sets the settings of a Line.
+// Defaults declares the settings of a Line.
 func Defaults(s *model.Settings) {
-	s.IRT, s.Stop = &model.IRT{Prior: model.WeakPrior}, &model.Stopping{Iterations: 500, Tolerance: 1e-4}
+	s.Declare(slices.Concat(model.IRTOptions, model.StoppingOptions)...)
 }
 
 func (l Line) design(job model.Job) *design {

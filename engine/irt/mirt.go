@@ -13,10 +13,11 @@ import (
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
-// DefaultsMIRT sets the settings that FitMIRT reads.
+// DefaultsMIRT declares the settings that FitMIRT reads.
 func DefaultsMIRT(s *model.Settings) {
 	Defaults(s)
-	s.MIRT, s.Stop.Tolerance = &model.MIRT{Dims: 2, Asymptotes: model.NoAsymptotes}, 1e-2
+	s.Declare(model.MIRTOptions...)
+	s.Stop.Tolerance = 1e-2
 }
 
 // mostSkills bounds a confirmatory model: an answer costs the square of the dimensions.
@@ -30,7 +31,8 @@ func FitMIRT(ctx context.Context, job model.Job) (model.Model, model.Report, err
 	d.signed = !settings.Confirmatory && settings.Dims > 1
 	if settings.Confirmatory {
 		if job.Shape.Skills > mostSkills {
-			return nil, model.Report{}, fmt.Errorf("a confirmatory mirt takes at most %d skills, and this data has %d: use --dims instead", mostSkills, job.Shape.Skills)
+			return nil, model.Report{}, &model.SettingError{Name: "confirmatory", Problem: fmt.Sprintf(
+				"takes at most %d skills, and this data has %d: leave it out, and choose the dims of an exploratory model", mostSkills, job.Shape.Skills)}
 		}
 		d.layout, at.links = newLayout(job.Shape.Items, job.Shape.Skills, d.itemSkills), slices.Repeat([]float64{usualLink}, job.Shape.Skills)
 	}

@@ -13,9 +13,10 @@ import (
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
-// Defaults sets the settings that Fit reads.
+// Defaults declares the settings that Fit reads.
 func Defaults(s *model.Settings) {
-	s.Logistic, s.Stop = &model.Logit{Ridge: 1}, &model.Stopping{Iterations: 1000, Tolerance: 1e-2}
+	s.Declare(slices.Concat(model.LogitOptions, model.StoppingOptions)...)
+	*s.Stop = model.Stopping{Iterations: 1000, Tolerance: 1e-2}
 }
 
 // Fit maximises the likelihood less the ridge penalty.

@@ -1,10 +1,8 @@
 package model
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"slices"
 )
 
 // Classical holds the settings of the classical families, a pointer for each.
@@ -58,42 +56,60 @@ type Logit struct {
 	Ridge float64 `json:"ridge"` // the loss gains ridge/2 times each squared weight
 }
 
-func (c Classical) validate() error {
-	var problems []error
-	if s := c.Stop; s != nil {
-		problems = append(problems, Within("iterations", s.Iterations, 1, 1_000_000), Within("tolerance", s.Tolerance, 1e-12, 1e6))
-	}
-	if c.BKT != nil {
-		problems = append(problems, c.BKT.validate())
-	}
-	if c.IRT != nil {
-		problems = append(problems, oneOf("prior", c.IRT.Prior, WeakPrior, NoPrior))
-	}
-	if m := c.MIRT; m != nil {
-		problems = append(problems, Within("dims", m.Dims, 1, 32), oneOf("asymptotes", m.Asymptotes, NoAsymptotes, LowerAsymptote, BothAsymptotes))
-	}
-	if c.Logistic != nil {
-		problems = append(problems, Within("ridge", c.Logistic.Ridge, 1e-9, 1e9))
-	}
-	return cmp.Or(problems...)
+// StoppingOptions is the settings of every classical model.
+var StoppingOptions = []Declaration{
+	Option[int]{
+		Name: "iterations", Help: "most iterations of the fit", Default: 500, Least: 1, Most: 1_000_000,
+		Field: func(s *Settings) *int { return &part(&s.Stop).Iterations },
+	},
+	Option[float64]{
+		Name: "tolerance", Help: "a gain in log-likelihood too small to go on for", Default: 1e-4, Least: 1e-12, Most: 1e6,
+		Field: func(s *Settings) *float64 { return &part(&s.Stop).Tolerance },
+	},
 }
 
-func oneOf[T ~string](name string, value T, choices ...T) error {
-	if slices.Contains(choices, value) {
-		return nil
+// IRTOptions declares the fields of IRT.
+var IRTOptions = []Declaration{
+	Option[ItemPrior]{
+		Name: "prior", Help: "priors on item parameters", Default: WeakPrior, Choices: []ItemPrior{WeakPrior, NoPrior}, Search: &Search{},
+		Field: func(s *Settings) *ItemPrior { return &part(&s.IRT).Prior },
+	},
+}
+
+// MIRTOptions declares the fields of MIRT.
+var MIRTOptions = []Declaration{
+	Option[Asymptotes]{
+		Name: "asymptotes", Help: "what is fitted besides loadings, where both means guess and slip", Default: NoAsymptotes,
+		Choices: []Asymptotes{NoAsymptotes, LowerAsymptote, BothAsymptotes}, Search: &Search{},
+		Field: func(s *Settings) *Asymptotes { return &part(&s.MIRT).Asymptotes },
+	},
+	Option[int]{
+		Name: "dims", Help: "dimensions of an exploratory model", Default: 2, Least: 1, Most: 32, Search: &Search{Low: 1, High: 8, Log: true},
+		Field: func(s *Settings) *int { return &part(&s.MIRT).Dims },
+		Unused: func(s Settings) string {
+			return reasonIf(s.MIRT.Confirmatory, "has no effect on a confirmatory mirt, which has a dimension for each skill")
+		},
+	},
+	Option[bool]{
+		Name: "confirmatory", Help: "have a dimension for each skill, on which only its items load",
+		Field: func(s *Settings) *bool { return &part(&s.MIRT).Confirmatory },
+	},
+}
+
+// LogitOptions declares the fields of Logit.
+var LogitOptions = []Declaration{
+	Option[float64]{
+		Name: "ridge", Help: "penalty on the squared weights", Default: 1, Least: 1e-9, Most: 1e9, Search: &Search{Low: 0.01, High: 1000, Log: true},
+		Field: func(s *Settings) *float64 { return &part(&s.Logistic).Ridge },
+	},
+}
+
+func reasonIf(holds bool, reason string) string {
+	if holds {
+		return reason
 	}
-	return &SettingError{name, fmt.Sprintf("is %q: it must be one of %q", value, choices)}
+	return ""
 }
-
-func (c Classical) clone() Classical {
-	return Classical{clonePart(c.BKT), clonePart(c.IRT), clonePart(c.MIRT), clonePart(c.Logistic), clonePart(c.Stop)}
-}
-
-func (c Classical) parts() [5]bool {
-	return [...]bool{c.BKT != nil, c.IRT != nil, c.MIRT != nil, c.Logistic != nil, c.Stop != nil}
-}
-
-func (c Classical) sameParts(other Classical) bool { return c.parts() == other.parts() }
 
 // Likelihood is the part of a Report that only classical models have.
 type Likelihood struct {

@@ -10,18 +10,105 @@ import (
 
 // BKT holds the settings of Bayesian knowledge tracing.
 type BKT struct {
-	Restarts   int    `json:"restarts"`         // starting points tried for each skill
-	MinAnswers int    `json:"min_answers"`      // a skill with fewer takes the pooled parameters
-	Bounds     string `json:"bounds,omitempty"` // such as "guess=0:0.3,slip=0:0.1"
-	Fixed      string `json:"fixed,omitempty"`  // such as "slip=0.1"
+	Restarts   int    `json:"restarts"`
+	MinAnswers int    `json:"min_answers"`
+	Bounds     string `json:"bounds,omitempty"`
+	Fixed      string `json:"fixed,omitempty"`
 
-	AllowInverted   bool `json:"allow_inverted,omitempty"` // lets guess + slip reach 1 and more
+	AllowInverted   bool `json:"allow_inverted,omitempty"`
 	ItemGuessSlip   bool `json:"item_guess_slip,omitempty"`
 	StudentLearning bool `json:"student_learning,omitempty"`
 }
 
+// BKTOptions declares the fields of BKT and Stopping, for a chain that forgets or one that does not.
+func BKTOptions(forgets bool) []Declaration {
+	// unusedIf gives the reason when the condition holds of the values that the parameters may take.
+	unusedIf := func(reason string, holds func(*BKT, ChainRanges) bool) func(Settings) string {
+		return func(s Settings) string {
+			ranges, err := s.BKT.Ranges(forgets)
+			return reasonIf(err == nil && holds(s.BKT, ranges), reason)
+		}
+	}
+	const nothingToFit = "has no effect when every parameter is fixed"
+	options := []Declaration{
+		Option[string]{
+			Name: "fixed", Help: "values that are not fitted, as in " + fixedExample,
+			Field: func(s *Settings) *string { return &part(&s.BKT).Fixed },
+			Check: func(s Settings) error { return s.BKT.check(forgets) },
+		},
+		Option[string]{
+			Name: "bounds", Help: "ranges for prior, learn, forget, guess or slip, as in " + boundsExample,
+			Field: func(s *Settings) *string { return &part(&s.BKT).Bounds },
+			Unused: unusedIf("has no effect: each parameter that it names is fixed, as forget is in bkt", func(b *BKT, _ ChainRanges) bool {
+				fixed, _ := (&BKT{Fixed: b.Fixed}).Ranges(forgets)
+				return b.Bounds != "" && eachAssignment("", b.Bounds, "", func(i int, _ string) bool { return !fixed[i].Free() }) == nil
+			}),
+		},
+		Option[int]{
+			Name: "restarts", Help: "starting points tried for each skill", Default: 5, Least: 1, Most: 10_000,
+			Field:  func(s *Settings) *int { return &part(&s.BKT).Restarts },
+			Unused: unusedIf(nothingToFit, func(_ *BKT, r ChainRanges) bool { return r.allFixed() }),
+		},
+		Option[int]{
+			Name: "min-answers", Help: "a skill with fewer answers takes the pooled parameters", Default: 30, Most: 1_000_000_000,
+			Search: &Search{Low: 5, High: 1000, Log: true, Step: 5}, Field: func(s *Settings) *int { return &part(&s.BKT).MinAnswers },
+			Unused: unusedIf(nothingToFit, func(b *BKT, r ChainRanges) bool { return r.allFixed() && !b.StudentLearning }),
+		},
+		Option[bool]{
+			Name: "allow-inverted", Help: "let guess + slip reach 1, where a right answer counts against mastery",
+			Field: func(s *Settings) *bool { return &part(&s.BKT).AllowInverted },
+			Unused: unusedIf("has no effect when guess and slip are bounded or fixed so that they add up to less than 1", func(_ *BKT, r ChainRanges) bool {
+				return r[chainGuess].Most+r[chainSlip].Most <= 1-ChainMargin
+			}),
+		},
+		Option[bool]{
+			Name: "item-guess-slip", Help: "fit a guess and a slip for each item", Search: &Search{},
+			Field: func(s *Settings) *bool { return &part(&s.BKT).ItemGuessSlip },
+			Unused: unusedIf("has no effect when guess and slip are fixed", func(_ *BKT, r ChainRanges) bool {
+				return !r[chainGuess].Free() && !r[chainSlip].Free()
+			}),
+		},
+		Option[bool]{
+			Name: "student-learning", Help: "give each student a rate of learning", Search: &Search{},
+			Field: func(s *Settings) *bool { return &part(&s.BKT).StudentLearning },
+			Unused: unusedIf("has no effect when learn is fixed at 0 or 1", func(_ *BKT, r ChainRanges) bool {
+				return r[chainLearn].Most == 0 || r[chainLearn].Least == 1
+			}),
+		},
+	}
+	for _, option := range StoppingOptions {
+		stopping := option.Setting()
+		stopping.Unused = unusedIf(nothingToFit, func(b *BKT, r ChainRanges) bool { return r.allFixed() && !b.StudentLearning })
+		options = append(options, stopping)
+	}
+	return options
+}
+
+const boundsExample, fixedExample = "guess=0:0.3,slip=0:0.1", "guess=0.25,slip=0.1"
+
+func (b *BKT) check(forgets bool) error {
+	r, err := b.Ranges(true)
+	switch {
+	case err != nil:
+		return err
+	case !forgets && r[chainForget].Least > ChainMargin:
+		return &SettingError{"model", "is bkt, which never forgets: to set forget, use bkt-forget"}
+	case !b.AllowInverted && r[chainGuess].Least+r[chainSlip].Least > 1-ChainMargin:
+		return &SettingError{"allow-inverted", "is needed for a guess and a slip that add up to 1 or more"}
+	}
+	return nil
+}
+
 // ChainNames names the parameters of a SkillChain, in order.
 var ChainNames = [...]string{"prior", "learn", "forget", "guess", "slip"}
+
+// Places in ChainNames.
+const chainLearn, chainForget, chainGuess, chainSlip = 1, 2, 3, 4
+
+// ChainRanges is the values that each parameter may take, in the order of ChainNames.
+type ChainRanges [len(ChainNames)]Range
+
+func (r ChainRanges) allFixed() bool { return !slices.ContainsFunc(r[:], Range.Free) }
 
 // Range is the values that a parameter may take, ends included.
 type Range struct{ Least, Most float64 }
@@ -35,14 +122,14 @@ func (r Range) Free() bool { return r.Least < r.Most }
 // ChainMargin keeps a free parameter away from 0 and 1, and guess + slip away from 1.
 const ChainMargin = 1e-4
 
-// Ranges returns what Bounds and Fixed allow, in the order of ChainNames.
-func (b *BKT) Ranges() (ranges [len(ChainNames)]Range, err error) {
+// Ranges returns what Bounds and Fixed allow a chain that forgets, or one that does not.
+func (b *BKT) Ranges(forgets bool) (ranges ChainRanges, err error) {
 	open := Range{ChainMargin, 1 - ChainMargin}
 	for i := range ranges {
 		ranges[i] = open
 	}
 	err = cmp.Or(
-		eachAssignment("bounds", b.Bounds, "guess=0:0.3,slip=0:0.1", func(i int, text string) bool {
+		eachAssignment("bounds", b.Bounds, boundsExample, func(i int, text string) bool {
 			least, most, _ := strings.Cut(text, ":")
 			ranges[i] = Range{probabilityIn(least), probabilityIn(most)}
 			valid := ranges[i].Least >= 0 && ranges[i].Least <= ranges[i].Most
@@ -51,12 +138,15 @@ func (b *BKT) Ranges() (ranges [len(ChainNames)]Range, err error) {
 			}
 			return valid
 		}),
-		eachAssignment("fixed", b.Fixed, "guess=0.25,slip=0.1", func(i int, text string) bool {
+		eachAssignment("fixed", b.Fixed, fixedExample, func(i int, text string) bool {
 			value := probabilityIn(text)
 			ranges[i] = Range{value, value}
 			return value >= 0
 		}),
 	)
+	if !forgets {
+		ranges[chainForget] = Range{}
+	}
 	return ranges, err
 }
 
@@ -77,12 +167,4 @@ func eachAssignment(flag, list, example string, set func(parameter int, value st
 		}
 	}
 	return nil
-}
-
-func (b *BKT) validate() error {
-	ranges, err := b.Ranges()
-	if guess, slip := ranges[3], ranges[4]; err == nil && !b.AllowInverted && guess.Least+slip.Least > 1-ChainMargin {
-		err = &SettingError{"allow-inverted", "is needed for a guess and a slip that add up to 1 or more"}
-	}
-	return cmp.Or(err, Within("restarts", b.Restarts, 1, 10_000), Within("min-answers", b.MinAnswers, 0, 1_000_000_000))
 }

@@ -3,6 +3,8 @@ package neural
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/graph"
@@ -11,39 +13,46 @@ import (
 // Architecture makes a network. It reads the settings only for what the sizes do not say.
 type Architecture func(graph.Sizes, model.Network) graph.Network
 
-// Kind returns the row of the table of models for a network.
-func Kind(name, summary string, architecture Architecture, defaults model.Network) model.Kind {
+// Kind returns the row of the table of models for a network. Its settings are those of training,
+// each size whose default is not 0, and its own: any model.Option, or model.NoGroup and model.NoDifficulty.
+func Kind(name, summary string, architecture Architecture, defaults model.Network, own ...model.Declaration) model.Kind {
+	declared := slices.Concat(model.TrainingOptions, shapeOptions(name, defaults, own), own)
 	return model.Kind{
 		Name: name, Summary: summary,
-		Defaults: func(s *model.Settings) { s.Network = new(defaults) },
+		Defaults: func(s *model.Settings) {
+			s.Declare(declared...)
+			n := defaults
+			maps.Copy(s.Network.Own, defaults.Own)
+			n.Own, s.Network = s.Network.Own, &n
+		},
 		Fit: func(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
-			m, err := newModel(architecture, defaults, job.Settings, job.Shape)
-			if err != nil {
-				return nil, model.Report{}, err
-			}
+			m := newModel(architecture, *job.Settings.Network, job.Shape)
 			report, err := m.fit(ctx, job)
 			return m, report, err
 		},
 		Load: func(settings model.Settings, shape model.Shape, tensors *model.Tensors) (model.Model, error) {
-			m, err := newModel(architecture, defaults, settings, shape)
-			if err != nil {
-				return nil, err
-			}
+			m := newModel(architecture, *settings.Network, shape)
 			return m, m.load(tensors)
 		},
 	}
 }
 
-func newModel(architecture Architecture, defaults model.Network, settings model.Settings, shape model.Shape) (*Model, error) {
-	s := *settings.Network
-	for _, size := range []struct {
-		name         string
-		value, usual int
-	}{{"slots", s.Slots, defaults.Slots}, {"key-dim", s.KeyDim, defaults.KeyDim}, {"value-dim", s.ValueDim, defaults.ValueDim}} {
-		if size.value == 0 && size.usual > 0 {
-			return nil, &model.SettingError{Name: size.name, Problem: "is 0: it must be at least 1"}
+// shapeOptions returns the sizes and switches that are not among a network's own. Those that its defaults leave empty are unused.
+func shapeOptions(name string, defaults model.Network, own []model.Declaration) (options []model.Declaration) {
+	for _, option := range model.ShapeOptions {
+		setting := option.Setting()
+		if slices.ContainsFunc(own, func(d model.Declaration) bool { return d.Setting().Name == setting.Name }) {
+			continue
 		}
+		if setting.Get(model.Settings{Network: &defaults}) == setting.Default {
+			setting.Unused = func(model.Settings) string { return model.NotASetting(name) }
+		}
+		options = append(options, setting)
 	}
+	return options
+}
+
+func newModel(architecture Architecture, s model.Network, shape model.Shape) *Model {
 	build := func() graph.Network {
 		return architecture(graph.Sizes{
 			Skills: shape.Skills, Slots: s.Slots, Key: s.KeyDim, Value: s.ValueDim, Hidden: s.Hidden, Dropout: float32(s.Dropout),
@@ -53,5 +62,5 @@ func newModel(architecture Architecture, defaults model.Network, settings model.
 	if s.Ensemble > 1 {
 		network = graph.NewEnsemble(s.Ensemble, build)
 	}
-	return &Model{network: network, layers: network.Describe(), shape: shape}, nil
+	return &Model{network: network, layers: network.Describe(), shape: shape}
 }

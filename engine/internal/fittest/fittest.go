@@ -24,7 +24,6 @@ func Job(t testing.TB, log *datasets.Log, changes ...func(*model.Settings)) (mod
 	}
 	vocabulary, err := model.NewVocabulary(log)
 	Check(t, err)
-	Check(t, job.Settings.Validate())
 	job.Train, _, err = vocabulary.Translate(log)
 	Check(t, err)
 	job.Shape = vocabulary.Shape()
