@@ -13,8 +13,8 @@ import (
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
-// ModelFile is the name of the model in a run folder.
-const ModelFile = "model.safetensors"
+// The names of the model in a run folder, and of the record of how it was made.
+const ModelFile, RecordFile = "model.safetensors", "run.json"
 
 const studentsTensor = "training.student_hashes"
 
@@ -47,11 +47,28 @@ func (m *Model) Encode(w io.Writer) error {
 // Save writes the model to path, whole or not at all.
 func (m *Model) Save(path string) error { return atomicfile.Write(path, m.Encode) }
 
-// Load reads a model file, or the one in a run folder.
+// Load reads a model file, or the one in a run folder, which must be the one that the folder's record names.
 func Load(path string) (*Model, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, ModelFile)
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return loadFile(path)
 	}
+	modelPath, recordPath := filepath.Join(path, ModelFile), filepath.Join(path, RecordFile)
+	m, err := loadFile(modelPath)
+	if err != nil {
+		return nil, err
+	}
+	// A model needs no record, and the records of earlier builds hold no checksum.
+	record, _ := atomicfile.ReadJSON[struct {
+		Checksum string `json:"model_sha256"`
+	}](recordPath)
+	if record != nil && record.Checksum != "" && record.Checksum != m.Checksum() {
+		return nil, fmt.Errorf("%s is not the model that %s describes: a run was killed while saving, or a file was replaced; "+
+			"train again, or name the model's file to use it alone", modelPath, recordPath)
+	}
+	return m, nil
+}
+
+func loadFile(path string) (*Model, error) {
 	data, err := model.ReadFile(path)
 	if err != nil {
 		return nil, err

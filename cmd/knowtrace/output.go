@@ -4,16 +4,12 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/atomicfile"
 	"github.com/knowtrace/knowtrace/engine"
-	"github.com/knowtrace/knowtrace/engine/run"
 )
 
 func jsonFlag() cli.Flag {
@@ -44,24 +40,6 @@ func logFile(c *cli.Context, path string, log *datasets.Log) atomicfile.File {
 
 func tableFile(path string, table engine.Table) atomicfile.File {
 	return atomicfile.File{Path: path, Write: func(w io.Writer) error { return table.Write(w, path) }}
-}
-
-// refuseToReplaceInput guards the data and the model that a command reads against the files that it writes.
-func refuseToReplaceInput(c *cli.Context) error {
-	inputs := slices.Concat(c.StringSlice("data"), c.StringSlice("valid"), c.StringSlice("test"),
-		[]string{c.String("skills-file"), c.String("candidates")})
-	if from := c.String("from"); from != "" {
-		inputs = append(inputs, from, filepath.Join(from, engine.ModelFile), filepath.Join(from, run.RecordFile))
-	}
-	for _, flag := range []string{"out", "loadings", "sample"} {
-		out, _ := os.Stat(c.String(flag)) // nil is no file's twin
-		for _, path := range inputs {
-			if in, err := os.Stat(path); err == nil && in.Mode().IsRegular() && os.SameFile(in, out) {
-				return usagef("--%s would replace the input %s: name another file", flag, path)
-			}
-		}
-	}
-	return nil
 }
 
 // notef tells the user something on standard error.

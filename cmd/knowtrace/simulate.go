@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -120,9 +121,11 @@ func saveSimulation(c *cli.Context, result simulate.Result) error {
 	files, note := []atomicfile.File{logFile(c, path, result.Log)}, fmt.Sprintf("wrote %d answers to %s", result.Log.Len(), path)
 	for i, truth := range []simulate.Truth{result.Parameters, result.Students} {
 		if len(truth.Columns) > 0 {
-			beside := strings.TrimSuffix(path, filepath.Ext(path)) + []string{".truth.csv", ".truth-students.csv"}[i]
+			beside := truthPaths(path)[i]
 			files = append(files, tableFile(beside, truthTable(truth)))
 			note += fmt.Sprintf("\nwrote the truth about each %s to %s", truth.Of, beside)
+		} else if stale := truthPaths(path)[i]; isTruthFile(stale) {
+			note += fmt.Sprintf("\nnote: %s is of an earlier simulation", stale)
 		}
 	}
 	if err := atomicfile.WriteAll(files...); err != nil {
@@ -131,6 +134,21 @@ func saveSimulation(c *cli.Context, result simulate.Result) error {
 	notef(c, "%s", note)
 	return nil
 }
+
+// truthPaths returns the files beside a log for the truth about its parameters and about its students.
+func truthPaths(log string) []string {
+	stem := strings.TrimSuffix(log, filepath.Ext(log))
+	return []string{stem + ".truth.csv", stem + ".truth-students.csv"}
+}
+
+// truthFiles counts the truthPaths that each simulator writes.
+var truthFiles = map[string]int{"bkt": 1, "irt": 2, "synthetic": 2}
+
+// truthStart matches the header of each simulator's truth, and the first id.
+var truthStart = regexp.MustCompile(`^(skill,prior,learn,forget,guess,slip|item,discrimination,difficulty,guess,slip,dimension|` +
+	`item,concept,difficulty|student(,ability(_\d+)?)+)\n1,`)
+
+func isTruthFile(path string) bool { return truthStart.Match(startOf(path)) }
 
 func truthTable(truth simulate.Truth) engine.Table {
 	return engine.Table{IDs: truth.IDs, Table: model.Table{

@@ -63,7 +63,7 @@ func simulateEquilibrium(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := atomicfile.Write(c.String("out"), result.Figure().WriteSVG); err != nil {
+	if err := atomicfile.Write(c.String("out"), atomicfile.Seal(result.Figure().WriteSVG)); err != nil {
 		return err
 	}
 	notef(c, "wrote the figure to %s", c.String("out"))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -17,9 +18,11 @@ import (
 	"github.com/knowtrace/knowtrace/engine/run"
 )
 
+const trainName = "train"
+
 func trainCommand() *cli.Command {
 	return &cli.Command{
-		Name:      "train",
+		Name:      trainName,
 		Usage:     "fit one model and save it in a run folder",
 		UsageText: "knowtrace train --data answers.csv --out runs/first",
 		Flags: slices.Concat([]cli.Flag{
@@ -48,6 +51,9 @@ func train(c *cli.Context) error {
 		return err
 	}
 	defer folder.Release()
+	if err := folder.CheckOwnFiles(); err != nil { // before the time to read the data is spent
+		return err
+	}
 	data, err := readTrainingData(c)
 	if err != nil {
 		return err
@@ -67,6 +73,9 @@ func train(c *cli.Context) error {
 	}
 	if err := events.Finish(record); err != nil {
 		notef(c, "note: the run is saved, but not its TensorBoard file: %v", err)
+	}
+	if page := filepath.Join(folder.Dir, run.ReportFile); isFile(page) && !run.IsOwnReport(page) {
+		notef(c, "note: %s is not as knowtrace wrote it, so it stays; it may not show this run", page)
 	}
 	return printRecord(c, folder.Dir, record)
 }

@@ -27,7 +27,7 @@ func enforceUsage(commands []*cli.Command) {
 				if c.Args().Present() {
 					return usagef("unexpected word %q: every input is a flag, as in: %s", c.Args().First(), example(command))
 				}
-				if err := refuseToReplaceInput(c); err != nil {
+				if err := guardFiles(c); err != nil {
 					return err
 				}
 				return action(c)

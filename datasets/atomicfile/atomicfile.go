@@ -74,7 +74,9 @@ func stage(file File) (partial, target string, err error) {
 	}
 	mode := fs.FileMode(0o666)
 	if old, err := os.Stat(file.Path); err == nil {
-		if !old.Mode().IsRegular() {
+		if IsStream(file.Path) { // the shell has opened it, perhaps to append
+			return "", "", fill(file.Path, os.O_WRONLY|os.O_APPEND, 0, file.Write)
+		} else if !old.Mode().IsRegular() {
 			return "", "", fill(file.Path, os.O_WRONLY, 0, file.Write)
 		}
 		mode = old.Mode().Perm()

@@ -45,6 +45,11 @@ func Same(a, b string) bool {
 	return Target(a) == Target(b)
 }
 
+var streamName = regexp.MustCompile(`^/(dev/(stdout|stderr|fd/\d+)|proc/self/fd/\d+)$`)
+
+// IsStream reports whether path names a file that the process was given open, such as /dev/stdout.
+func IsStream(path string) bool { return streamName.MatchString(path) }
+
 // A temporary name holds the program's, so that no file of the user's is taken for one.
 var partialEnding = regexp.MustCompile(`.\.knowtrace-[A-Z2-7]{8}\.partial$`)
 

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/knowtrace/knowtrace/datasets/atomicfile"
 	"github.com/knowtrace/knowtrace/engine/model"
@@ -55,6 +53,6 @@ func (c *checkpoints) load() (*Record, error) {
 
 // HasCheckpoint reports whether the folder holds an unfinished run that Resume can go on from.
 func (f *Folder) HasCheckpoint() bool {
-	_, err := os.Stat(filepath.Join(f.Dir, checkpointFile))
-	return err == nil
+	format, _ := model.Identify(f.path(checkpointFile))
+	return format == checkpointFormat
 }

@@ -2,6 +2,8 @@
 package run
 
 import (
+	"errors"
+	"fmt"
 	"path/filepath"
 
 	"github.com/knowtrace/knowtrace/datasets"
@@ -11,18 +13,19 @@ import (
 )
 
 // RecordFile is the name of the Record in a run folder. It is written last, so it marks a finished run.
-const RecordFile = "run.json"
+const RecordFile = engine.RecordFile
 
 // Record is enough to repeat a run, and what came of it.
 type Record struct {
-	Model    string         `json:"model"`
-	Version  string         `json:"version"`
-	Device   string         `json:"device"`
-	Command  []string       `json:"command,omitempty"`
-	Settings model.Settings `json:"settings"`
-	Init     string         `json:"init,omitempty"` // the checksum of the model that it started from
-	Data     Inputs         `json:"data"`
-	Seconds  float64        `json:"seconds"`
+	Model       string         `json:"model"`
+	ModelSHA256 string         `json:"model_sha256,omitempty"` // engine.Model.Checksum; earlier builds wrote none
+	Version     string         `json:"version"`
+	Device      string         `json:"device"`
+	Command     []string       `json:"command,omitempty"`
+	Settings    model.Settings `json:"settings"`
+	Init        string         `json:"init,omitempty"` // the checksum of the model that it started from
+	Data        Inputs         `json:"data"`
+	Seconds     float64        `json:"seconds"`
 	model.Report
 	Test *engine.Evaluation `json:"test,omitempty"`
 }
@@ -56,5 +59,26 @@ func Describe(log *datasets.Log, files []string) *Input {
 
 // ReadRecord reads the record of the finished run in dir.
 func ReadRecord(dir string) (*Record, error) {
-	return atomicfile.ReadJSON[Record](filepath.Join(dir, RecordFile))
+	path := filepath.Join(dir, RecordFile)
+	record, err := atomicfile.ReadJSON[Record](path)
+	if err != nil {
+		return nil, err
+	}
+	if err := record.validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return record, nil
+}
+
+// validate finds the edits that would lead a reader of the record astray.
+func (r *Record) validate() error {
+	switch {
+	case r.Model == "":
+		return errors.New("it is not the record of a run: it names no model")
+	case r.BestEpoch < 0 || r.BestEpoch > len(r.Epochs):
+		return fmt.Errorf("best_epoch is %d, and there are %d epochs", r.BestEpoch, len(r.Epochs))
+	case r.Data.Split != nil:
+		return r.Data.Split.Validate()
+	}
+	return nil
 }

@@ -30,8 +30,7 @@ func (in Inputs) Reread(ctx context.Context) (answers datasets.Holdout, role Rol
 	} else if in.Valid != nil && in.Split == nil {
 		input, role = in.Valid, Validated
 	}
-	// A project that was moved has its files relative to the new working directory.
-	for _, folder := range []string{in.Folder, ""} {
+	for _, folder := range in.folders() {
 		log, failure := input.read(ctx, folder, in.Reading)
 		if answers.Log, err = log, cmp.Or(err, failure); failure == nil {
 			break
@@ -47,19 +46,41 @@ func (in Inputs) Reread(ctx context.Context) (answers datasets.Holdout, role Rol
 	return split.Test, Tested, err
 }
 
-func (in Input) read(ctx context.Context, folder string, options datasets.ReadOptions) (*datasets.Log, error) {
-	locate := func(path string) string {
-		if path == "" || filepath.IsAbs(path) {
-			return path
-		}
-		return filepath.Join(folder, path)
+// folders returns what the names of the files may be relative to: in a project that was moved, the new working directory.
+func (in Inputs) folders() []string { return []string{in.Folder, ""} }
+
+func locate(folder, path string) string {
+	if path == "" || path == datasets.Stdin || filepath.IsAbs(path) {
+		return path
 	}
-	options.SkillsFile = locate(options.SkillsFile)
+	return filepath.Join(folder, path)
+}
+
+// Paths returns every place where a file or folder that the run read may now be.
+func (in Inputs) Paths() (paths []string) {
+	names := []string{in.Reading.SkillsFile, in.Reading.Key}
+	for _, input := range []*Input{&in.Train, in.Valid, in.Test} {
+		if input != nil {
+			names = append(names, input.Files...)
+		}
+	}
+	for _, folder := range in.folders() {
+		for _, name := range names {
+			if name != "" && name != datasets.Stdin {
+				paths = append(paths, locate(folder, name))
+			}
+		}
+	}
+	return paths
+}
+
+func (in Input) read(ctx context.Context, folder string, options datasets.ReadOptions) (*datasets.Log, error) {
+	options.SkillsFile, options.Key = locate(folder, options.SkillsFile), locate(folder, options.Key)
 	paths := make([]string, len(in.Files))
 	for i, path := range in.Files {
-		paths[i] = locate(path)
+		paths[i] = locate(folder, path)
 		// Opening a pipe again would wait for ever.
-		if info, err := os.Stat(paths[i]); path == datasets.Stdin || err == nil && !info.Mode().IsRegular() {
+		if info, err := os.Stat(paths[i]); path == datasets.Stdin || err == nil && !info.Mode().IsRegular() && !info.IsDir() {
 			return nil, fmt.Errorf("the run read its data from %q, which is no file", path)
 		}
 	}

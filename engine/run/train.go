@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/knowtrace/knowtrace/datasets"
@@ -22,11 +21,14 @@ import (
 // A network leaves a checkpoint until it has finished. Under Resume the fit goes on
 // from there, and a finished run only fills in the record.
 func (f *Folder) Train(ctx context.Context, record *Record, train *datasets.Log, test datasets.Holdout, options engine.Options) error {
+	if err := f.CheckOwnFiles(); err != nil {
+		return err
+	}
 	record.Model, record.Version, record.Device = record.Settings.Model, engine.Version(), options.Compute.String()
 	if options.Init != nil {
 		record.Init = options.Init.Checksum()
 	}
-	saved := &checkpoints{path: filepath.Join(f.Dir, checkpointFile), record: new(*record)}
+	saved := &checkpoints{path: f.path(checkpointFile), record: new(*record)}
 	if f.policy == Resume {
 		if finished, err := f.resume(record, saved); finished || err != nil {
 			return err
@@ -52,12 +54,23 @@ func (f *Folder) Train(ctx context.Context, record *Record, train *datasets.Log,
 		}
 		record.Test = &evaluation
 	}
-	err = atomicfile.Replace(func() error { return RemoveReport(f.Dir) },
-		atomicfile.File{Path: filepath.Join(f.Dir, engine.ModelFile), Write: m.Encode},
-		atomicfile.File{Path: filepath.Join(f.Dir, RecordFile), Write: atomicfile.JSON(record)},
+	return f.save(m, record)
+}
+
+// save replaces the run in the folder. The record takes its name last, and its checksum shows a kill in between.
+func (f *Folder) save(m *engine.Model, record *Record) error {
+	record.ModelSHA256 = m.Checksum()
+	err := atomicfile.Replace(func() error {
+		if err := f.checkOwnFiles(record.ModelSHA256); err != nil || isAbsent(f.path(RecordFile)) {
+			return err // without an earlier run, a report there is of something else
+		}
+		return RemoveReport(f.Dir)
+	},
+		atomicfile.File{Path: f.path(engine.ModelFile), Write: m.Encode},
+		atomicfile.File{Path: f.path(RecordFile), Write: atomicfile.JSON(record)},
 	)
 	if err == nil {
-		_ = os.Remove(saved.path) // if it stays, resuming ends in the same model
+		_ = os.Remove(f.path(checkpointFile)) // if it stays, resuming ends in the same model
 		f.RemoveLeftovers()
 	}
 	return err
@@ -84,7 +97,7 @@ func checkTest(train, test *datasets.Log, start *engine.Model) (err error) {
 func (f *Folder) resume(record *Record, saved *checkpoints) (finished bool, err error) {
 	earlier, err := saved.load()
 	if earlier == nil && err == nil {
-		if earlier, err = ReadRecord(f.Dir); errors.Is(err, fs.ErrNotExist) {
+		if earlier, err = ReadRecord(f.Dir); errors.Is(err, fs.ErrNotExist) || f.killedWhileSaving() {
 			return false, nil
 		}
 		finished = true
