@@ -79,6 +79,11 @@ func readFiles(c *cli.Context, paths []string) (*datasets.Log, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.Command.Name == trainName { // a model keeps a wrong guess for good
+		for _, line := range reading.Columns() {
+			notef(c, "%s", line)
+		}
+	}
 	for _, note := range reading.Notes() {
 		notef(c, "%s", note)
 	}
