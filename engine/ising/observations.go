@@ -87,22 +87,3 @@ func bit(set bool) int {
 	}
 	return 0
 }
-
-// moments returns each node's share of students with it on, and for each pair the students who met both.
-func (o *observations) moments() (means, together []float64) {
-	n := len(o.names)
-	means, together = make([]float64, n), make([]float64, n*n)
-	for s := range len(o.starts) - 1 {
-		nodes := o.nodes[o.starts[s]:o.starts[s+1]]
-		for k, i := range nodes {
-			means[i] += float64(bit(o.on[o.starts[s]+k]))
-			for _, j := range nodes {
-				together[int(i)*n+int(j)]++
-			}
-		}
-	}
-	for i := range means {
-		means[i] /= together[i*n+i]
-	}
-	return means, together
-}
