@@ -16,8 +16,8 @@ func FitDynamic(ctx context.Context, job model.Job) (model.Model, model.Report, 
 	if err != nil {
 		return nil, model.Report{}, err
 	}
-	m := &filterModel{newBank(d.layout, at.items, d.itemSkills, job.Shape.Skills), at.population, true}
-	return m, d.report(job, log, at.items, result, 1), nil
+	b, report := d.finish(job, log, counts, at.items, result, 1)
+	return &filterModel{b, at.population, true}, report, nil
 }
 
 // LoadDynamic reads a model of FitDynamic.

@@ -80,8 +80,9 @@ func (l *layout) axes(i int) []int32 {
 // bank is the fitted items, and stand-ins for the items that training never saw.
 type bank struct {
 	*layout
-	values  []float64
-	typical []float64 // an item on all dimensions for each skill, and a last one for no skill
+	values   []float64
+	typical  []float64 // an item on all dimensions for each skill, and a last one for no skill
+	reversed []int32   // the items that findReversed marked, ascending
 }
 
 func (b *bank) skills() int { return len(b.typical)/(b.dims()+afterLoadings) - 1 }
@@ -109,7 +110,7 @@ func (b *bank) find(q model.Question, scratch item) ([]int32, item) {
 // newBank averages the items of each skill. The mean curve is flatter than the
 // curve of the mean, by as much as the intercepts differ.
 func newBank(l *layout, values []float64, itemSkills [][]int32, skills int) *bank {
-	b := &bank{l, values, make([]float64, (skills+1)*(l.dims()+afterLoadings))}
+	b := &bank{layout: l, values: values, typical: make([]float64, (skills+1)*(l.dims()+afterLoadings))}
 	counts, squares := make([]float64, skills+1), make([]float64, skills+1)
 	add := func(skill, i int) {
 		x, sum := l.item(values, i), b.typicalOf(skill)

@@ -37,35 +37,48 @@ func (l Line) design(job model.Job) *design {
 // Fit implements model.Kind's function.
 func (l Line) Fit(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
 	d, log := l.design(job), online.WithItems(job.Train)
-	values, f := d.start(tallies(log, d.count()), job), newGridFit(ctx, job.Compute, d, newGrid(1, lineNodes), log)
+	counts := tallies(log, d.count())
+	values, f := d.start(counts, job), newGridFit(ctx, job.Compute, d, newGrid(1, lineNodes), log)
 	result, err := f.maximise(job, values)
 	if err != nil {
 		return nil, model.Report{}, err
 	}
 	errors, full := f.standardErrors()
-	report := d.report(job, log, values, result, 0)
+	b, report := d.finish(job, log, counts, values, result, 0)
 	if !full {
 		report.Notes = append(report.Notes, "standard errors are approximate: they leave out how items depend on each other, apart from the scale")
 	}
-	return &lineModel{newBank(d.layout, values, d.itemSkills, job.Shape.Skills), errors, l}, report, ctx.Err()
+	return &lineModel{b, errors, l}, report, ctx.Err()
 }
 
-// report tells of a fit that had so many unknowns besides those of the items.
-func (d *design) report(job model.Job, log *datasets.Log, values []float64, result climb.Result, others int) model.Report {
+// finish returns the items and the report of a fit that had so many unknowns besides those of the items.
+func (d *design) finish(job model.Job, log *datasets.Log, counts []tally, values []float64, result climb.Result, others int) (*bank, model.Report) {
+	b := newBank(d.layout, values, d.itemSkills, job.Shape.Skills)
 	report := model.LikelihoodReport(model.Likelihood{
 		LogLikelihood: result.Objective, Parameters: d.unknowns() + others, Iterations: result.Iterations, Converged: result.Converged,
 	}, len(log.Students))
 	if skipped := job.Train.Len() - log.Len(); skipped > 0 {
 		report.Notes = append(report.Notes, fmt.Sprintf("%d answers name no item and were not fitted", skipped))
 	}
+	if b.findReversed(log, counts); len(b.reversed) > 0 {
+		report.Notes = append(report.Notes, b.reversedNote(log.Items))
+	}
 	extreme := 0
 	for i := range d.count() {
-		extreme += bit(d.item(values, i).flags() != "")
+		extreme += bit(b.flags(i) != "" && b.flags(i) != model.Reversed)
 	}
 	if extreme > 0 {
 		report.Notes = append(report.Notes, fmt.Sprintf("%d of %d items have parameters that the data does not pin down; params flags them", extreme, d.count()))
 	}
-	return report
+	return b, report
+}
+
+// flags names what is wrong with an item.
+func (b *bank) flags(i int) string {
+	if _, is := slices.BinarySearch(b.reversed, int32(i)); is {
+		return model.Reversed
+	}
+	return b.item(b.values, i).flags()
 }
 
 // flags names what is wrong with an estimate.
@@ -130,7 +143,7 @@ func (b *bank) curveTable(further ...string) model.Table {
 	return model.Table{
 		Scope: model.PerItem, Columns: slices.Concat(model.CurveNames[:], further), Rows: b.count(),
 		Row:   func(i int, values []float64) []float64 { return b.item(b.values, i).curve().Append(values) },
-		Flags: func(i int) string { return b.item(b.values, i).flags() },
+		Flags: b.flags,
 	}
 }
 

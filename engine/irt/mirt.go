@@ -51,11 +51,11 @@ func FitMIRT(ctx context.Context, job model.Job) (model.Model, model.Report, err
 	if d.signed {
 		rotate(mat.NewDense(d.count(), d.dims()+afterLoadings, at.items).Slice(0, d.count(), 0, d.dims()).(*mat.Dense))
 	}
-	report := d.report(job, log, at.items, result, linkUnknowns(len(at.links)))
+	b, report := d.finish(job, log, counts, at.items, result, linkUnknowns(len(at.links)))
 	if g == nil {
 		report.Notes = append(report.Notes, "the log-likelihood is that of the filter's predictions, which is near the exact one but not equal to it")
 	}
-	return &filterModel{bank: newBank(d.layout, at.items, d.itemSkills, job.Shape.Skills), population: at.population}, report, nil
+	return &filterModel{bank: b, population: at.population}, report, nil
 }
 
 // linkUnknowns counts the correlations that so many links can tell apart.

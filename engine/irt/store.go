@@ -26,14 +26,21 @@ func (b *bank) ItemCurves() []model.ItemCurve {
 func (b *bank) store(t *model.Tensors) {
 	model.Put(t, "irt.items", b.values)
 	model.Put(t, "irt.typical", b.typical, b.skills()+1, b.dims()+afterLoadings)
+	if len(b.reversed) > 0 {
+		model.Put(t, reversedTensor, b.reversed)
+	}
 }
+
+// reversedTensor is there only if an item is reversed.
+const reversedTensor = "irt.reversed"
 
 func loadBank(loader *online.Loader, l *layout, skills int) (*bank, error) {
 	finite := model.Range{Least: -math.MaxFloat64, Most: math.MaxFloat64}
-	b := &bank{l, loader.Floats("irt.items", finite, l.size()), loader.Floats("irt.typical", finite, skills+1, l.dims()+afterLoadings)}
+	b := &bank{layout: l, values: loader.Floats("irt.items", finite, l.size()), typical: loader.Floats("irt.typical", finite, skills+1, l.dims()+afterLoadings)}
 	if loader.Err != nil {
 		return nil, loader.Err
 	}
+	b.reversed, _ = model.Get[int32](loader.Tensors, reversedTensor, model.AnyLength) // only ever searched, so any ids are safe
 	sound := true
 	for i := range l.count() {
 		sound = sound && l.item(b.values, i).sound()

@@ -77,6 +77,9 @@ type Table struct {
 	Flags func(row int) string
 }
 
+// Reversed is the flag of an item that stronger students get wrong more often than weaker ones.
+const Reversed = "reversed"
+
 // AbilityTracer is a Tracer that can say how sure it is of a student's ability.
 type AbilityTracer interface {
 	// Abilities returns the posterior mean and standard deviation in each dimension.

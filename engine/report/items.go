@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -51,11 +52,33 @@ func (r *runReport) itemCurves() *Section {
 	return &Section{
 		ID: "items", Title: "Item curves",
 		Reading: fmt.Sprintf("Half of the items have a difficulty between %.2f and %.2f, and together they measure an ability of %.1f best.",
-			curves[quantile(order, 0.25)].Difficulty, curves[quantile(order, 0.75)].Difficulty, abilities[floats.MaxIdx(information)]),
+			curves[quantile(order, 0.25)].Difficulty, curves[quantile(order, 0.75)].Difficulty, abilities[floats.MaxIdx(information)]) + r.reversedItems(),
 		Figure: &chart.Figure{Height: 220, Panels: []chart.Panel{chance, {
 			Title: "Information of the average item", X: x, Y: chart.Axis{Label: "Fisher information", Max: 1.08 * floats.Max(information)},
 			Series: []chart.Series{{Name: "All items", X: abilities, Y: information}},
 		}}},
 		Caption: fmt.Sprintf("%d of %s, evenly spaced from easy to hard. A steeper curve tells students apart better; knowtrace params lists every item.", len(chance.Series), count(len(curves), "item")),
 	}
+}
+
+// reversedItems returns a further sentence about the items that look miskeyed, or "".
+func (r *runReport) reversedItems() string {
+	const named = 10
+	table, err := r.model.Parameters(model.PerItem)
+	if err != nil || table.Flags == nil {
+		return ""
+	}
+	var names []string
+	for item, id := range table.IDs {
+		if table.Flags(item) == model.Reversed {
+			names = append(names, quoted(id))
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	if more := len(names) - named; more > 0 {
+		names = append(names[:named], "and "+number(more)+" more")
+	}
+	return fmt.Sprintf(" Check the key of %s: stronger students answer wrongly more often than weaker ones, so the scoring may be reversed.", strings.Join(names, ", "))
 }
