@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"runtime"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/knowtrace/knowtrace/cmd/internal/terminal"
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/graph/device/cuda"
 )
@@ -45,6 +47,8 @@ func newApp() *cli.App {
 		UsageText:                 "knowtrace train --data answers.csv --out runs/first\nknowtrace COMMAND --help",
 		Version:                   version(),
 		Commands:                  commands(),
+		Writer:                    terminal.Guard(os.Stdout),
+		ErrWriter:                 terminal.Guard(os.Stderr),
 		Action:                    chooseCommand,
 		OnUsageError:              onUsageError,
 		ExitErrHandler:            func(*cli.Context, error) {}, // main sets the status

@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/knowtrace/knowtrace/cmd/internal/terminal"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -29,7 +30,7 @@ func main() {
 
 	if err := newApp().RunContext(ctx, os.Args); err != nil {
 		status, message := explain(err)
-		fmt.Fprintln(os.Stderr, "knowtrace:", message)
+		_, _ = fmt.Fprintln(terminal.Guard(os.Stderr), "knowtrace:", message) // the status tells too
 		os.Exit(status)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/knowtrace/knowtrace/cmd/internal/terminal"
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/atomicfile"
 	"github.com/knowtrace/knowtrace/engine"
@@ -25,7 +26,7 @@ func printJSON[T any](c *cli.Context, result T) error { return atomicfile.JSON(r
 // writeResult sends a result to the file that --out names, whole or not at all, or else to standard output.
 func writeResult(c *cli.Context, write func(io.Writer) error) error {
 	if path := c.String("out"); path != "" && path != "-" {
-		return atomicfile.Write(path, write)
+		return atomicfile.Write(path, terminal.GuardFile(path, write))
 	}
 	buffered := bufio.NewWriterSize(c.App.Writer, 1<<16)
 	if err := write(buffered); err != nil {
@@ -35,11 +36,11 @@ func writeResult(c *cli.Context, write func(io.Writer) error) error {
 }
 
 func logFile(c *cli.Context, path string, log *datasets.Log) atomicfile.File {
-	return atomicfile.File{Path: path, Write: func(w io.Writer) error { return log.Write(c.Context, path, w) }}
+	return atomicfile.File{Path: path, Write: terminal.GuardFile(path, func(w io.Writer) error { return log.Write(c.Context, path, w) })}
 }
 
 func tableFile(path string, table engine.Table) atomicfile.File {
-	return atomicfile.File{Path: path, Write: func(w io.Writer) error { return table.Write(w, path) }}
+	return atomicfile.File{Path: path, Write: terminal.GuardFile(path, func(w io.Writer) error { return table.Write(w, path) })}
 }
 
 // notef tells the user something on standard error.

@@ -3,14 +3,12 @@ package terminal
 import (
 	"fmt"
 	"io"
-	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
-	"golang.org/x/term"
 )
 
 // Progress shows one bar below the lines that it prints. Without a terminal it
@@ -30,17 +28,17 @@ const (
 	silence  = 15 * time.Second
 )
 
-// StartProgress shows an empty bar at once. The caller must Stop it.
+// StartProgress shows an empty bar at once, if out is a terminal from Guard. The caller must Stop it.
 func StartProgress(out io.Writer, label string) *Progress {
 	p := &Progress{out: out, lastLine: time.Now()}
 	p.label.Store(&label)
-	if file, isFile := out.(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
-		p.bars = mpb.New(mpb.WithOutput(out), mpb.WithWidth(40), mpb.WithRefreshRate(100*time.Millisecond))
+	if terminal, is := out.(*screen); is {
+		p.bars = mpb.New(mpb.WithOutput(terminal.file), mpb.WithWidth(40), mpb.WithRefreshRate(100*time.Millisecond))
 		// A total of 0 keeps the bar from ending when it is full.
 		p.bar = p.bars.AddBar(0, mpb.AppendDecorators(
-			decor.Elapsed(decor.ET_STYLE_GO), decor.Any(func(decor.Statistics) string { return "  " + *p.label.Load() })))
+			decor.Elapsed(decor.ET_STYLE_GO), decor.Any(func(decor.Statistics) string { return "  " + Escape(*p.label.Load()) })))
 		p.bar.SetTotal(barSteps, false)
-		p.out = p.bars
+		p.out = &screen{file: p.bars}
 	}
 	return p
 }

@@ -1,4 +1,5 @@
-// Package terminal draws tables and progress bars, or plain lines where there is no terminal.
+// Package terminal draws tables and progress bars, or plain lines where there is no terminal,
+// and keeps the control codes in users' text from reaching one.
 package terminal
 
 import (
@@ -23,12 +24,29 @@ func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
 // Print draws the table.
 func (t *Table) Print(w io.Writer) error {
+	if IsTerminal(w) { // before the widths are measured
+		t = t.escaped()
+	}
 	drawn := t.drawing().Render()
 	if t.Title != "" {
 		drawn = t.Title + "\n" + drawn
 	}
 	_, err := fmt.Fprintln(w, drawn)
 	return err
+}
+
+func (t *Table) escaped() *Table {
+	escapeAll := func(cells []string) (escaped []string) {
+		for _, cell := range cells {
+			escaped = append(escaped, Escape(cell))
+		}
+		return escaped
+	}
+	safe := &Table{Title: t.Title, Header: escapeAll(t.Header)}
+	for _, cells := range t.Rows {
+		safe.Add(escapeAll(cells)...)
+	}
+	return safe
 }
 
 // Markdown returns the table under its title as a heading.
