@@ -51,7 +51,8 @@ func recommend(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return writeResult(c, func(w io.Writer) error {
+	return writeWithProgress(c, "recommending", func(w io.Writer, progress func(float64)) error {
+		adviser.Progress = progress
 		if c.Bool("json") {
 			return adviser.WriteJSON(c.Context, log, compute, w)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/knowtrace/knowtrace/cmd/internal/terminal"
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/tabular"
 	"github.com/knowtrace/knowtrace/engine"
@@ -40,9 +41,33 @@ func trace(c *cli.Context) error {
 		notef(c, "note: the model was trained without skills, so each item counts as a skill")
 	}
 	t := tutor.Trace{Model: m, EveryStep: c.Bool("every-step"), AllSkills: c.Bool("all-skills"), Compute: compute}
-	return writeResult(c, func(w io.Writer) error {
+	return writeWithProgress(c, "tracing", func(w io.Writer, progress func(float64)) error {
+		t.Progress = progress
 		return t.Write(c.Context, log, tabular.NewFor(c.String("out"), w, t.Columns()...))
 	})
+}
+
+// writeWithProgress is writeResult under a progress bar, for a result that is worked out as it is written.
+func writeWithProgress(c *cli.Context, label string, write func(w io.Writer, progress func(share float64)) error) error {
+	return writeResult(c, func(w io.Writer) error {
+		progress := terminal.StartProgress(c.App.ErrWriter, label)
+		defer progress.Stop()
+		if path := c.String("out"); (path == "" || path == "-") && terminal.IsTerminal(c.App.Writer) || terminal.IsTerminal(w) {
+			w = stopsBar{w, progress}
+		}
+		return write(w, func(share float64) { progress.Set(share, label) })
+	})
+}
+
+// stopsBar removes a bar before rows reach the same screen. From then on, they show the progress.
+type stopsBar struct {
+	out      io.Writer
+	progress *terminal.Progress
+}
+
+func (s stopsBar) Write(rows []byte) (int, error) {
+	s.progress.Stop()
+	return s.out.Write(rows)
 }
 
 func forFlag() cli.Flag {

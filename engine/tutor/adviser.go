@@ -14,6 +14,9 @@ import (
 
 // Adviser chooses the next items for students. It is safe for concurrent use.
 type Adviser struct {
+	// Progress, if set, hears what share of a log's students is done.
+	Progress func(share float64)
+
 	model      *engine.Model
 	rules      Rules
 	candidates []model.Question
@@ -122,5 +125,5 @@ func (a *Adviser) Each(ctx context.Context, log *datasets.Log, on model.Compute,
 		}
 		return err
 	}
-	return eachStudent(ctx, a.model.Fitted(), len(log.Students), on, func() follower[Recommendation] { return follow }, visit)
+	return eachStudent(ctx, a.model.Fitted(), len(log.Students), on, a.Progress, func() follower[Recommendation] { return follow }, visit)
 }

@@ -27,8 +27,8 @@ type batch[Row any] struct {
 }
 
 // eachStudent follows students on several goroutines, each with a follower of its
-// own, and gives their rows to visit in order, on the caller's goroutine.
-func eachStudent[Row any](ctx context.Context, m model.Model, students int, on model.Compute, newFollower func() follower[Row], visit func(Row) error) error {
+// own, and gives their rows to visit in order, on the caller's goroutine. So it calls progress, if that is set.
+func eachStudent[Row any](ctx context.Context, m model.Model, students int, on model.Compute, progress func(share float64), newFollower func() follower[Row], visit func(Row) error) error {
 	blocks := (students + blockStudents - 1) / blockStudents
 	lanes := make([]chan batch[Row], min(on.Workers(), blocks))
 	var workers sync.WaitGroup
@@ -55,7 +55,9 @@ func eachStudent[Row any](ctx context.Context, m model.Model, students int, on m
 				}
 			}
 			if next.endsBlock {
-				block++
+				if block++; progress != nil {
+					progress(float64(block) / float64(blocks))
+				}
 			}
 		}
 	}

@@ -19,6 +19,8 @@ type Trace struct {
 	// Skills, if set, are the only ones read, whether the student has met them or not. They are in the model's Vocabulary.
 	Skills  []int32
 	Compute model.Compute
+	// Progress, if set, hears what share of the students is done.
+	Progress func(share float64)
 }
 
 // Reading is one student's standing in one skill.
@@ -46,7 +48,7 @@ func (t Trace) Each(ctx context.Context, log *datasets.Log, visit func(Reading) 
 			fixed = append(fixed, skill)
 		}
 	}
-	return eachStudent(ctx, t.Model.Fitted(), len(log.Students), t.Compute, func() follower[Reading] {
+	return eachStudent(ctx, t.Model.Fitted(), len(log.Students), t.Compute, t.Progress, func() follower[Reading] {
 		r := &reader{
 			Trace: t, log: translated, bySkill: questions, fixed: fixed, answers: make([]int, len(questions)),
 			mastery: make([]float64, len(questions)), predictions: make([]model.Prediction, len(questions)),
