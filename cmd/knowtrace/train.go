@@ -62,6 +62,7 @@ func train(c *cli.Context) error {
 	record := &run.Record{Command: os.Args[1:], Settings: settings, Data: data.inputs}
 	progress, events := terminal.StartProgress(c.App.ErrWriter, "preparing "+settings.Model), tensorboard.New(folder.Dir)
 	defer events.Discard()
+	folder.Note = progress.Println
 	err = folder.Train(c.Context, record, data.train, data.test, engine.Options{
 		Valid: data.valid, Init: start, Compute: compute, Progress: events.Watch(showFit(progress)),
 	})
@@ -121,6 +122,14 @@ func showFit(progress *terminal.Progress) func(model.Progress) {
 	}
 }
 
+// validAUC is that of the epoch that was kept.
+func validAUC(record *run.Record) string {
+	if valid := record.Valid; valid != nil && valid.Repeats != nil {
+		return fmt.Sprintf("%s without repeats, %s with them", terminal.Score(valid.Repeats.Without.AUC), terminal.Score(valid.Repeats.With.AUC))
+	}
+	return terminal.Score(record.Epochs[record.BestEpoch-1].ValidAUC)
+}
+
 func printRecord(c *cli.Context, dir string, record *run.Record) error {
 	for _, note := range record.Notes {
 		notef(c, "note: %s", note)
@@ -136,7 +145,7 @@ func printRecord(c *cli.Context, dir string, record *run.Record) error {
 	}
 	summary := fmt.Sprintf("%s trained in %.1f s", record.Model, record.Seconds)
 	if record.BestEpoch > 0 {
-		summary += fmt.Sprintf(", keeping epoch %d (valid AUC %s)", record.BestEpoch, terminal.Score(record.Epochs[record.BestEpoch-1].ValidAUC))
+		summary += fmt.Sprintf(", keeping epoch %d (valid AUC %s)", record.BestEpoch, validAUC(record))
 	}
 	if record.Likelihood != nil {
 		summary += fmt.Sprintf(", log-likelihood %.3f", record.LogLikelihood)

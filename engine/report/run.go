@@ -64,8 +64,14 @@ func (r *runReport) page(ctx context.Context, students []string) (page *Page, er
 	}
 	evaluation := r.model.Score(r.predictions, r.answers)
 	page = r.startPage()
-	page.Headline = headline(evaluation.Summary)
+	if evaluation.Repeats != nil { // a page is for reading, so it leaves them out even of rows kept as they are
+		evaluation.Summary = evaluation.Repeats.Without
+	}
+	showScores(page, evaluation)
 	r.describeAnswers(page, evaluation)
+	if evaluation.Repeats != nil {
+		r.answers.Scored = r.answers.Repeats().Others
+	}
 
 	page.add(r.training())
 	page.addPair(r.roc(evaluation.AUC), r.calibration(evaluation.CalibrationError))
@@ -88,7 +94,7 @@ func (r *runReport) pageWithoutAnswers(cause error) *Page {
 	page := r.startPage()
 	if r.record != nil && r.record.Test != nil {
 		page.Summary += " The scores are those of its test answers."
-		page.Headline = headline(r.record.Test.Summary)
+		showScores(page, *r.record.Test)
 	}
 	missing := []string{"ROC", "calibration", "mastery", "difficulty"}
 	if r.model.Fitted().Traits().Group {
@@ -142,6 +148,17 @@ func (r *runReport) describeAnswers(page *Page, e engine.Evaluation) {
 	if e.Unseen > 0 {
 		note("Answers that name an item or skill that training never saw are predicted as if they had not named it: %s of %s.", number(e.Unseen), number(e.Answers))
 	}
+}
+
+// showScores heads the page with the scores without repeats, and notes those with them.
+func showScores(page *Page, e engine.Evaluation) {
+	if e.Repeats == nil {
+		page.Headline = headline(e.Summary)
+		return
+	}
+	page.Headline = headline(e.Repeats.Without)
+	page.Notes = append(page.Notes, fmt.Sprintf("%s Without them, as on this page, the AUC is %s; with them it is %s.",
+		e.Repeats.Sentence(), score(e.Repeats.Without.AUC), score(e.Repeats.With.AUC)))
 }
 
 func headline(s metrics.Summary) []Fact {

@@ -43,7 +43,10 @@ func (r *runReport) training() *Section {
 		}}
 	}
 	reading := fmt.Sprintf("Epoch %d of %d was kept, with an AUC of %s on the training answers", kept.Epoch, len(epochs), score(kept.TrainAUC))
-	if kept.ValidAUC.Defined() {
+	if valid := r.record.Valid; valid != nil && valid.Repeats != nil {
+		reading = fmt.Sprintf("Epoch %d of %d was kept, with an AUC of %s on the validation answers without repeats. The curves include the repeats, which inflate them",
+			kept.Epoch, len(epochs), score(valid.Repeats.Without.AUC))
+	} else if kept.ValidAUC.Defined() {
 		reading += fmt.Sprintf(" and %s on the validation answers", score(kept.ValidAUC))
 	}
 	return &Section{

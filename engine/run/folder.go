@@ -34,7 +34,10 @@ const lockFile = ".lock"
 
 // Folder is a folder that no other run may write to.
 type Folder struct {
-	Dir    string
+	Dir string
+	// Note, if set, hears what a user should know while Train runs.
+	Note func(line string)
+
 	lock   *flock.Flock
 	policy Policy
 	made   []string // the lock and the folders that Claim made, from the inside out

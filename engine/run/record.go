@@ -27,7 +27,9 @@ type Record struct {
 	Data        Inputs         `json:"data"`
 	Seconds     float64        `json:"seconds"`
 	model.Report
-	Test *engine.Evaluation `json:"test,omitempty"`
+	// Valid is the validation score of the epoch that was kept, if repeats inflate those of the Epochs.
+	Valid *engine.Evaluation `json:"valid,omitempty"`
+	Test  *engine.Evaluation `json:"test,omitempty"`
 }
 
 // Inputs identifies the data of a run.

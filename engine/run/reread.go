@@ -36,13 +36,14 @@ func (in Inputs) Reread(ctx context.Context) (answers datasets.Holdout, role Rol
 			break
 		}
 	}
-	if answers.Log == nil {
+	if answers.AsIs = in.KeptAsIs(); answers.Log == nil {
 		return answers, role, err
 	}
 	if in.Split == nil || in.Test != nil {
 		return answers, role, nil
 	}
 	split, err := in.Split.Split(answers.Log, 0)
+	split.Test.AsIs = answers.AsIs
 	return split.Test, Tested, err
 }
 

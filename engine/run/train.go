@@ -38,7 +38,7 @@ func (f *Folder) Train(ctx context.Context, record *Record, train *datasets.Log,
 		return err
 	}
 	options.Checkpoints = saved
-	start := time.Now()
+	inflated, start := f.hasInflatedEpochs(record, train, options.Valid), time.Now()
 	m, report, err := engine.Fit(ctx, train, record.Settings, options)
 	if errors.Is(err, neural.ErrDiverged) {
 		_ = os.Remove(saved.path) // going on would diverge again
@@ -47,7 +47,13 @@ func (f *Folder) Train(ctx context.Context, record *Record, train *datasets.Log,
 		return err
 	}
 	record.Report, record.Seconds = report, time.Since(start).Seconds()
+	if inflated {
+		if err := record.rescoreValidation(ctx, m, train, options); err != nil {
+			return fmt.Errorf("validation data: %w", err)
+		}
+	}
 	if test.Log != nil {
+		test.AsIs = test.AsIs || record.Data.KeptAsIs()
 		evaluation, err := m.Evaluate(ctx, test, options.Compute)
 		if err != nil {
 			return fmt.Errorf("test data: %w", err)

@@ -1,0 +1,11 @@
+package neural
+
+import (
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine/model"
+)
+
+// Validation returns the answers that a fit scores its epochs on and does not train on. It has no Log if there are none.
+func Validation(train, valid *datasets.Log, settings model.Settings) datasets.Holdout {
+	return splitForValidation(model.Job{Settings: settings, Train: train, Valid: valid}).valid
+}
