@@ -12,9 +12,6 @@ import (
 	"github.com/knowtrace/knowtrace/datasets/internal/layout"
 )
 
-// itemSeparator joins the parts of an item's id, such as DataShop's problem and step.
-const itemSeparator = " / "
-
 // batch carries answers from the goroutine that parses to the one that numbers ids. It has its own copy of their text.
 type batch struct {
 	text    []byte
@@ -81,7 +78,7 @@ func (b *batch) add(a *layout.Answer) {
 	text := b.text
 	text = append(text, a.Student...)
 	added.ends[0] = int32(len(text))
-	text = append(appendJoined(text, a.Item, itemSeparator), a.Marks...)
+	text = append(appendJoined(text, a.Item, layout.ItemSeparator), a.Marks...)
 	added.ends[1] = int32(len(text))
 	b.text = appendJoined(text, a.Skills, SkillSeparator)
 	added.ends[2] = int32(len(b.text))

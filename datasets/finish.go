@@ -12,9 +12,10 @@ import (
 
 // settleTimes turns the provisional times of a file's rows into seconds.
 func (r *reader) settleTimes(l *layout.Layout, ifDayFirst []dayShift, first int, path string) error {
+	source := l.Sources[layout.Time]
 	meaning, err := l.Times.Settle()
 	if err != nil {
-		return fmt.Errorf("%s: %w", l.Sources[layout.Time], err)
+		return fmt.Errorf("%s: %w", source, err)
 	}
 	l.Sources[layout.Time] += " (" + meaning.About + ")"
 	if meaning.Doubt != "" {
@@ -38,6 +39,20 @@ func (r *reader) settleTimes(l *layout.Layout, ifDayFirst []dayShift, first int,
 	if timed == 0 {
 		return nil
 	}
+	file := span{first, r.rows.len()}
+	if meaning.MayBeDurations && !l.TimeIsMoment && !r.options.ordersFirst() {
+		if err := r.rows.checkOrder(file); err != nil {
+			return fmt.Errorf("%s: %w", source, err)
+		}
+	}
+	if l.Items == nil && r.rows.turnIfNewestFirst(file) {
+		l.Remarks = append(l.Remarks, "the rows run from the newest to the oldest, so those with the same time were taken from the bottom up")
+	}
+	if meaning.IsCount {
+		r.clocks.anyCount = true
+	} else {
+		r.clocks.add(&r.rows, file)
+	}
 	r.reading.WithoutTime += r.rows.len() - first - timed
 	if meaning.Unit == cell.Steps {
 		r.steps = displayName(path)
@@ -55,8 +70,12 @@ func (r *reader) finish(ctx context.Context) (*Log, error) {
 	if r.clock == "" && r.steps == "" {
 		r.rows.time = column[float64]{}
 	}
+	r.clocks.settle(&r.rows)
 	d := r.rows.group()
-	if chosen := r.options.Columns[OrderColumn]; chosen != "" && chosen != NoColumn {
+	if r.orderRestarts && d.order != nil && d.Time != nil {
+		d.keepSkillsTogether()
+	}
+	if r.options.ordersFirst() {
 		d.sort(ctx, d.order, d.Time)
 	} else {
 		d.sort(ctx, d.Time, d.order)
@@ -65,11 +84,17 @@ func (r *reader) finish(ctx context.Context) (*Log, error) {
 		return nil, err
 	}
 	if r.options.Rows != AsIs {
-		m := merger{draft: d, orderIsEvent: r.orderIsEvent}
+		m := merger{draft: d, orderIsEvent: r.orderIsEvent, byTime: !r.options.ordersFirst()}
+		// One time on the rows of many students is that of the export.
+		if d.Time != nil && (len(d.Students) < 3 || !isConstant(d.Time)) {
+			m.clocks = &r.clocks
+		}
 		if err := m.merge(); err != nil {
 			return nil, fmt.Errorf("%s: %w", r.reading.Files[0].Path, err)
 		}
-		r.reading.MergedRows, r.reading.Clashes = m.merged, m.clashes
+		r.reading.MergedRows += m.merged
+		r.reading.Copies += m.copies
+		r.reading.Clashes = m.clashes
 	}
 	if r.clock == "" || isConstant(d.Time) {
 		d.Time = nil

@@ -24,10 +24,14 @@ func Inspect(ctx context.Context, paths []string, options ReadOptions, heldOut .
 	warn := func(format string, args ...any) {
 		found.Warnings = append(found.Warnings, fmt.Sprintf(format, args...))
 	}
-	if merged := reading.MergedRows; merged > 0 {
-		warn("%d rows (%.1f%%) are repeated rows of multi-skill answers. They are merged here; kept, as by --rows as-is, they inflate scores",
-			merged, 100*float64(merged)/float64(merged+log.Len()))
+	warnOfMerged := func(rows int, what string) {
+		if rows > 0 {
+			warn("%d rows (%.1f%%) are %s. They are merged here; kept, as by --rows as-is, they inflate scores",
+				rows, 100*float64(rows)/float64(reading.MergedRows+log.Len()), what)
+		}
 	}
+	warnOfMerged(reading.Copies, "copies of other rows")
+	warnOfMerged(reading.MergedRows-reading.Copies, "repeated rows of multi-skill answers")
 	if reading.Returning > 0 {
 		warn("%d students are in more than one file: using one for training and another for testing would inflate scores", reading.Returning)
 	}

@@ -2,12 +2,9 @@ package datasets
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"hash/crc32"
 	"math"
-	"path/filepath"
-	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/grid"
 	"github.com/knowtrace/knowtrace/datasets/internal/layout"
@@ -32,8 +29,8 @@ type intake struct {
 	ifDayFirst []dayShift
 	metBefore  []bool // by student of the files before
 	returning  int
-	positions  []int32 // of the students without ids
-	checksum   uint32  // of their answers
+	unnamed    unnamed
+	checksum   uint32 // of the answers of students without ids
 	summed     []byte
 }
 
@@ -41,7 +38,7 @@ type intake struct {
 type dayShift struct{ row, days int32 }
 
 func newIntake(rows *staging, intern *interner, file *grid.File, l *layout.Layout) *intake {
-	return &intake{rows: rows, intern: intern, file: file, layout: l, metBefore: make([]bool, rows.students.Len())}
+	return &intake{rows: rows, intern: intern, file: file, layout: l, metBefore: make([]bool, rows.students.Len()), unnamed: unnamed{first: rows.students.Len()}}
 }
 
 func (in *intake) run(ctx context.Context) error {
@@ -135,27 +132,4 @@ func (in *intake) addSkillCell(text string) (int32, error) {
 	skills, err := in.intern.addSkills(&in.rows.skills, nil, in.layout.SplitSkills(text))
 	in.setOfCell = append(in.setOfCell, in.rows.sets.Add(skills))
 	return number, err
-}
-
-// studentAt numbers a student without an id, whose name has to wait for the checksum of the whole file.
-func (in *intake) studentAt(a *batchAnswer, item, skills string) int32 {
-	students := &in.rows.students
-	if len(in.positions) == 0 || in.positions[len(in.positions)-1] != a.position {
-		in.positions = append(in.positions, a.position)
-		students.Add(fmt.Sprint("\xff", students.Len())) // no id can be this, for it is not UTF-8
-		in.summed = binary.AppendUvarint(in.summed, uint64(a.position))
-	}
-	in.summed = append(append(append(append(in.summed, item...), 2), skills...), byte(bit(a.correct)))
-	return int32(students.Len() - 1)
-}
-
-// nameStudents names the students without ids label:position, and returns the label. It tells
-// files apart by name and content, so it does not depend on where the file lies or is read from.
-func (in *intake) nameStudents(path string) (label string) {
-	label = fmt.Sprintf("%s@%08x", strings.ToValidUTF8(filepath.Base(displayName(path)), "?"), in.checksum)
-	names := in.rows.students.Names()[len(in.metBefore):]
-	for i, position := range in.positions {
-		names[i] = fmt.Sprint(label, ":", position)
-	}
-	return label
 }

@@ -10,11 +10,18 @@ import (
 type merger struct {
 	draft
 	orderIsEvent bool
+	byTime       bool    // histories are sorted by time first
+	clocks       *clocks // nil without times
 
-	answers         int // made so far, at the start of the columns
-	merged, clashes int
-	byEvent         map[eventKey]int // the answers of the present student
-	skills          []int32
+	answers                 int // made so far, at the start of the columns
+	merged, copies, clashes int
+	skills                  []int32
+
+	// Of the present student:
+	student  int32
+	byEvent  map[eventKey]int
+	byMoment map[momentKey]int
+	lastTime float64
 }
 
 type eventKey struct {
@@ -22,19 +29,32 @@ type eventKey struct {
 	item  int32
 }
 
+// momentKey is what copies of a row share. Without an item, it is all else that could tell two answers apart.
+type momentKey struct {
+	time         float64
+	item, set    int32
+	event, order uint64
+}
+
+// emptied returns an empty map. Clearing one costs as much as it ever held.
+func emptied[K comparable](answers map[K]int) map[K]int {
+	if answers == nil || len(answers) > 64 {
+		return map[K]int{}
+	}
+	clear(answers)
+	return answers
+}
+
 func (m *merger) merge() error {
-	if m.event == nil && m.order == nil && m.Sets.Len() == 1 {
+	if m.event == nil && m.order == nil && m.clocks == nil && m.Sets.Len() == 1 {
 		return nil // nothing could tie two rows together
 	}
 	start := 0
 	for student, name := range m.Students {
 		first, end := m.answers, m.Starts[student+1]
-		if len(m.byEvent) > 64 || m.byEvent == nil { // clearing costs as much as the map ever held
-			m.byEvent = map[eventKey]int{}
-		}
-		clear(m.byEvent)
+		m.student, m.byEvent, m.byMoment, m.lastTime = int32(student), emptied(m.byEvent), emptied(m.byMoment), math.NaN()
 		for row := start; row < end; row++ {
-			if answer := m.answerOf(row, first); answer == m.answers {
+			if answer := m.answerOf(row, first, end); answer == m.answers {
 				m.keep(row)
 			} else if !m.join(answer, row) {
 				return fmt.Errorf("an answer of student %q has more skills than the limit of %d", name, MaxSkillsPerAnswer)
@@ -50,23 +70,59 @@ func (m *merger) merge() error {
 }
 
 // answerOf returns the answer that a row belongs to: one from first on, or the next to be made.
-func (m *merger) answerOf(row, first int) int {
-	if m.event != nil && m.event[row] != 0 {
-		key := eventKey{m.event[row], m.Item[row]}
-		answer, known := m.byEvent[key]
-		if !known {
-			answer, m.byEvent[key] = m.answers, m.answers
-		}
-		return answer
-	}
-	last := m.answers - 1
+func (m *merger) answerOf(row, first, end int) int {
+	answer, last := m.answers, m.answers-1
+	hasEvent := m.event != nil && m.event[row] != 0
 	switch {
+	case hasEvent:
+		if known, isKnown := m.byEvent[eventKey{m.event[row], m.Item[row]}]; isKnown {
+			answer = known
+		}
 	case last < first || m.Item[last] != m.Item[row] || !same(m.order, last, row):
-		return m.answers
 	case m.orderIsEvent && m.order != nil && !math.IsNaN(m.order[row]), m.continues(m.SkillsOf(last), last, row):
-		return last
+		answer = last
 	}
-	return m.answers
+	if m.clocks != nil && m.mayHaveCopies(row, end) {
+		key := m.momentOf(row)
+		if original, isKnown := m.byMoment[key]; !isKnown {
+			m.byMoment[key] = answer
+		} else if answer == m.answers {
+			answer = original
+		}
+	}
+	if hasEvent {
+		m.byEvent[eventKey{m.event[row], m.Item[row]}] = answer
+	}
+	return answer
+}
+
+// mayHaveCopies must see every row in turn. It spares most of them the map, since they share their time with no other.
+func (m *merger) mayHaveCopies(row, end int) bool {
+	time := m.Time[row]
+	if math.IsNaN(time) {
+		return false
+	}
+	if m.byTime && time != m.lastTime {
+		if m.lastTime = time; row+1 == end || m.Time[row+1] > time {
+			return false
+		}
+		m.byMoment = emptied(m.byMoment)
+	}
+	return (m.Item[row] != None || m.Set[row] != NoSkills) && m.clocks.isExact(moment{m.student, time})
+}
+
+func (m *merger) momentOf(row int) momentKey {
+	key := momentKey{time: m.Time[row], item: m.Item[row]}
+	if key.item == None {
+		key.set = m.Set[row]
+		if m.event != nil {
+			key.event = m.event[row]
+		}
+		if m.order != nil {
+			key.order = math.Float64bits(m.order[row])
+		}
+	}
+	return key
 }
 
 // continues reports whether a row adds skills to the answer before it, which has the given ones so far.
@@ -104,6 +160,7 @@ func (m *merger) join(answer, row int) bool {
 			m.skills = append(m.skills, skill)
 		}
 	}
+	m.copies += bit(len(m.skills) == len(m.SkillsOf(answer)))
 	m.Set[answer] = m.Sets.Add(m.skills)
 	return len(m.skills) <= MaxSkillsPerAnswer
 }

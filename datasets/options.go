@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"path"
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
@@ -102,6 +103,15 @@ func (o ReadOptions) Validate() error {
 		return fmt.Errorf("--lines is %s: it must be 'item', 'skill', 'item,skill' or 'skill,item'", o.Lines)
 	case o.SkillsFile == Stdin:
 		return fmt.Errorf("--skills-file is %q: it must be a file, since it is read for every part of the data", o.SkillsFile)
+	case o.Key == Stdin:
+		return fmt.Errorf("--key is %q: it must be a file, since it is read for every part of the data", o.Key)
+	case o.Skipped != "" && o.Skipped != SkippedWrong && o.Skipped != SkippedLeftOut:
+		return fmt.Errorf("--skipped is %q: it must be %s or %s", o.Skipped, SkippedWrong, SkippedLeftOut)
+	}
+	for _, pattern := range o.Items {
+		if _, err := path.Match(pattern, ""); err != nil || pattern == "" {
+			return fmt.Errorf("--items is %q: it must be a shell pattern, such as 'q*'", pattern)
+		}
 	}
 	for _, role := range slices.Sorted(maps.Keys(o.Columns)) {
 		if !slices.Contains(Roles(), role) {
@@ -115,5 +125,11 @@ func (o ReadOptions) layout() layout.Options {
 	return layout.Options{
 		Columns: o.Columns, Lines: o.Lines, SkillSeparator: o.SkillSeparator,
 		Threshold: o.Threshold, Dates: o.Dates, TimeUnit: o.TimeUnit,
+		Missing: o.Missing, Skipped: o.Skipped, Items: o.Items, KeepCopies: o.Rows == AsIs,
 	}
+}
+
+// ordersFirst reports whether an order column was chosen, which then goes before the time.
+func (o ReadOptions) ordersFirst() bool {
+	return o.Columns[OrderColumn] != "" && o.Columns[OrderColumn] != NoColumn
 }

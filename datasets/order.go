@@ -41,6 +41,27 @@ func (d draft) sort(ctx context.Context, first, second []float64) {
 	})
 }
 
+// keepSkillsTogether lets an order that starts again with each skill break ties in time: within a
+// tie, the skills come as they first do in the file, and the order sorts the rows of each.
+func (d draft) keepSkillsTogether() {
+	type visit struct {
+		time float64
+		set  int32
+	}
+	for student := range d.Students {
+		first, end := d.History(student)
+		visits := map[visit]int{}
+		for row := first; row < end; row++ {
+			at := visit{d.Time[row], d.Set[row]}
+			number, known := visits[at]
+			if !known {
+				number, visits[at] = len(visits), len(visits)
+			}
+			d.order[row] += float64(number) * (1 << 32)
+		}
+	}
+}
+
 // appendKeys lets a row without a value take that of the row before, so that it stays behind it.
 func appendKeys(keys []sortKey, first, second []float64, start, end int) []sortKey {
 	keys = slices.Grow(keys, end-start)

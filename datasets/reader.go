@@ -3,6 +3,7 @@ package datasets
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
@@ -17,20 +18,24 @@ type reader struct {
 	rows    staging
 	intern  interner
 
-	ranks        *cell.Ranks
-	orderIsEvent bool
-	itemColumns  bool     // a matrix gave its items an order
-	clock, steps string   // a file whose times are clock times, and one whose times only give an order
-	anonymous    []string // the labels of files whose students have no ids
+	memory        layout.Memory
+	keys          map[string]layout.Key // by path
+	ranks         *cell.Ranks
+	orderIsEvent  bool
+	orderRestarts bool   // with each skill, in every file that has an order
+	itemColumns   bool   // a matrix gave its items an order
+	clock, steps  string // a file whose times are clock times, and one whose times only give an order
+	clocks        clocks
 }
 
 func newReader(options ReadOptions) *reader {
-	return &reader{options: options, reading: &Reading{LeftOut: map[Reason]int{}, threshold: options.Threshold}, orderIsEvent: true}
+	return &reader{options: options, reading: &Reading{LeftOut: map[Reason]int{}, threshold: options.Threshold}, orderIsEvent: true, orderRestarts: true,
+		keys: map[string]layout.Key{}}
 }
 
 // take adds the answers of an open file, read as options say.
 func (r *reader) take(ctx context.Context, path string, file *grid.File, options ReadOptions) error {
-	l, err := layout.Detect(file, options.layout())
+	l, err := r.detect(ctx, file, options)
 	if err != nil {
 		return err
 	}
@@ -39,6 +44,7 @@ func (r *reader) take(ctx context.Context, path string, file *grid.File, options
 			r.ranks = l.Ranks
 		}
 		r.ranks.Numbers, l.Ranks, r.orderIsEvent = l.Ranks.Numbers, r.ranks, r.orderIsEvent && l.OrderIsEvent
+		r.orderRestarts = r.orderRestarts && l.OrderRestarts
 	}
 	r.itemColumns = r.itemColumns || l.Items != nil
 	first := r.rows.len()
@@ -46,15 +52,15 @@ func (r *reader) take(ctx context.Context, path string, file *grid.File, options
 	if err := in.run(ctx); err != nil {
 		return err
 	}
-	if r.rows.len() == first {
+	if r.rows.len() == first && l.Copies == 0 {
 		return errors.New("it holds no answers" + leftOutClause(l.LeftOut))
 	}
 	if l.Anonymous {
-		label := in.nameStudents(path)
-		if slices.Contains(r.anonymous, label) {
+		in.unnamed.label = in.label(path)
+		if slices.ContainsFunc(r.rows.unnamed, func(u unnamed) bool { return u.label == in.unnamed.label }) {
 			return errors.New("it has the same name and the same answers as a file before it")
 		}
-		r.anonymous = append(r.anonymous, label)
+		r.rows.addUnnamed(in.unnamed)
 	}
 	if l.Times != nil {
 		if err := r.settleTimes(l, in.ifDayFirst, first, path); err != nil {
@@ -63,4 +69,26 @@ func (r *reader) take(ctx context.Context, path string, file *grid.File, options
 	}
 	r.reading.add(displayName(path), file, l, r.rows.len()-first, in.returning)
 	return nil
+}
+
+func (r *reader) detect(ctx context.Context, file *grid.File, options ReadOptions) (*layout.Layout, error) {
+	if path := options.Key; path != "" && r.keys[path] == nil {
+		key, err := readKey(ctx, path)
+		if err != nil {
+			return nil, fmt.Errorf("--key %s: %w", path, err)
+		}
+		r.keys[path] = key
+	}
+	given := options.layout()
+	given.Key, given.Memory = r.keys[options.Key], &r.memory
+	return layout.Detect(file, given)
+}
+
+func readKey(ctx context.Context, path string) (layout.Key, error) {
+	file, err := grid.Open(ctx, path, "")
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return layout.ReadKey(file)
 }

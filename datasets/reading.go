@@ -19,8 +19,10 @@ type Reading struct {
 	LeftOut map[Reason]int `json:"left_out"`
 
 	MergedRows    int `json:"merged_rows"`
+	Copies        int `json:"copies"` // the merged rows that add no skill to their answer
 	Clashes       int `json:"merged_rows_with_another_outcome"`
 	PartialCredit int `json:"partial_credit"`
+	Skipped       int `json:"skipped_counted_wrong"`
 	WithoutTime   int `json:"without_time"` // in files that have times
 	// Returning counts the students of each file who were in a file before it.
 	Returning int `json:"students_in_several_files"`
@@ -37,7 +39,7 @@ type FileReading struct {
 	Layout  string          `json:"layout"`
 	Columns map[Role]string `json:"columns"` // where each role was taken from
 	Ignored []string        `json:"ignored_columns,omitempty"`
-	Rows    int             `json:"rows"`    // that hold an answer, before merging
+	Rows    int             `json:"rows"` // that hold an answer, before merging
 	Remarks []string        `json:"remarks,omitempty"`
 }
 
@@ -51,6 +53,9 @@ func (r *Reading) add(path string, file *grid.File, l *layout.Layout, rows, retu
 		r.LeftOut[reason] += count
 	}
 	r.PartialCredit += l.PartialCredit
+	r.Skipped += l.Skipped
+	r.MergedRows += l.Copies
+	r.Copies += l.Copies
 	r.Returning += returning
 }
 
@@ -75,10 +80,7 @@ func (f FileReading) IgnoredList() string { return layout.List(f.Ignored) }
 // Columns says which column was taken for each role and which were ignored: a line for each file, or for files that are alike.
 func (r *Reading) Columns() (lines []string) {
 	for _, group := range r.Alike() {
-		file, name := group[0], group[0].Path
-		if len(group) > 1 {
-			name += fmt.Sprintf(" and %d more", len(group)-1)
-		}
+		file, name := group[0], andMore(group[0].Path, len(group))
 		var parts []string
 		for _, role := range Roles() {
 			if source, isUsed := file.Columns[role]; isUsed {
@@ -93,12 +95,28 @@ func (r *Reading) Columns() (lines []string) {
 	return lines
 }
 
+// andMore names some files by the first.
+func andMore(first string, files int) string {
+	if files == 1 {
+		return first
+	}
+	return fmt.Sprintf("%s and %d more", first, files-1)
+}
+
 // Notes returns what a user should know of the reading, a line each.
 func (r *Reading) Notes() (notes []string) {
+	var remarks []string
+	paths := map[string][]string{}
 	for _, file := range r.Files {
 		for _, remark := range file.Remarks {
-			notes = append(notes, file.Path+": "+remark)
+			if paths[remark] == nil {
+				remarks = append(remarks, remark)
+			}
+			paths[remark] = append(paths[remark], file.Path)
 		}
+	}
+	for _, remark := range remarks {
+		notes = append(notes, andMore(paths[remark][0], len(paths[remark]))+": "+remark)
 	}
 	if len(r.LeftOut) > 0 {
 		notes = append(notes, "left out: "+listCounts(r.LeftOut))
@@ -111,9 +129,11 @@ func (r *Reading) Notes() (notes []string) {
 		count int
 		what  string
 	}{
-		{r.MergedRows, "rows merged into the answer that they repeat (--rows as-is keeps them)"},
+		{r.Copies, "copies of a row, merged into one answer with it (--rows as-is keeps them)"},
+		{r.MergedRows - r.Copies, "rows merged into the answer that they repeat (--rows as-is keeps them)"},
 		{r.Clashes, "merged rows whose outcome differs from that of the answer's first row, which stands"},
 		{r.PartialCredit, partial},
+		{r.Skipped, "skipped questions, counted as wrong (--skipped left-out changes that)"},
 		{r.WithoutTime, "rows without a time, each kept behind its student's row before it"},
 		{r.Returning, "students who are in several files, each with one history"},
 		{r.Untagged, "items that the skills file does not list, left without a skill"},

@@ -16,11 +16,15 @@ func readingFlags(rows datasets.Rows) []cli.Flag {
 	}
 	return []cli.Flag{
 		&cli.StringFlag{Name: "rows", Value: string(rows), Category: dataCategory,
-			Usage: "'answers' merges the rows of a multi-skill answer; 'as-is' keeps them, as the papers do"},
+			Usage: "'answers' merges copies of a row and the rows of a multi-skill answer; 'as-is' keeps them, as the papers do"},
 		&cli.StringFlag{Name: "skills-file", Usage: "a `FILE` that gives items their skills, as a list or a Q-matrix", Category: dataCategory},
 		&cli.Float64Flag{Name: "threshold", Usage: "the least `SCORE` that counts as right", DefaultText: "full credit", Category: dataCategory},
+		&cli.StringSliceFlag{Name: "missing", Usage: "the outcome `CODES` that mean no answer, such as 9,99", Category: dataCategory},
+		&cli.StringFlag{Name: "skipped", Usage: "`HOW` those and blanks count: wrong or left-out", DefaultText: "left out, unless the export marks them", Category: dataCategory},
+		&cli.StringFlag{Name: "key", Usage: "a `FILE` with the right option of each item, for data that holds the options chosen", Category: dataCategory},
 
-		text("student", "the `COLUMN` of student ids"),
+		&cli.StringSliceFlag{Name: "items", Usage: "the item columns of a matrix, as a shell `PATTERN`; may repeat", Category: category},
+		text("student", "the `COLUMN` of student ids, or none if a file holds one learner"),
 		text("item", "the `COLUMN` of item ids, or none"),
 		text("skill", "the `COLUMN` of skills, or none"),
 		text("correct", "the `COLUMN` of outcomes"),
@@ -40,6 +44,13 @@ func readOptionsFrom(c *cli.Context) (datasets.ReadOptions, error) {
 		Rows: datasets.Rows(c.String("rows")), Threshold: c.Float64("threshold"), Sheet: c.String("sheet"),
 		SkillsFile: c.String("skills-file"), SkillSeparator: c.String("skill-separator"),
 		Dates: datasets.DateOrder(c.String("dates")), TimeUnit: datasets.TimeUnit(c.String("time-unit")),
+		Skipped: datasets.Skipped(c.String("skipped")), Key: c.String("key"),
+	}
+	options.Items = append(options.Items, c.StringSlice("items")...)
+	for _, codes := range c.StringSlice("missing") {
+		for code := range strings.SplitSeq(codes, ",") {
+			options.Missing = append(options.Missing, strings.TrimSpace(code))
+		}
 	}
 	if c.String("protocol") == paperProtocol && !c.IsSet("rows") {
 		options.Rows = datasets.AsIs

@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -27,7 +28,7 @@ func parseDate(text string) (date, bool) {
 	if len(words) > 1 && dayOf(words[0], "Mon", "Monday") != noDay {
 		words = words[1:]
 	}
-	text = strings.Join(words, " ")
+	text = strings.Join(inEnglish(words), " ")
 	if day := dayOf(text, plainDates...); day != noDay {
 		return date{monthFirst: day, dayFirst: day}, true
 	}
@@ -36,6 +37,30 @@ func parseDate(text string) (date, bool) {
 	}
 	d := date{monthFirst: dayOf(text, "1/2/2006", "1/2/06"), dayFirst: dayOf(text, "2/1/2006", "2/1/06")}
 	return d, d.monthFirst != noDay || d.dayFirst != noDay
+}
+
+// monthNames are those of German, Spanish, French, Italian, Portuguese and Dutch, in which Moodle writes its dates too.
+var monthNames = [12]string{
+	"januar jänner enero janvier gennaio janeiro januari", "februar febrero février febbraio fevereiro februari",
+	"märz marzo mars março maart", "abril avril aprile", "mai mayo maggio maio mei", "juni junio juin giugno junho",
+	"juli julio juillet luglio julho", "agosto août augustus", "septiembre septembre settembre setembro",
+	"oktober octubre octobre ottobre outubro", "noviembre novembre novembro", "dezember diciembre décembre dicembre dezembro",
+}
+
+// inEnglish translates the words of a date like "martes 2 de marzo de 2021", and drops its weekday.
+func inEnglish(words []string) []string {
+	words = slices.DeleteFunc(words, func(word string) bool { return word == "de" })
+	if len(words) != 3 && (len(words) != 4 || strings.ContainsAny(words[0], "0123456789")) {
+		return words
+	}
+	day, name, year := words[len(words)-3], strings.ToLower(words[len(words)-2]), words[len(words)-1]
+	if month := slices.IndexFunc(monthNames[:], func(names string) bool { return slices.Contains(strings.Fields(names), name) }); month >= 0 {
+		name = time.Month(month + 1).String()
+	}
+	if dayOf(name, "January") == noDay {
+		return words
+	}
+	return []string{day, name, year}
 }
 
 func dayOf(text string, layouts ...string) int32 {
@@ -125,8 +150,18 @@ func applyHalfDay(hour int, text string) (int, string) {
 	return hour, text
 }
 
-// parseZone reads an offset from UTC. Names such as CST mean several zones, and are refused.
+// zoneHours gives the names of zones their hours from UTC. Those with several meanings, such as CST and IST, are left out.
+var zoneHours = map[string]int{
+	"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "AKST": -9, "AKDT": -8, "HST": -10,
+	"WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "EET": 2, "EEST": 3,
+	"JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
+}
+
+// parseZone reads an offset from UTC, or the name of a zone.
 func parseZone(text string) (seconds int, ok bool) {
+	if hours, isNamed := zoneHours[text]; isNamed {
+		return hours * 3600, true
+	}
 	text = strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(text, "UTC"), "GMT"), " UTC")
 	if text == "" || text == "Z" || text == "z" {
 		return 0, true

@@ -23,6 +23,13 @@ func Outcome(text string) (Kind, float64) {
 	if score, ok := Number(text); ok {
 		return Score, score
 	}
+	if points, maximum, ok := Fraction(text); ok {
+		x, isMarked := Number(points)
+		if most, _ := Number(maximum); isMarked && most > 0 {
+			return Score, x / most
+		}
+		return Ungraded, 0
+	}
 	var lower [len("hint_level_change")]byte // the longest word
 	if len(text) > len(lower) {
 		return Unreadable, 0
@@ -55,4 +62,24 @@ func Outcome(text string) (Kind, float64) {
 		}
 	}
 	return Unreadable, 0
+}
+
+// Fraction cuts points out of a maximum, as in "1.00 / 2", or "-- / 2" before they are given. Without the spaces it may be a date.
+func Fraction(text string) (points, maximum string, ok bool) {
+	points, maximum, ok = strings.Cut(text, " / ")
+	if !ok {
+		return "", "", false
+	}
+	_, hasPoints := Number(points)
+	_, hasMaximum := Number(maximum)
+	if !hasMaximum || !hasPoints && points != "--" {
+		return "", "", false
+	}
+	return points, maximum, true
+}
+
+// IsFraction reports whether text is points out of a maximum.
+func IsFraction(text string) bool {
+	_, _, ok := Fraction(text)
+	return ok
 }

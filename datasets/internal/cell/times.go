@@ -70,7 +70,7 @@ func (t *Times) Parse(text string) (value float64, ifDayFirst int32, err error) 
 	}
 	switch {
 	case !ok || err != nil && errors.Is(err, errNoDate):
-		return 0, 0, fmt.Errorf("%s is not a time like the others or like 2024-01-31 09:30:00: mend it, or give another column or 'none' as --time", Quote(text))
+		return 0, 0, notATime(text, err == nil)
 	case err != nil:
 		return 0, 0, err
 	case t.numbers > 0:
@@ -81,6 +81,16 @@ func (t *Times) Parse(text string) (value float64, ifDayFirst int32, err error) 
 		ifDayFirst = t.last.dayFirst - t.last.monthFirst
 	}
 	return float64(t.last.monthFirst)*secondsPerDay + seconds, ifDayFirst, nil
+}
+
+func notATime(text string, hasDate bool) error {
+	cause := "it is not like the others, nor like 2024-01-31 09:30:00"
+	if hasDate {
+		cause = "after the date should come a time of day, and perhaps a zone that is beyond doubt, as in 09:30:00+01:00"
+	} else if IsClock(text) {
+		cause = "it has no date"
+	}
+	return fmt.Errorf("%s is not a time: %s. Mend it, name another column with --time, or give '--time none' if the rows are in order", Quote(text), cause)
 }
 
 var errNoDate = errors.New("not a date")
@@ -128,8 +138,11 @@ type Meaning struct {
 	Shift    float64 // to add to them, in that unit
 	DayFirst bool    // the days that Parse gave must be added
 	Constant bool    // one number, which is no clock time, fills the column
-	About    string  // in words
-	Doubt    string  // why dates serve only as an order, if so
+	IsCount  bool    // the values are numbers of no known unit
+	// MayBeDurations is set if neither the options nor their size say that such numbers are an order.
+	MayBeDurations bool
+	About          string // in words
+	Doubt          string // why dates serve only as an order, if so
 }
 
 // Settle returns the meaning of the values parsed.
@@ -164,7 +177,8 @@ func (t *Times) settleNumbers() (Meaning, error) {
 	case unit == Steps && t.least == t.most:
 		return Meaning{Unit: unit, Constant: true, About: "the same throughout"}, nil
 	case unit == Steps:
-		return Meaning{Unit: unit, About: "numbers, as an order only"}, nil
+		isFarFromZero := t.least >= 1e5 && t.most-t.least < t.least/10 // as 20240131 is
+		return Meaning{Unit: unit, IsCount: true, MayBeDurations: t.Unit == "" && !isFarFromZero, About: "numbers, as an order only"}, nil
 	case max(-unit.Seconds(t.least), unit.Seconds(t.most)) >= year10000:
 		return Meaning{}, fmt.Errorf("numbers from %v to %v cannot be times in %s: give another --time-unit", t.least, t.most, unit)
 	case unit == Days && t.From1904:
@@ -180,8 +194,10 @@ const earliest, latest = 315532800, 4102444800
 const year10000 = 253402300800
 
 func unitOf(least, most float64) Unit {
+	// Durations of 30 to 70 seconds, in milliseconds, would pass for a spreadsheet's days over a century.
+	const mostDays = 20 * 365
 	for _, unit := range Units() {
-		if unit != Steps && unit.Seconds(least) >= earliest && unit.Seconds(most) < latest {
+		if unit != Steps && (unit != Days || most-least <= mostDays) && unit.Seconds(least) >= earliest && unit.Seconds(most) < latest {
 			return unit
 		}
 	}

@@ -16,6 +16,9 @@ const maxTitleRows = 40
 
 const absent = -1
 
+// mostListed is how many columns a message names.
+const mostListed = 12
+
 // header is a row of column names, with the first rows below it.
 type header struct {
 	names, keys []string
@@ -66,10 +69,15 @@ func (h header) first(keys words) int {
 }
 
 // among returns every column that has one of some keys.
-func (h header) among(keys words) (columns []int) {
+func (h header) among(keys words) []int {
 	all := keys.all()
+	return h.where(func(key string) bool { return slices.Contains(all, key) })
+}
+
+// where returns every column whose key passes a test.
+func (h header) where(test func(key string) bool) (columns []int) {
 	for column, key := range h.keys {
-		if slices.Contains(all, key) {
+		if test(key) {
 			columns = append(columns, column)
 		}
 	}
@@ -112,6 +120,45 @@ func (h header) withoutRepeats(columns []int) (firsts []int) {
 
 func (h header) values(index int) []string { return column(h.sample, index) }
 
+func (h header) valuesOf(columns []int) (cells []string) {
+	for _, column := range columns {
+		cells = append(cells, h.values(column)...)
+	}
+	return cells
+}
+
+// families groups columns whose names differ only in their numbers, such as q1 and q2.
+func (h header) families(columns []int) map[string][]int {
+	families := map[string][]int{}
+	for _, column := range columns {
+		name := stem(h.names[column])
+		families[name] = append(families[name], column)
+	}
+	return families
+}
+
+func (h header) largestFamily() (largest []int) {
+	words := h.where(isWord)
+	families := h.families(words)
+	for _, column := range words {
+		if family := families[stem(h.names[column])]; len(family) > len(largest) {
+			largest = family
+		}
+	}
+	return largest
+}
+
+// clockColumn returns the first column, but for some, that holds clock times. Numbers need a name that says so.
+func (h header) clockColumn(used []int) int {
+	for column, key := range h.keys {
+		values := h.values(column)
+		if len(values) > 0 && !slices.Contains(used, column) && (isDate(values[0]) || words("time date").within(key)) && areClockTimes(values) {
+			return column
+		}
+	}
+	return absent
+}
+
 // namesBut returns the names of all columns but some.
 func (h header) namesBut(used []int) (names []string) {
 	slices.Sort(used)
@@ -137,15 +184,37 @@ func (h header) list(columns []int) string {
 
 // List quotes the first of some names, and counts the rest.
 func List(names []string) string {
-	const most = 12
 	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
+	for _, name := range names {
 		quoted = append(quoted, cell.Quote(name))
 	}
-	if len(names) > most {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
+	return shortList(quoted)
+}
+
+func shortList(parts []string) string {
+	if rest := len(parts) - mostListed; rest > 0 {
+		parts = append(parts[:mostListed:mostListed], fmt.Sprintf("and %d more", rest))
 	}
-	return strings.Join(quoted, ", ")
+	return strings.Join(parts, ", ")
+}
+
+// listRuns is List, but shortens a run like q1 to q40 to its ends if there are too many names, so that the odd ones show.
+func listRuns(names []string) string {
+	if len(names) <= mostListed {
+		return List(names)
+	}
+	var runs []string
+	for len(names) > 0 {
+		run, end := cell.Quote(names[0]), 1
+		for end < len(names) && stem(names[end]) == stem(names[0]) {
+			end++
+		}
+		if end > 1 {
+			run += " to " + cell.Quote(names[end-1])
+		}
+		runs, names = append(runs, run), names[end:]
+	}
+	return shortList(runs)
 }
 
 func (h header) export() export {
@@ -174,7 +243,11 @@ func (h header) candidates(role Role) []int {
 	if plain := h.among(plainNames[role]); plain != nil {
 		return plain
 	}
-	return slices.DeleteFunc(h.among(vagueNames[role]), func(column int) bool { return !fits(role, h.values(column)) })
+	return h.fitting(role, vagueNames[role])
+}
+
+func (h header) fitting(role Role, keys words) []int {
+	return slices.DeleteFunc(h.among(keys), func(column int) bool { return !fits(role, h.values(column)) })
 }
 
 func fits(role Role, values []string) bool {
@@ -186,7 +259,7 @@ func fits(role Role, values []string) bool {
 	case Order:
 		return share(values, isNumber) == 1
 	case Time:
-		return share(values, func(text string) bool { _, _, err := new(cell.Times).Parse(text); return err == nil }) == 1
+		return share(values, isTime) == 1
 	}
 	return true
 }

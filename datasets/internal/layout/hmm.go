@@ -47,11 +47,12 @@ func (l *Layout) readHMM(emit Emit) error {
 		if err := checkWidth(l.file, row, hmmWidth); err != nil {
 			return err
 		}
-		switch text := row.Cell(hmmOutcome); {
-		case cell.Missing(text):
-			l.LeftOut[BlankOutcome]++
-		case !isObservation(text):
-			return fmt.Errorf("the outcome %s is not 1 (right) or 2 (wrong), as hmm-scalable's are", cell.Quote(text))
+		text := row.Cell(hmmOutcome)
+		switch isSkipped := cell.Missing(text) || l.isMissingCode(text); {
+		case isSkipped && !l.skip(text):
+		case !isSkipped && !isObservation(text):
+			return fmt.Errorf("the outcome %s is not 1 (right) or 2 (wrong), as hmm-scalable's are: if it means no answer, give it as --missing; "+
+				"if the file is another table, give the numbers of its columns as --student, --correct, and --item or --skill", cell.Quote(text))
 		case row.Cell(hmmStudent) == "":
 			l.LeftOut[NoStudent]++
 		default:

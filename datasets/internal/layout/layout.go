@@ -39,7 +39,19 @@ type Options struct {
 	Threshold      float64 // the least score that is right; 0 for full credit only
 	Dates          cell.DateOrder
 	TimeUnit       cell.Unit
+	Missing        []string // outcome codes for no answer
+	Skipped        Skipped
+	Key            Key
+	Items          []string // shell patterns for the item columns of a matrix
+	KeepCopies     bool
+	Memory         *Memory
 }
+
+// names reports whether the options name a column for a role.
+func (o Options) names(role Role) bool { return o.Columns[role] != "" && o.Columns[role] != NoColumn }
+
+// ItemSeparator joins the parts of an item's id, such as DataShop's problem and step.
+const ItemSeparator = " / "
 
 // Answer is one row of an answer. Its text is valid only while it is being emitted.
 type Answer struct {
@@ -80,6 +92,10 @@ type Layout struct {
 	Ranks        *cell.Ranks // nil without an order column; files that are read together must share one
 	HasEvents    bool        // in Answer.Event
 	OrderIsEvent bool
+	// OrderRestarts says that the order counts within each skill, and so only breaks ties in time.
+	OrderRestarts bool
+	// TimeIsMoment says that the times are known to be when answers were given, whatever their numbers are.
+	TimeIsMoment bool
 
 	file    *grid.File
 	options Options
@@ -88,8 +104,14 @@ type Layout struct {
 
 // Detect tells the layout from the head of a file.
 func Detect(file *grid.File, options Options) (*Layout, error) {
-	l := &Layout{file: file, options: options, Sources: map[Role]string{}, Tally: newTally(options.Threshold)}
-	for _, recognize := range []func() (bool, error){l.asMoodle, l.asTable, l.asHMM, l.asSequences, l.asMatrix} {
+	l := &Layout{file: file, options: options, Sources: map[Role]string{}, Tally: newTally(options)}
+	layouts := []func() (bool, error){l.asQuiz, l.asChoices, l.asTable, l.asHMM, l.asSequences, l.asMatrix}
+	if options.Items != nil {
+		layouts = []func() (bool, error){l.asQuiz, l.asChoices, l.asMatrix}
+	} else if options.Key != nil {
+		layouts = []func() (bool, error){l.asChoices, l.asTable}
+	}
+	for _, recognize := range layouts {
 		if found, err := recognize(); err != nil {
 			return nil, withOtherSheets(file, err)
 		} else if found {
@@ -109,7 +131,7 @@ func withOtherSheets(file *grid.File, err error) error {
 // checkOptions refuses a choice of column that the layout had no use for.
 func (l *Layout) checkOptions() error {
 	for _, role := range Roles() {
-		if name := l.options.Columns[role]; name != "" && name != NoColumn && l.Sources[role] == "" {
+		if name := l.options.Columns[role]; l.options.names(role) && l.Sources[role] == "" {
 			return fmt.Errorf("--%s is %s, but the file (%s) has no such column", role, cell.Quote(name), l.Name)
 		}
 	}
@@ -117,7 +139,12 @@ func (l *Layout) checkOptions() error {
 }
 
 // Read emits the answers. Afterwards the Tally is complete.
-func (l *Layout) Read(emit Emit) error { return l.read(emit) }
+func (l *Layout) Read(emit Emit) error {
+	if err := l.read(emit); err != nil {
+		return err
+	}
+	return l.checkKey()
+}
 
 func (l *Layout) remark(format string, args ...any) {
 	l.Remarks = append(l.Remarks, fmt.Sprintf(format, args...))
@@ -208,3 +235,25 @@ func isNumber(text string) bool {
 }
 
 func isFilled(text string) bool { return text != "" }
+
+func isTime(text string) bool {
+	_, _, err := new(cell.Times).Parse(text)
+	return err == nil
+}
+
+func isDate(text string) bool {
+	_, isNumber := cell.Numbers{}.Parse(text)
+	return !isNumber && !cell.Missing(text) && isTime(text)
+}
+
+// areClockTimes reports whether cells are dates, or numbers that can only be clock times.
+func areClockTimes(cells []string) bool {
+	var times cell.Times
+	for _, text := range cells {
+		if _, _, err := times.Parse(text); err != nil {
+			return false
+		}
+	}
+	meaning, err := times.Settle()
+	return len(cells) > 0 && (err != nil || !meaning.IsCount && !meaning.Constant)
+}

@@ -2,7 +2,7 @@ package layout
 
 import (
 	"fmt"
-	"math"
+	"path"
 	"slices"
 	"strings"
 
@@ -10,16 +10,17 @@ import (
 	"github.com/knowtrace/knowtrace/datasets/internal/grid"
 )
 
-// maxPatternAnswers bounds the answers that a frequency column may stand for, since a few bytes can ask for any number.
-const maxPatternAnswers = 200_000_000
-
 // matrix reads a row per student and a column per item.
 type matrix struct {
 	*Layout
 	header
 	items           []int
 	maximum         []float64 // by item, in a report of marks
-	student         []int     // the parts of the id
+	key             Key
+	right           []string  // by item, where the cells are the options chosen
+	keyRow          *grid.Row // gives those, in the file itself
+	moodle          *moodle
+	student         []int // the parts of the id
 	frequency, time int
 
 	frequencies cell.Numbers
@@ -28,33 +29,141 @@ type matrix struct {
 
 func (l *Layout) asMatrix() (bool, error) {
 	h, data, titles, found := l.matrixHeader(l.file.Head)
+	if l.options.Items != nil {
+		for at, named := range headers(l.file) {
+			if _, err := named.matching(l.options.Items, nil); err == nil && at == fullest(l.file.Head[:at+1]) && (!found || at < data) {
+				h, data, titles, found = named, at+1, at, true
+			}
+		}
+		if !found {
+			_, err := likelyHeader(l.file).matching(l.options.Items, nil)
+			return false, err
+		}
+	}
 	if !found {
 		return false, nil
 	}
-	m := &matrix{Layout: l, header: h, frequency: h.first(frequencyNames), time: absent, frequencies: l.numbers()}
-	if m.frequency != absent && share(h.values(m.frequency), l.isOutcome) == 1 && len(h.keys[m.frequency]) == 1 {
+	m := &matrix{Layout: l, header: h}
+	return m.useColumns(data, titles)
+}
+
+// asChoices recognizes a matrix of the options chosen, by a key among the options or in a row of its own.
+func (l *Layout) asChoices() (bool, error) {
+	for at, h := range headers(l.file) {
+		if h.isOfAnswers() && (l.options.Key == nil || h.first(choiceNames) != absent || l.options.names(Correct)) || l.options.names(Item) {
+			break
+		}
+		if at != fullest(l.file.Head[:at+1]) || 2*len(h.names) <= usualWidth(h.sample) {
+			continue
+		}
+		m := &matrix{Layout: l, header: h, key: l.options.Key}
+		if m.keyRow = h.keyRow(); m.key == nil && m.keyRow != nil {
+			m.key = Key{}
+			for column, name := range h.names {
+				if err := m.key.add(name, m.keyRow.Cell(column)); err != nil {
+					return false, l.file.At(m.keyRow.Line, err)
+				}
+			}
+		}
+		if slices.ContainsFunc(h.names, func(name string) bool { return m.key.of(name) != "" }) {
+			return m.useColumns(at+1, at)
+		}
+	}
+	return false, nil
+}
+
+// keyRow returns the row that is labelled as the key, which stands above the students or below them.
+func (h header) keyRow() *grid.Row {
+	at := slices.IndexFunc(h.sample, isKeyRow)
+	if at == absent || 2*count(h.sample[at].Cells, isFilled) <= len(h.names) {
+		return nil
+	}
+	// A word that a student chose or typed is no label.
+	label := slices.IndexFunc(h.sample[at].Cells, func(text string) bool { return keyNames.has(key(text)) })
+	if slices.ContainsFunc(h.sample[at].Cells[:label], isWord) && !slices.Contains(h.among(plainNames[Student]+" "+vagueNames[Student]), label) {
+		return nil
+	}
+	return &h.sample[at]
+}
+
+// useColumns gives each column its role, unless they do not add up to a matrix.
+func (m *matrix) useColumns(data, titles int) (found bool, err error) {
+	m.frequency, m.frequencies = m.first(frequencyNames), m.numbers()
+	if m.frequency != absent && share(m.values(m.frequency), m.isOutcome) == 1 && len(m.keys[m.frequency]) == 1 {
 		m.frequency = absent // an item called n
 	}
-	id, err := m.chooseID()
+	wanted, err := m.matching(m.options.Items, nil)
 	if err != nil {
 		return false, err
 	}
-	if m.time, _, err = h.chosen(Time, l.options); err != nil {
+	id, err := m.chooseID(wanted)
+	if err != nil {
 		return false, err
 	}
-	unused := m.chooseItems(id)
-	isLong := id != absent && distinct(h.values(id)) < len(h.values(id)) && len(unused) > 0 && len(m.items) < 5
-	if len(m.items) < 2 || len(m.items) <= len(unused) && id == absent || isLong {
+	if m.time, _, err = m.chosen(Time, m.options); err != nil {
+		return false, err
+	}
+	unused := m.chooseItems(id, wanted)
+	isLong := id != absent && distinct(m.values(id)) < len(m.values(id)) && len(unused) > 0 && len(m.items) < 5
+	isGiven := wanted != nil || m.options.Key != nil
+	if len(m.items) == 0 || !isGiven && (len(m.items) < 2 || len(m.items) <= len(unused) && id == absent || isLong) {
 		return false, nil
 	}
-	if unused != nil {
-		l.remark("these columns were not taken for items: %s", h.list(unused))
+	for _, column := range m.items {
+		if m.Items = append(m.Items, m.names[column]); m.key != nil {
+			m.right = append(m.right, m.key.of(m.names[column]))
+		}
+	}
+	if !isGiven {
+		m.remarkOnItems(unused)
 	}
 	if id != absent && m.frequency == absent && !m.isRowNumber(id) {
 		m.student = []int{id}
 	}
-	l.startAt(data, titles)
+	m.startAt(data, titles)
 	return true, m.use("a row per student")
+}
+
+// remarkOnItems names the columns that may have been taken wrongly for items, or wrongly not.
+func (m *matrix) remarkOnItems(unused []int) {
+	if unused != nil {
+		m.remark("these columns were not taken for items: %s", m.list(unused))
+	}
+	families := m.families(m.items)
+	strays := slices.DeleteFunc(slices.Clone(m.items), func(column int) bool { return len(families[stem(m.names[column])]) > 1 })
+	if len(strays) == 0 || len(m.items)-len(strays) < 3 {
+		return
+	}
+	var flags []string
+	for _, column := range m.items {
+		name := m.names[column]
+		if family := families[stem(name)]; len(family) > 1 && family[0] == column {
+			flags = append(flags, "--items "+cell.Quote(name[:max(0, strings.IndexAny(name, "0123456789"))]+"[0-9]*"))
+		}
+	}
+	m.remark("these columns were taken for items too: %s. If they describe the students, give %s", m.list(strays), strings.Join(flags[:min(len(flags), mostListed)], " "))
+}
+
+// matching returns the columns whose name, or other name if given, fits one of some shell patterns. Each must fit a column.
+func (h header) matching(patterns []string, otherName func(column int) string) (columns []int, err error) {
+	for _, pattern := range patterns {
+		fits := func(name string) bool {
+			// A name is no path: * stands for a slash too. The options have refused a bad pattern.
+			matched, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+			return name != "" && (matched || name == pattern)
+		}
+		before := len(columns)
+		for column, name := range h.names {
+			if fits(name) || otherName != nil && fits(otherName(column)) {
+				columns = append(columns, column)
+			}
+		}
+		if len(columns) == before {
+			return nil, fmt.Errorf("--items is %s, which matches none of the columns %s", cell.Quote(pattern), h.list(nil))
+		}
+	}
+	slices.Sort(columns)
+	return slices.Compact(columns), nil
 }
 
 // matrixHeader finds the first row of outcomes and the header above it, or numbers the columns if there is none.
@@ -86,7 +195,7 @@ func countsUp(cells []string) bool {
 	return ok && last > 1 && last <= float64(len(cells)) && last >= float64(len(cells)-1)
 }
 
-func (m *matrix) chooseID() (int, error) {
+func (m *matrix) chooseID(wanted []int) (int, error) {
 	if column, isChosen, err := m.chosen(Student, m.options); isChosen {
 		return column, err
 	}
@@ -95,6 +204,9 @@ func (m *matrix) chooseID() (int, error) {
 	}
 	if column := m.first(vagueNames[Student] + " indexlevel0"); column != absent {
 		return column, nil
+	}
+	if right := m.key.of(m.names[0]); right != "" && !keyNames.has(key(right)) || slices.Contains(wanted, 0) {
+		return absent, nil
 	}
 	first := m.values(0)
 	if m.isRowNumber(0) || m.frequency != 0 && distinct(first) == len(first) && share(first, m.isOutcome) < 0.7 && len(first) == len(m.sample) {
@@ -109,25 +221,55 @@ func (m *matrix) isRowNumber(column int) bool {
 		share(m.values(column), isNumber) == 1
 }
 
-// chooseItems takes the columns that hold mostly outcomes or nothing, and returns the others.
-func (m *matrix) chooseItems(id int) (unused []int) {
+// chooseItems takes the columns that are wanted, or else those that look like items, and returns the others.
+func (m *matrix) chooseItems(id int, wanted []int) (unused []int) {
 	about := m.among(notItems + " " + indexNames)
+	isItem, stems := make([]bool, len(m.names)), map[string]bool{}
 	for column, name := range m.names {
-		values := m.values(column)
+		if wanted != nil {
+			_, isItem[column] = slices.BinarySearch(wanted, column)
+		} else if name != "" && (!slices.Contains(about, column) || len(name) == 1) && m.looksLikeItem(column) {
+			isItem[column], stems[stem(name)] = true, true
+		}
+	}
+	for column, name := range m.names {
 		switch {
-		case column == id || column == m.frequency || column == m.time || name == "" && values == nil:
-		case name != "" && (!slices.Contains(about, column) || len(name) == 1) && (values == nil || share(values, m.isOutcome) >= 0.5):
-			m.items, m.Items = append(m.items, column), append(m.Items, name)
+		case column == id || column == m.frequency && !slices.Contains(wanted, column) || column == m.time || name == "" && m.values(column) == nil:
+		// Beside q1 and q2, q3 is an item whatever it holds: to drop it would hide what is wrong with it.
+		case isItem[column] || stems[stem(name)] && isWord(name) && stem(name) != name:
+			m.items = append(m.items, column)
 		default:
 			unused = append(unused, column)
 		}
 	}
+	if slices.Contains(m.items, m.frequency) {
+		m.frequency = absent
+	}
 	return unused
+}
+
+// looksLikeItem reports a column that has a key, or without one holds mostly outcomes or nothing.
+func (m *matrix) looksLikeItem(column int) bool {
+	if m.key != nil {
+		right, name := m.key.of(m.names[column]), m.names[column]
+		isTotal := isNumber(right) && totalWords.within(m.keys[column]) && stem(name) == name
+		return right != "" && !keyNames.has(key(right)) && !isTotal
+	}
+	values := m.values(column)
+	if values == nil || share(values, m.isOutcome) >= 0.5 {
+		return true
+	}
+	codes := likelyCodes(values)
+	return share(values, func(text string) bool { return m.isOutcome(text) || slices.Contains(codes, text) }) == 1
 }
 
 func (m *matrix) use(name string) error {
 	if distinct(m.Items) < len(m.Items) {
-		return m.file.At(m.line, fmt.Errorf("two items have the same name among %s", m.list(m.items)))
+		sorted := slices.Sorted(slices.Values(m.Items))
+		for sorted[0] != sorted[1] {
+			sorted = sorted[1:]
+		}
+		return m.file.At(m.line, fmt.Errorf("two items have the same name, %s: give each column its own", cell.Quote(sorted[0])))
 	}
 	m.Name, m.Anonymous, m.Layout.read = name, m.student == nil, m.read
 	m.Sources[Student] = byPosition
@@ -136,8 +278,11 @@ func (m *matrix) use(name string) error {
 	} else if m.frequency != absent {
 		m.Sources[Student] += ", as many as " + cell.Quote(m.names[m.frequency]) + " says"
 	}
-	m.Sources[Item] = fmt.Sprintf("%d columns, %s to %s", len(m.items), cell.Quote(m.Items[0]), cell.Quote(m.Items[len(m.Items)-1]))
-	m.Sources[Correct] = "the cells"
+	m.Sources[Item] = fmt.Sprintf("%d columns: %s", len(m.items), listRuns(m.Items))
+	if m.Sources[Correct] = "the cells"; m.key != nil {
+		m.Sources[Correct] += ", by the key"
+	}
+	m.outcomes = func() []string { return m.valuesOf(m.items) }
 	if m.time != absent {
 		m.useTimes("")
 		m.Sources[Time] = m.names[m.time]
@@ -145,84 +290,4 @@ func (m *matrix) use(name string) error {
 	m.useSplitter(cell.Whole)
 	m.Ignored = m.namesBut(slices.Concat(m.items, m.student, []int{m.frequency, m.time}))
 	return nil
-}
-
-func (m *matrix) read(emit Emit) error {
-	a := newAnswer()
-	return m.file.Each(func(row grid.Row) (err error) {
-		a.Student, a.Line = m.idOf(row), row.Line
-		if (a.Student == "" || isSummaryWord(a.Student)) && isSummary(row) {
-			m.LeftOut[SummaryRow]++
-			return nil
-		}
-		if err := checkWidth(m.file, row, len(m.names)); err != nil {
-			return err
-		}
-		if a.Student == "" && !m.Anonymous {
-			m.LeftOut[NoStudent]++
-			return nil
-		}
-		if m.time != absent {
-			if a.Time, a.IfDayFirst, err = m.Times.Parse(row.Cell(m.time)); err != nil {
-				return err
-			}
-		}
-		students, err := m.studentsOf(row)
-		for ; students > 0 && err == nil; students-- {
-			a.Position++
-			err = m.readStudent(row, a, emit)
-		}
-		return err
-	})
-}
-
-// studentsOf returns how many students a row stands for.
-func (m *matrix) studentsOf(row grid.Row) (int, error) {
-	if m.frequency == absent {
-		return 1, nil
-	}
-	students, ok := m.frequencies.Parse(row.Cell(m.frequency))
-	if !ok || students < 0 || students != math.Trunc(students) {
-		return 0, fmt.Errorf("the frequency %s is not a whole number", cell.Quote(row.Cell(m.frequency)))
-	}
-	if m.expanded += students * float64(len(m.items)); m.expanded > maxPatternAnswers {
-		return 0, fmt.Errorf("the frequencies stand for more answers than the limit of %d", maxPatternAnswers)
-	}
-	return int(students), nil
-}
-
-func (m *matrix) idOf(row grid.Row) (id string) {
-	for _, column := range m.student {
-		if part := row.Cell(column); m.maximum == nil || !cell.Missing(part) {
-			id = strings.TrimLeft(id+" ", " ") + part
-		}
-	}
-	return id
-}
-
-func (m *matrix) readStudent(row grid.Row, a *Answer, emit Emit) (err error) {
-	a.Marks = a.Marks[:0]
-	for i, column := range m.items {
-		isAnswer := false
-		if m.maximum != nil {
-			a.Correct, isAnswer, err = m.gradeMark(row.Cell(column), m.maximum[i])
-		} else {
-			a.Correct, isAnswer, err = m.grade(row.Cell(column))
-		}
-		if err != nil {
-			return fmt.Errorf("column %s: %w", cell.Quote(m.names[column]), err)
-		}
-		var mark byte
-		if a.Correct {
-			mark = 1
-		}
-		if !isAnswer {
-			mark = Unanswered
-		}
-		a.Marks = append(a.Marks, mark)
-	}
-	if !slices.ContainsFunc(a.Marks, func(mark byte) bool { return mark != Unanswered }) {
-		return nil
-	}
-	return emit(a)
 }

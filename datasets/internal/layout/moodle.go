@@ -2,74 +2,69 @@ package layout
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
+	"github.com/knowtrace/knowtrace/datasets/internal/grid"
 )
 
-// moodleQuestion matches the head of a question's column in any language, such as "Q. 1 /1.00".
-var moodleQuestion = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\pL+\.?\s*\d+)\s*/\s*(\d+(?:[.,]\d+)?)$`)
+// moodleMarks matches the head of a column of marks in any language: "Q. 1 /1.00", or the total's "Grade/9.00".
+var moodleMarks = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\pL+\.?\s*\d+|\D+?)\s*/\s*(\d+(?:[.,]\d+)?)$`)
 })
 
-// Moodle's columns that may identify a student, best first. A site need not fill them all.
-const moodleIDs words = "emailaddress email emailadresse adressedecourriel direccióndecorreo idnumber username"
-
-// asMoodle recognizes the grade report of a Moodle quiz: a row per attempt, a column of marks per question.
-func (l *Layout) asMoodle() (bool, error) {
-	for at, h := range headers(l.file) {
-		m := &matrix{Layout: l, header: h, frequency: absent}
-		for column, name := range h.names {
-			if !strings.Contains(name, "/") {
-				continue
-			}
-			if match := moodleQuestion().FindStringSubmatch(name); match != nil {
-				if maximum, _ := cell.Number(match[2]); maximum > 0 {
-					m.items, m.maximum, m.Items = append(m.items, column), append(m.maximum, maximum), append(m.Items, match[1])
-				}
+// marksIn returns the columns of marks whose names have a number, or those whose names have none.
+func (h header) marksIn(numbered bool) (questions []question) {
+	for column, name := range h.names {
+		if !strings.Contains(name, "/") {
+			continue
+		}
+		if match := moodleMarks().FindStringSubmatch(name); match != nil && strings.ContainsAny(match[1], "0123456789") == numbered {
+			if maximum, _ := cell.Number(match[2]); maximum > 0 {
+				questions = append(questions, question{column, match[1], maximum})
 			}
 		}
-		if m.items != nil && at == fullest(l.file.Head[:at+1]) && h.first(plainNames[Correct]) == absent {
-			l.startAt(at+1, at)
-			return true, m.useMoodle()
-		}
-		l.Items = nil
 	}
-	return false, nil
+	return questions
 }
 
-func (m *matrix) useMoodle() error {
-	id, _, err := m.chosen(Student, m.options)
-	if err != nil {
-		return err
+func (h header) moodleQuestions() []question {
+	if h.first(plainNames[Correct]) != absent {
+		return nil
 	}
-	for _, key := range (moodleIDs + " " + plainNames[Student]).all() {
-		if column := m.first(words(key)); id == absent && 2*len(m.values(column)) >= max(len(m.sample), 1) {
-			id = column
-		}
-	}
-	if m.student = []int{id}; id == absent {
-		m.student = m.nameColumns()
-	}
-	isChosen := false
-	if m.time, isChosen, err = m.chosen(Time, m.options); err != nil {
-		return err
-	} else if !isChosen {
-		m.time = m.first("startedon started")
-	}
-	return m.use("Moodle grade report")
+	return h.marksIn(true)
 }
 
-// nameColumns returns the columns of a student's two names. In another language, they are the first two.
-func (m *matrix) nameColumns() (columns []int) {
-	for _, names := range []words{"surname lastname name", "firstname"} {
-		if column := m.first(names); column != absent {
-			columns = append(columns, column)
+// moodle is what a grade report says of an attempt, besides its marks.
+type moodle struct {
+	total, state int
+	about        []int // the columns after the first name that hold no marks
+}
+
+func newMoodle(h header, questions []question) *moodle {
+	m := &moodle{total: absent, state: h.first("state status")}
+	if totals := h.marksIn(false); totals != nil {
+		m.total = totals[0].column
+	}
+	for column := 1; column < questions[0].column; column++ {
+		if column != m.total {
+			m.about = append(m.about, column)
 		}
 	}
-	if columns == nil && m.items[0] > 0 {
-		return []int{0, 1}[:min(2, m.items[0])]
+	return m
+}
+
+// isAverage knows the footer in any language: it has a label, marks, and nothing of what an attempt has.
+func (m *moodle) isAverage(row grid.Row) bool {
+	return len(m.about) > 1 && !slices.ContainsFunc(m.about, func(column int) bool { return !cell.Missing(row.Cell(column)) })
+}
+
+// isFinished reports an attempt that was handed in. Only that has a grade, and a question that it skips has earned nothing.
+func (m *moodle) isFinished(row grid.Row) bool {
+	if m.total != absent {
+		return !cell.Missing(row.Cell(m.total))
 	}
-	return columns
+	return strings.EqualFold(row.Cell(m.state), "finished")
 }

@@ -18,11 +18,26 @@ func key(name string) string {
 	}, name)
 }
 
+// stem is a name without its digits, which q1 and q2 share.
+func stem(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return -1
+		}
+		return r
+	}, name)
+}
+
 // words is keys with spaces between them.
 type words string
 
 func (w words) all() []string       { return strings.Fields(string(w)) }
 func (w words) has(key string) bool { return slices.Contains(w.all(), key) }
+
+// within reports whether one of the words is part of a key.
+func (w words) within(key string) bool {
+	return slices.ContainsFunc(w.all(), func(word string) bool { return strings.Contains(key, word) })
+}
 
 // plainNames are the names of each role in any table.
 var plainNames = map[Role]words{
@@ -42,10 +57,67 @@ var vagueNames = map[Role]words{
 	Student: "id name email emailaddress subject subjectid sid",
 	Item:    "task taskid activity activityid contentid step stepname",
 	Skill:   "tag tags topic topics topicid",
-	Correct: "score result response resp answer grade label right success points mark",
+	Correct: scoreNames + " " + choiceNames,
 	Time:    "createdat endtime completedat finishedat",
 	Order:   "step stepnumber seq sequence ordinal trial trialnumber",
 }
+
+// goalNames are the skill only where no other name is.
+const goalNames words = "objective objectiveid learningobjective learningobjectiveid standard standardid competency competencyid"
+
+// placeNames may count the answers of one sitting, and so break ties in time.
+const placeNames words = "problemnumber position itemposition questionposition"
+
+var itemNames = plainNames[Item] + " " + vagueNames[Item] + " id"
+
+// The names of the columns that an outcome may come from.
+const (
+	scoreNames  words = "score result grade label right success points mark"
+	choiceNames words = "answer response resp useranswer studentanswer studentresponse userresponse givenanswer answergiven answervalue " +
+		"choice chosen chosenanswer chosenoption option selected selectedanswer selectedoption"
+	keyNames words = "key answerkey correctanswer correctanswers rightanswer correctoption correctresponse correctchoice solution"
+	// looseKeyNames hold the right option only in a file of keys.
+	looseKeyNames words = "answer correct option right response"
+	maximumNames  words = "maxscore maximumscore scoremax maxpoints maximumpoints pointsmax possiblepoints pointspossible " +
+		"maxmark maxmarks maxgrade maximum outof fullscore"
+	// pointsNames, joined to a question's name, head its marks.
+	pointsNames words = "score points point marks mark earnedpoints correct punkte punktzahl puntos puntuación pontos pontuação punti punteggio punten poäng punkty"
+	// totalWords are parts of the names of a matrix's sums.
+	totalWords words = "total sum score correct right wrong percent points mark grade"
+)
+
+// soundsLikeScore knows names like "Auto Score" and "points earned".
+func soundsLikeScore(key string) bool {
+	return words("score points marks correct").within(key) && !keyNames.has(key) &&
+		!words("max possible total manual sum mean avg average incorrect count num").within(key)
+}
+
+// durationWords are parts of the names of columns that say how long something took.
+const durationWords words = "duration elapsed taken spent latency answertime responsetime reactiontime timeontask"
+
+// mayBeDuration reports a name that does not say that its times are moments.
+func mayBeDuration(key string) bool {
+	return durationWords.within(key) || words("t rt ms sec secs seconds").has(key) ||
+		strings.Contains(key, "time") && !words("stamp start end date event done submit step").within(key)
+}
+
+// What tells whether a table without a known student is one learner's.
+const (
+	personWords words = "student user learner pupil person player participant child kid member account login name mail who"
+	// answerDetails are parts of the names of columns that describe an answer, and so name no student.
+	answerDetails words = "answer response option choice correct score points hint attempt time date solving bundle session " +
+		"type mode source platform device difficulty level part question item problem skill topic tag lesson unit rating"
+	// fileWords make up the names of files that are named for what they hold.
+	fileWords words = "data dataset answer answers log logs export result results response responses interactions events table sheet book " +
+		"train training test valid validation dev all full raw clean sample file input class quiz exam chunk shard batch"
+)
+
+// The columns of a quiz's export.
+const (
+	takerNames   words = "emailaddress email emailadresse adressedecourriel direccióndecorreo idnumber username" // best first
+	attemptTimes words = "startedon started starttime timestamp submitted completiontime"
+	nobodyWords  words = "anonymous anonym anonyme anónimo anônimo anonimo anoniem"
+)
 
 // notItems are the columns of a matrix that may hold 0 and 1 without being items.
 const notItems words = "gender sex female male group grp class cohort age school form booklet fold weight " +
@@ -64,24 +136,30 @@ type export struct {
 	// columns names each role's column: the first that the file has. Other roles go by plain names.
 	columns map[Role]words
 
-	step     words // completes the item's id
-	attempt  words // counts the attempts at a step
-	lecture  words // is true for a lecture
-	mask     words // is -1 for an answer that an earlier row had
-	kcModels bool  // skills are in KC (...) columns
-	lists    bool  // a row holds a student's answers as lists
-	timeUnit cell.Unit
-	splitter cell.Splitter
+	step      words  // completes the item's id
+	attempt   words  // counts the attempts at a step
+	lecture   words  // is true for a lecture
+	mask      words  // is -1 for an answer that an earlier row had
+	repeat    words  // is true for an entry that adds a skill to the answer before it
+	session   words  // counts the visits to a skill, within each of which the order starts again
+	original  words  // is 0 for a scaffolding question
+	missing   string // the outcome that means no answer
+	caution   string // what a user should know of its rows
+	unordered bool   // without times, its rows are in no order
+	kcModels  bool   // skills are in KC (...) columns
+	lists     bool   // a row holds a student's answers as lists
+	timeUnit  cell.Unit
+	splitter  cell.Splitter
 }
 
 var exports = []export{
 	{
-		name: "ASSISTments 2012-2013", signature: "problemlogid userid correct", splitter: cell.SplitNumbers,
+		name: "ASSISTments 2012-2013", signature: "problemlogid userid correct", original: "original", splitter: cell.SplitNumbers,
 		columns: map[Role]words{Student: "userid", Item: "problemid", Skill: "skillid skill", Correct: "correct",
 			Time: "starttime endtime", Order: "problemlogid", Event: "problemlogid"},
 	},
 	{
-		name: "ASSISTments 2009-2010 or pyBKT", signature: "orderid userid correct", splitter: cell.SplitNumbers,
+		name: "ASSISTments 2009-2010 or pyBKT", signature: "orderid userid correct", original: "original", missing: "-1", splitter: cell.SplitNumbers,
 		columns: map[Role]words{Student: "userid", Item: "problemid", Skill: "skillid listskillids skillname listskills", Correct: "correct"},
 	},
 	{
@@ -90,6 +168,7 @@ var exports = []export{
 	},
 	{
 		name: "ASSISTments 2017", signature: "actionnum skill problemid starttime correct",
+		caution: "it has a row for each action, hints and further attempts included, and all are read as answers: scores on it are not those of first attempts",
 		columns: map[Role]words{Student: "studentid itestid", Item: "problemid", Skill: "skill", Correct: "correct", Time: "starttime", Order: "actionnum"},
 	},
 	{
@@ -101,7 +180,7 @@ var exports = []export{
 		columns: map[Role]words{Student: "anonstudentid", Item: "problemname", Correct: "firstattempt", Time: stepTimes},
 	},
 	{
-		name: "KDD Cup 2010", signature: "anonstudentid correctfirstattempt", step: "stepname", kcModels: true,
+		name: "KDD Cup 2010", signature: "anonstudentid correctfirstattempt", missing: "-1", step: "stepname", kcModels: true,
 		columns: map[Role]words{Student: "anonstudentid", Item: "problemname", Correct: "correctfirstattempt", Time: stepTimes},
 	},
 	{
@@ -110,16 +189,17 @@ var exports = []export{
 		splitter: cell.SplitNumbers,
 		columns:  map[Role]words{Student: "userid", Item: "contentid", Skill: "tags", Correct: "answeredcorrectly", Time: "timestamp"},
 	},
-	{name: "Eedi", signature: "questionid userid iscorrect", columns: map[Role]words{Skill: "subjectid"}},
+	{name: "Eedi", signature: "questionid userid iscorrect", unordered: true, columns: map[Role]words{Skill: "subjectid"}},
 	{
-		name: "Junyi Academy", signature: "uuid upid ucid iscorrect",
-		columns: map[Role]words{Student: "uuid", Item: "upid", Skill: "ucid", Correct: "iscorrect", Time: "timestamptw"},
+		name: "Junyi Academy", signature: "uuid upid ucid iscorrect", session: "exerciseproblemrepeatsession",
+		columns: map[Role]words{Student: "uuid", Item: "upid", Skill: "ucid", Correct: "iscorrect", Time: "timestamptw", Order: "problemnumber"},
 	},
 	{name: "Gervet et al.", signature: "userid itemid timestamp correct skillid"},
 	{
-		name: "pyKT lists", signature: "uid responses", lists: true, mask: "selectmasks", splitter: cell.SplitAt("_"),
+		name: "pyKT lists", signature: "uid responses", lists: true, mask: "selectmasks", repeat: "isrepeat", splitter: cell.SplitAt("_"),
 		columns: map[Role]words{Student: "uid", Item: "questions", Skill: "concepts", Correct: "responses", Time: "timestamps"},
 	},
+	{name: "Blackboard", signature: "questionid possiblepoints autoscore", columns: map[Role]words{Student: "username", Item: "questionid", Correct: "autoscore"}},
 	{name: "py-irt", signature: "subjectid item response"},
 }
 

@@ -1,30 +1,59 @@
 package layout
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 	"github.com/knowtrace/knowtrace/datasets/internal/grid"
 )
 
-// sequences reads a block of lines per student: a head, one or two lines of ids, the outcomes,
-// and in pyKT's files the times and further lines.
+// sequences reads a block of lines per student: a head, one or two lines of ids, the outcomes, and perhaps the times and further lines.
 type sequences struct {
 	*Layout
-	size            int // lines in a block
+	shape
 	item, skill     int // lines of a block, or absent
 	student, length int // cells of the head, or absent
 }
 
-const (
-	pyKTLines = 6 // at least
-	timeLine  = 4 // of pyKT's, counted from 0
-)
+// shape is the lines of a block, counted from 0.
+type shape struct {
+	size          int
+	heads         int // the first lines, which together hold the student, the number of answers, or both
+	outcome, time int
+}
 
-func outcomeLine(size int) int { return min(size-1, 3) }
+const pyKTLines = 6 // at least
+
+// shapes are those that a file is tried for, the likelier first. The lines between the head and the outcomes hold ids.
+var shapes = []shape{
+	{3, 1, 2, absent}, {4, 1, 3, absent}, {4, 2, 3, absent}, {5, 1, 3, 4}, {5, 2, 3, 4}, {5, 2, 4, absent}, {6, 1, 3, 4}, {7, 1, 3, 4}, {8, 1, 3, 4},
+}
+
+// head returns the head of a block as one row.
+func (s shape) head(block []grid.Row) grid.Row {
+	head := block[0]
+	if s.heads == 2 {
+		head.Cells = slices.Concat(head.Cells[:head.Width()], block[1].Cells)
+	}
+	return withoutTuple(head)
+}
+
+// withoutTuple unwraps the student in (7,),3, which pyKT writes under later versions of pandas.
+func withoutTuple(head grid.Row) grid.Row {
+	if student, isOpen := strings.CutPrefix(head.Cell(0), "("); isOpen && head.Cell(1) == ")" {
+		if _, inner, isCall := strings.Cut(student, "("); isCall { // np.int64(7)
+			student = strings.TrimSuffix(inner, ")")
+		}
+		head.Cells = append([]string{strings.Trim(student, `'"`)}, head.Cells[2:]...)
+	}
+	return head
+}
 
 func isBlockHead(row grid.Row) bool {
+	row = withoutTuple(row)
 	return row.Width() == 1 && isNumber(row.Cell(0)) || row.Width() == 2 && (isNumber(row.Cell(0)) || isNumber(row.Cell(1)))
 }
 
@@ -35,8 +64,12 @@ func isEmptyBlock(head, next grid.Row) bool {
 
 func (l *Layout) asSequences() (bool, error) {
 	head := l.file.Head
+	if names := lineNames(head[0]); names != nil {
+		return true, l.useNamedLines(names)
+	}
 	start := slices.IndexFunc(head, func(row grid.Row) bool { return isBlockHead(row) && !isWord(row.Cell(0)) })
-	if isBlockHead(head[0]) {
+	fitsFromTop := func(s shape) bool { return s.heads == 2 && l.blockFit(blocksOf(head, s.size), s) > 0.99 } // a name alone is no title then
+	if isBlockHead(head[0]) || slices.ContainsFunc(shapes, fitsFromTop) {
 		start = 0
 	}
 	if start == absent || start > maxTitleRows || slices.ContainsFunc(head[:start], func(row grid.Row) bool { return count(row.Cells, isFilled) > 2 }) {
@@ -47,9 +80,9 @@ func (l *Layout) asSequences() (bool, error) {
 		return false, nil // a matrix of two columns
 	}
 	s, best := &sequences{Layout: l}, 0.5
-	for _, size := range []int{3, 4, 6, 7, 8} {
-		if fit := l.blockFit(blocksOf(rows, size), size); fit > best {
-			s.size, best = size, fit
+	for _, shape := range shapes {
+		if fit := l.blockFit(blocksOf(rows, shape.size), shape); fit > best {
+			s.shape, best = shape, fit
 		}
 	}
 	if s.size == 0 {
@@ -58,8 +91,31 @@ func (l *Layout) asSequences() (bool, error) {
 	blocks := slices.DeleteFunc(blocksOf(rows, s.size), func(block []grid.Row) bool { return len(block) < s.size })
 	s.chooseHead(blocks)
 	l.startAt(start, start)
-	l.read = s.read
 	return true, s.chooseLines(blocks)
+}
+
+// lineNames reads a first line that names a block's lines, as "user_id,seq_len;question_seq,correctness_seq" does. Else it returns nil.
+func lineNames(row grid.Row) (names []string) {
+	for name := range strings.FieldsFuncSeq(strings.Join(row.Cells, ","), func(r rune) bool { return r == ',' || r == ';' }) {
+		names = append(names, key(name))
+	}
+	if len(names) < 4 || !plainNames[Student].has(names[0]) || names[1] != "seqlen" || !strings.Contains(strings.Join(row.Cells, ""), ";") {
+		return nil
+	}
+	return names
+}
+
+func (l *Layout) useNamedLines(names []string) error {
+	line := func(keys words) int { return slices.IndexFunc(names, keys.has) }
+	s := &sequences{Layout: l, shape: shape{len(names), 2, line("correctnessseq correctseq"), line("timeseq")}, student: 0, length: 1}
+	roles := map[Role]int{Item: line("questionseq"), Skill: line("conceptseq")}
+	if s.outcome == absent || roles[Item] == absent && roles[Skill] == absent {
+		return l.file.At(l.file.Head[0].Line, errors.New("it names a student's lines, but not correctness_seq and one of question_seq and concept_seq"))
+	}
+	l.Name, l.TimeIsMoment, l.Sources[Student] = "named lines per student", true, "line 1"
+	l.startAt(1, 0)
+	s.use(roles, cell.SplitNumbers)
+	return nil
 }
 
 func blocksOf(rows []grid.Row, size int) (blocks [][]grid.Row) {
@@ -76,16 +132,24 @@ func blocksOf(rows []grid.Row, size int) (blocks [][]grid.Row) {
 
 // blockFit scores from 0 to 1 how well the first blocks look like blocks. A damaged file still has a
 // best size, under which reading it finds the place of the damage.
-func (l *Layout) blockFit(blocks [][]grid.Row, size int) float64 {
+func (l *Layout) blockFit(blocks [][]grid.Row, s shape) float64 {
 	var passed, all float64
 	weight := 1.0
 	for _, block := range blocks[:min(len(blocks), 12)] {
 		tests := []bool{isBlockHead(block[0]), false, false, false}
-		if len(block) == size {
-			outcomes := block[outcomeLine(size)]
+		if len(block) == s.size {
+			outcomes := block[s.outcome]
+			if s.heads == 2 {
+				if tests[0] = block[0].Width() == 1 && block[1].Width() == 1 && equals(block[1].Cell(0), float64(outcomes.Width())); !tests[0] && all == 0 {
+					return 0
+				}
+			}
+			if s.size == 5 && s.time != absent && all == 0 && block[s.time].Width() != outcomes.Width() {
+				return 0
+			}
 			tests[1] = share(outcomes.Cells[:outcomes.Width()], l.isOutcome) >= 0.5
 			tests[2] = share(outcomes.Cells[:outcomes.Width()], l.isOutcome) == 1
-			tests[3] = !slices.ContainsFunc(block[1:], func(row grid.Row) bool { return row.Width() != outcomes.Width() && !isUnused(row) })
+			tests[3] = !slices.ContainsFunc(block[s.heads:], func(row grid.Row) bool { return row.Width() != outcomes.Width() && !isUnused(row) })
 		} else if !l.file.Whole() {
 			break
 		}
@@ -96,7 +160,7 @@ func (l *Layout) blockFit(blocks [][]grid.Row, size int) float64 {
 		}
 		weight *= 0.7 // after a missing line, no block fits
 	}
-	return passed / max(all, 1) * (1 - float64(size)/1000) // of equals, the smaller
+	return passed / max(all, 1) * (1 - float64(s.size)/1000) // of equals, the smaller
 }
 
 // isUnused reports a line that pyKT fills with NA for want of data.
@@ -108,18 +172,18 @@ func (s *sequences) chooseHead(blocks [][]grid.Row) {
 	pairs := 0
 	for _, block := range blocks {
 		for i := range isLength {
-			if equals(block[0].Cell(i), float64(block[outcomeLine(s.size)].Width())) {
+			if equals(s.head(block).Cell(i), float64(block[s.outcome].Width())) {
 				isLength[i]++
 			}
 		}
-		pairs += block[0].Width() - 1
+		pairs += s.head(block).Width() - 1
 	}
 	switch most := len(blocks) / 2; {
 	case pairs <= most && len(blocks) > 2 && 3*isLength[0] < len(blocks): // a running number
 		s.student, s.length = absent, absent
 	case pairs <= most:
 		s.student, s.length = absent, 0
-	case s.size >= pyKTLines || isLength[1] > max(most, isLength[0]):
+	case s.size >= pyKTLines || s.heads == 2 || isLength[1] > max(most, isLength[0]):
 		s.student, s.length = 0, 1
 	case isLength[0] > max(most, 2):
 		s.student, s.length = 1, 0
@@ -130,6 +194,8 @@ func (s *sequences) chooseHead(blocks [][]grid.Row) {
 	s.Sources[Student] = fmt.Sprintf("cell %d of line 1", s.student+1)
 	if s.Anonymous {
 		s.Sources[Student] = byPosition
+	} else if s.heads == 2 {
+		s.Sources[Student] = "line 1"
 	}
 }
 
@@ -145,41 +211,45 @@ func (s *sequences) chooseLines(blocks [][]grid.Row) error {
 		return cells
 	}
 	lines, splitter := []Role{Item, Skill}, cell.Splitter(cell.SplitNumbers)
-	switch {
-	case s.size >= pyKTLines:
-		s.Name, splitter = "pyKT text", cell.SplitAt("_")
-		if s.options.Columns[Time] != NoColumn {
-			s.useTimes("")
-			s.Sources[Time] = "line 5"
-		}
-	case s.size == 4:
-		s.Name = "four lines per student"
-		if distinct(ids(2)) > distinct(ids(1)) {
-			lines = []Role{Skill, Item}
-		}
-	default:
-		// By custom, files that name their students hold skills.
-		if s.Name, lines = "three lines per student", []Role{Skill}; s.Anonymous {
-			lines = []Role{Item}
-		}
+	if s.size >= pyKTLines {
+		s.Name, splitter, s.TimeIsMoment = "pyKT text", cell.SplitAt("_"), true
+	} else {
+		s.Name = []string{"three", "four", "five"}[s.size-3] + " lines per student"
+	}
+	switch hasOne := s.outcome == s.heads+1; {
+	case hasOne && s.size == 3 && !s.Anonymous: // by custom, such files hold skills if they name their students
+		lines = []Role{Skill}
+	case hasOne:
+		lines = []Role{Item}
+	case s.size < pyKTLines && distinct(ids(s.heads+1)) > distinct(ids(s.heads)):
+		lines = []Role{Skill, Item}
 	}
 	if chosen := s.options.Lines; chosen != nil && len(chosen) != len(lines) {
 		return fmt.Errorf("--lines names %d lines of ids, but the file (%s) has %d", len(chosen), s.Name, len(lines))
 	} else if chosen != nil {
 		lines = chosen
 	}
-	s.item, s.skill = absent, absent
+	roles := map[Role]int{Item: absent, Skill: absent}
 	for i, role := range lines {
-		if s.options.Columns[role] == NoColumn {
-			continue
-		}
-		if s.Sources[role] = fmt.Sprint("line ", i+2); role == Item {
-			s.item = i + 1
-		} else {
-			s.skill = i + 1
+		roles[role] = s.heads + i
+	}
+	s.use(roles, splitter)
+	return nil
+}
+
+// use takes the lines of items and skills, unless the options want none.
+func (s *sequences) use(lines map[Role]int, splitter cell.Splitter) {
+	lines[Correct], lines[Time] = s.outcome, s.time
+	for role, line := range lines {
+		if role != Correct && s.options.Columns[role] == NoColumn {
+			lines[role] = absent
+		} else if line != absent {
+			s.Sources[role] = fmt.Sprint("line ", line+1)
 		}
 	}
-	s.Sources[Correct] = fmt.Sprint("line ", outcomeLine(s.size)+1)
+	if s.item, s.skill = lines[Item], lines[Skill]; lines[Time] != absent {
+		s.useTimes("")
+	}
 	s.useSplitter(splitter)
-	return nil
+	s.Layout.read = s.read
 }

@@ -16,7 +16,7 @@ func (s *sequences) read(emit Emit) error {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		if len(block) == 1 && isEmptyBlock(block[0], row) {
+		if len(block) == 1 && s.heads == 1 && isEmptyBlock(block[0], row) {
 			block = block[:0]
 			a.Position++
 		}
@@ -40,14 +40,15 @@ func (s *sequences) readBlock(block []grid.Row, a *Answer, emit Emit) error {
 	if err := s.check(block); err != nil {
 		return err
 	}
-	outcomes := block[outcomeLine(s.size)]
-	a.Student, a.Line = block[0].Cell(s.student), block[0].Line
+	outcomes := block[s.outcome]
+	a.Student, a.Line = s.head(block).Cell(s.student), block[0].Line
+	s.outcomes = func() []string { return outcomes.Cells }
 	for step, text := range outcomes.Cells[:outcomes.Width()] {
 		correct, isAnswer, err := s.grade(text)
 		line := outcomes.Line
 		if isAnswer && s.Times != nil {
-			a.Time, a.IfDayFirst, err = s.Times.Parse(block[timeLine].Cell(step))
-			line = block[timeLine].Line
+			a.Time, a.IfDayFirst, err = s.Times.Parse(block[s.time].Cell(step))
+			line = block[s.time].Line
 		}
 		if err != nil {
 			return s.file.At(line, fmt.Errorf("answer %d: %w", step+1, err))
@@ -70,12 +71,12 @@ func idAt(ids []string, block []grid.Row, line, step int) []string {
 }
 
 func (s *sequences) check(block []grid.Row) error {
-	head, outcomes := block[0], block[outcomeLine(s.size)]
+	head, outcomes := s.head(block), block[s.outcome]
 	if !isBlockHead(head) || !s.Anonymous && head.Cell(s.student) == "" {
 		return s.file.At(head.Line, fmt.Errorf("it should start a student's %d lines, with a count or an id: is a line missing above it?", s.size))
 	}
 	length := outcomes.Width()
-	for _, row := range block[1:min(s.size, timeLine+1)] {
+	for _, row := range block[s.heads : max(s.outcome, s.time, s.item, s.skill)+1] {
 		if row.Width() != length && !isUnused(row) {
 			return s.file.At(row.Line, fmt.Errorf("it has %d entries, but line %d has %d outcomes: a student's lines must be of equal length",
 				row.Width(), outcomes.Line, length))

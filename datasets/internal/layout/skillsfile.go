@@ -40,7 +40,6 @@ func ReadSkills(file *grid.File, separator string, isItem func(string) bool, vis
 type tagger func(grid.Row) (Tagging, error)
 
 func (l *Layout) skillsLayout(isItem func(string) bool) (tag tagger, width int, err error) {
-	itemNames := plainNames[Item] + " " + vagueNames[Item] + " id"
 	for at, h := range headers(l.file) {
 		if item, skill := h.first(itemNames), h.first(skillsFileNames+" "+plainNames[Skill]); item != absent && skill != absent {
 			l.file.Skip(at + 1)
@@ -88,12 +87,7 @@ func (l *Layout) qMatrix(h header, item int) tagger {
 	if item == absent && (h.keys[0] == "" || share(h.values(0), l.isOutcome) < 1) {
 		item = 0
 	}
-	var cells []string
-	for column := range h.names {
-		if column != item {
-			cells = append(cells, h.values(column)...)
-		}
-	}
+	cells := h.valuesOf(slices.DeleteFunc(h.where(func(string) bool { return true }), func(column int) bool { return column == item }))
 	if share(cells, l.isOutcome) < 0.9 || item != absent && len(h.names) == 2 && h.line == 0 {
 		return nil
 	}

@@ -16,10 +16,18 @@ type table struct {
 	header
 	export export
 
-	student, correct          int
+	marking
+	student                   int // absent where the file's name is the student
 	item, skills              []int
 	time, clock, order, event int
-	attempt, lecture, mask    int
+
+	// What only known exports have.
+	attempt, lecture, mask, repeat, session, original, sampleName int
+	identity                                                      []int // the columns that tell an answer from another, across samples
+
+	plain         bool // the outcome is what one cell says
+	isFirstWindow bool
+	scaffolds     int
 
 	answer *Answer
 	emit   Emit
@@ -27,7 +35,7 @@ type table struct {
 }
 
 func (t *table) read(emit Emit) error {
-	t.answer, t.emit = newAnswer(), emit
+	t.answer, t.emit, t.plain = newAnswer(), emit, t.isPlain()
 	visit := t.readRow
 	if t.export.lists {
 		visit = t.readLists
@@ -36,6 +44,9 @@ func (t *table) read(emit Emit) error {
 	t.file.Sparse = t.file.Sparse || t.export.kcModels && t.file.Delimiter == '\t'
 	if err := t.file.Each(visit); err != nil {
 		return err
+	}
+	if t.scaffolds > 0 {
+		t.remark("scaffolding rows (%s is 0), which follow a wrong answer, are read as answers, though many papers leave them out: %d", cell.Quote(t.names[t.original]), t.scaffolds)
 	}
 	for _, name := range t.file.LateColumns() {
 		for role, names := range plainNames {
@@ -57,19 +68,36 @@ func (t *table) readRow(row grid.Row) error {
 	return t.readAnswer(row)
 }
 
-func (t *table) readAnswer(row grid.Row) error {
+func (t *table) readAnswer(row grid.Row) (err error) {
 	a := t.answer
 	a.Student, a.Line = row.Cell(t.student), row.Line
+	if t.student == absent {
+		a.Student = t.learner()
+	}
 	a.Item, a.Skills = t.ids(a.Item[:0], row, t.item), t.ids(a.Skills[:0], row, t.skills)
 	if reason := t.reasonAgainst(row); reason != "" {
 		t.LeftOut[reason]++
 		return nil
 	}
-	correct, isAnswer, err := t.grade(row.Cell(t.correct))
+	if t.sampleName != absent && t.isInOtherSample(row) {
+		t.Copies++
+		return nil
+	}
+	isAnswer := false
+	if t.plain {
+		a.Correct, isAnswer, err = t.grade(row.Cell(t.correct))
+	} else {
+		a.Correct, isAnswer, err = t.mark(row)
+	}
 	if !isAnswer {
 		return t.forgiveSummary(row, err)
 	}
-	a.Correct, a.Event = correct, row.Cell(t.event)
+	if a.Event = row.Cell(t.event); t.repeat != absent {
+		a.Event = t.options.Memory.event(isTrue(row.Cell(t.repeat)))
+	}
+	if t.original != absent && equals(row.Cell(t.original), 0) {
+		t.scaffolds++
+	}
 	if err := t.readOrder(row); err != nil {
 		return err
 	}
@@ -101,7 +129,7 @@ func (t *table) reasonAgainst(row grid.Row) Reason {
 		return Lecture
 	case t.export.lists && equals(row.Cell(t.correct), -1):
 		return Padding
-	case t.mask != absent && equals(row.Cell(t.mask), -1):
+	case t.mask != absent && !t.isFirstWindow && equals(row.Cell(t.mask), -1):
 		return RepeatedWindow
 	}
 	return ""
@@ -128,7 +156,7 @@ func isSummaryWord(text string) bool { return isWord(text) && summaryWords.has(k
 // isHeader finds the header of a file that was appended to this one, perhaps with its byte-order mark.
 func (t *table) isHeader(row grid.Row) bool {
 	repeats := func(column int) bool { return strings.TrimPrefix(row.Cell(column), "\ufeff") == t.names[column] }
-	return repeats(t.correct) && repeats(t.student)
+	return repeats(t.correct) && (t.student == absent || repeats(t.student))
 }
 
 // forgiveSummary drops the fault of a row that only sums the table up.
@@ -151,8 +179,12 @@ func (t *table) readOrder(row grid.Row) (err error) {
 		text, ok := row.Cell(t.order), false
 		if a.Order, ok = t.Ranks.Parse(text); !ok {
 			if a.Order = math.NaN(); !cell.Missing(text) {
-				return fmt.Errorf("the order %s is not a number: mend it, or give another column or 'none' as --order", cell.Quote(text))
+				return fmt.Errorf("the order %s is not a number: mend it, name another column with --order, or give '--order none' if the times or the rows are in order", cell.Quote(text))
 			}
+		}
+		if t.session != absent {
+			session, _ := cell.Number(row.Cell(t.session))
+			a.Order += session * (1 << 16)
 		}
 	}
 	return nil
@@ -177,7 +209,7 @@ func (t *table) readLists(row grid.Row) error {
 	if err := checkWidth(t.file, row, len(t.names)); err != nil {
 		return err
 	}
-	columns := slices.DeleteFunc(slices.Concat([]int{t.correct, t.time, t.mask}, t.item, t.skills), func(column int) bool {
+	columns := slices.DeleteFunc(slices.Concat([]int{t.correct, t.time, t.mask, t.repeat}, t.item, t.skills), func(column int) bool {
 		return column == absent || cell.Missing(row.Cell(column)) && column != t.correct
 	})
 	lists := make([][]string, len(columns))
@@ -187,7 +219,10 @@ func (t *table) readLists(row grid.Row) error {
 		}
 	}
 	one := grid.Row{Cells: make([]string, len(t.names)), Line: row.Line}
-	one.Cells[t.student] = row.Cell(t.student)
+	if t.student != absent {
+		one.Cells[t.student] = row.Cell(t.student)
+	}
+	t.isFirstWindow = t.mask != absent && t.options.Memory.startsHistory(row.Cell(t.student))
 	for step := range lists[0] {
 		for i, column := range columns {
 			one.Cells[column] = strings.TrimSpace(lists[i][step])

@@ -1,7 +1,8 @@
 package layout
 
 import (
-	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 )
@@ -12,6 +13,8 @@ type Reason string
 // The reasons to leave something out.
 const (
 	BlankOutcome   Reason = "blank outcome"
+	MissingCode    Reason = "code for no answer"
+	NoKey          Reason = "no key for the item"
 	Lecture        Reason = "lecture"
 	StudyTrial     Reason = "study trial"
 	Ungraded       Reason = "not graded"
@@ -36,33 +39,75 @@ const (
 type Tally struct {
 	LeftOut       map[Reason]int
 	PartialCredit int
+	Skipped       int // questions without an answer that count as wrong
+	Copies        int // rows dropped because another sample has them
 
 	threshold float64
+	missing   []string
+	skipped   Skipped
+	isBinary  bool            // 0 and 1 mean what they say
+	outcomes  func() []string // the first of the file, for advice
+
+	matched   bool // a chosen option has matched the key
+	unmatched int
+	mismatch  string // the first that did not
 }
 
-func newTally(threshold float64) Tally { return Tally{LeftOut: map[Reason]int{}, threshold: threshold} }
+func newTally(options Options) Tally {
+	t := Tally{LeftOut: map[Reason]int{}, threshold: options.Threshold, missing: slices.Clip(options.Missing), skipped: options.Skipped}
+	t.isBinary = t.threshold <= 1 && !t.isMissingCode("0") && !t.isMissingCode("1")
+	return t
+}
+
+func (t *Tally) isMissingCode(text string) bool {
+	return slices.ContainsFunc(t.missing, func(code string) bool { return sameText(code, text) })
+}
+
+// skip counts a blank or a code for no answer, and reports whether it is a wrong answer.
+func (t *Tally) skip(text string) (isWrong bool) {
+	switch {
+	case t.skipped == SkippedWrong:
+		t.Skipped++
+		return true
+	case cell.Missing(text):
+		t.LeftOut[BlankOutcome]++
+	default:
+		t.LeftOut[MissingCode]++
+	}
+	return false
+}
 
 // grade reads an outcome. If it is no answer, it is counted as left out.
 func (t *Tally) grade(text string) (correct, isAnswer bool, err error) {
 	// Without a branch on which of the two it is, for no processor can predict that.
-	if len(text) == 1 && text[0]|1 == '1' && t.threshold <= 1 {
+	if len(text) == 1 && text[0]|1 == '1' && t.isBinary {
 		return text[0] == '1', true, nil
+	}
+	if t.isMissingCode(text) {
+		return false, t.skip(text), nil
 	}
 	kind, score := cell.Outcome(text)
 	if kind == cell.Score && !t.inRange(score) {
-		advice := ""
-		if score > 1 {
-			advice = ": for scores in points, give the least that is right as --threshold"
-		}
-		return false, false, fmt.Errorf("the outcome %s is not 0 or 1, nor between them%s", cell.Quote(text), advice)
+		kind = cell.Unreadable
 	}
 	return t.gradeAs(text, kind, score)
 }
 
-// gradeMark reads a mark out of a maximum. Penalties and bonuses may take it past either end.
+// gradeMark reads a mark out of a maximum, which it may give itself. Penalties and bonuses may take it past either end.
 func (t *Tally) gradeMark(text string, maximum float64) (correct, isAnswer bool, err error) {
+	if t.isMissingCode(text) {
+		return false, t.skip(text), nil
+	}
 	kind, mark := cell.Outcome(text)
-	return t.gradeAs(text, kind, min(max(mark/maximum, 0), 1))
+	switch {
+	case maximum == 0:
+		kind = cell.Ungraded
+	case maximum > 0 && isNumber(text):
+		mark /= maximum
+	case kind == cell.Unreadable && isWord(text) && !strings.ContainsAny(text, "0123456789") && strings.Contains(text, " "):
+		kind = cell.Ungraded // "requires grading" in another language
+	}
+	return t.gradeAs(text, kind, min(max(mark, 0), 1))
 }
 
 func (t *Tally) gradeAs(text string, kind cell.Kind, score float64) (correct, isAnswer bool, err error) {
@@ -75,21 +120,21 @@ func (t *Tally) gradeAs(text string, kind cell.Kind, score float64) (correct, is
 		}
 		return t.threshold > 0 && score >= t.threshold || t.threshold == 0 && score == 1, true, nil
 	case cell.Blank:
-		t.LeftOut[BlankOutcome]++
+		return false, t.skip(text), nil
 	case cell.Study:
 		t.LeftOut[StudyTrial]++
 	case cell.Ungraded:
 		t.LeftOut[Ungraded]++
 	default:
-		err = fmt.Errorf("the outcome %s is not 0 or 1, nor true/false, yes/no or correct/incorrect/hint", cell.Quote(text))
+		err = t.badOutcome(text)
 	}
 	return false, false, err
 }
 
 func (t *Tally) inRange(score float64) bool { return score >= 0 && (score <= 1 || t.threshold > 0) }
 
-// isOutcome reports whether grade would take text as an answer.
+// isOutcome reports whether grade would take text as an answer, or as the code for none.
 func (t *Tally) isOutcome(text string) bool {
 	kind, score := cell.Outcome(text)
-	return kind == cell.Right || kind == cell.Wrong || kind == cell.Score && t.inRange(score)
+	return kind == cell.Right || kind == cell.Wrong || kind == cell.Score && t.inRange(score) || t.isMissingCode(text)
 }

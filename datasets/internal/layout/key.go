@@ -1,0 +1,110 @@
+package layout
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/knowtrace/knowtrace/datasets/internal/cell"
+	"github.com/knowtrace/knowtrace/datasets/internal/grid"
+)
+
+// Key gives items their right option.
+type Key map[string]string
+
+// ReadKey reads a table of items and their right options, or a row of options under the items' names.
+func ReadKey(file *grid.File) (Key, error) {
+	key := Key{}
+	for at, h := range headers(file) {
+		if item, option := h.first(itemNames), h.first(keyNames+" "+looseKeyNames); item != absent && option != absent {
+			file.Skip(at + 1)
+			return key, key.addRows(file, item, option, len(h.names))
+		}
+	}
+	h := likelyHeader(file)
+	rows := h.sample
+	if at := slices.IndexFunc(rows, isKeyRow); at != absent {
+		rows = rows[at : at+1]
+	}
+	isPairs := len(h.names) == 2 && (len(rows) != 1 || stem(h.names[0]) != stem(h.names[1]) && stem(h.names[0]) == stem(rows[0].Cell(0)))
+	switch {
+	case isPairs:
+		return key, key.addRows(file, 0, 1, 2)
+	case len(rows) != 1:
+		return nil, errors.New("it is neither one row of options under the items' names, nor a table with the columns item and key")
+	}
+	for column, name := range h.names {
+		if err := key.add(name, rows[0].Cell(column)); err != nil {
+			return nil, file.At(rows[0].Line, err)
+		}
+	}
+	return key, nil
+}
+
+func (k Key) addRows(file *grid.File, item, option, width int) error {
+	return file.Each(func(row grid.Row) error {
+		if err := checkWidth(file, row, width); err != nil {
+			return err
+		}
+		return k.add(row.Cell(item), row.Cell(option))
+	})
+}
+
+func (k Key) add(item, option string) error {
+	if item == "" || isBlankOption(option) {
+		return nil
+	}
+	if other := k.of(item); other != "" && !sameText(other, option) {
+		return fmt.Errorf("the item %s has two keys, %s and %s", cell.Quote(item), cell.Quote(other), cell.Quote(option))
+	}
+	k[strings.Clone(keyID(item))] = strings.Clone(option)
+	return nil
+}
+
+// of returns an item's right option, or "".
+func (k Key) of(item string) string { return k[keyID(item)] }
+
+func keyID(item string) string { return item }
+
+// isBlankOption takes None for an option, though it is no outcome.
+func isBlankOption(text string) bool { return cell.Missing(text) && !strings.EqualFold(text, "none") }
+
+// sameText ignores case, and the spelling of a number.
+func sameText(a, b string) bool {
+	x, isNumber := cell.Number(a)
+	return strings.EqualFold(a, b) || isNumber && equals(b, x)
+}
+
+// isKeyRow reports a row that has a word like KEY in place of a student.
+func isKeyRow(row grid.Row) bool {
+	const labelCells = 4
+	return slices.ContainsFunc(row.Cells[:min(len(row.Cells), labelCells)], func(text string) bool { return keyNames.has(key(text)) })
+}
+
+// gradeChoice marks the option that was chosen.
+func (t *Tally) gradeChoice(chosen, right string) (correct, isAnswer bool) {
+	switch {
+	case right == "":
+		t.LeftOut[NoKey]++
+		return false, false
+	case sameText(chosen, right):
+		t.matched = true
+		return true, true
+	case isBlankOption(chosen) || t.isMissingCode(chosen):
+		return false, t.skip(chosen)
+	}
+	if t.unmatched++; t.unmatched == 1 {
+		t.mismatch = fmt.Sprintf("%s where the key is %s", cell.Quote(chosen), cell.Quote(right))
+	}
+	return false, true
+}
+
+// checkKey refuses a key that so many answers miss that it must be written in another way than they are.
+func (t *Tally) checkKey() error {
+	const beyondChance = 12
+	if t.matched || t.unmatched < beyondChance {
+		return nil
+	}
+	return fmt.Errorf("no answer matches the key, as with %s: spell the options alike, or leave --key out if the answers are marked already", t.mismatch)
+}
