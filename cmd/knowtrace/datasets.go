@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"net/url"
 	"path/filepath"
 	"strconv"
 
@@ -73,8 +72,8 @@ func fetchDatasets(c *cli.Context) error {
 	if err := require(c, "dataset"); err != nil {
 		return err
 	}
-	if mirror, err := url.Parse(c.String("mirror")); c.IsSet("mirror") && (err != nil || mirror.Scheme != "http" && mirror.Scheme != "https") {
-		return usagef("--mirror is %q: it must start with http:// or https://", c.String("mirror"))
+	if err := catalog.CheckMirror(c.String("mirror")); c.IsSet("mirror") && err != nil {
+		return usagef("--mirror: %v", err)
 	}
 	var sets []catalog.Set
 	for _, name := range c.StringSlice("dataset") {
