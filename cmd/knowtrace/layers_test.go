@@ -10,7 +10,7 @@ import (
 // layers lists the packages from the top down. A package imports only from later lines.
 var layers = [][]string{
 	{"cmd/knowtrace"},
-	{"cmd/internal/terminal"},
+	{"cmd/internal/memory", "cmd/internal/terminal"},
 	{"bench"},
 	{"engine/report", "engine/report/tensorboard"},
 	{"engine/experiment"},

@@ -9,7 +9,9 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/knowtrace/knowtrace/cmd/internal/memory"
 	"github.com/knowtrace/knowtrace/cmd/internal/terminal"
+	"github.com/knowtrace/knowtrace/datasets/catalog"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -21,18 +23,26 @@ const (
 )
 
 func main() {
+	supervised := memory.Guard(fail)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks the work to stop; a second one ends the program at once.
-	context.AfterFunc(ctx, stop)
+	if !supervised {
+		context.AfterFunc(ctx, stop)
+	}
 	// A closed pipe becomes a write error with a message, not a silent death.
 	signal.Ignore(syscall.SIGPIPE)
 	limitGarbage()
 
 	if err := newApp().RunContext(ctx, os.Args); err != nil {
-		status, message := explain(err)
-		_, _ = fmt.Fprintln(terminal.Guard(os.Stderr), "knowtrace:", message) // the status tells too
-		os.Exit(status)
+		fail(err)
 	}
+}
+
+func fail(err error) {
+	status, message := explain(err)
+	// A mirror's address may be quoted as a stray word, or as the value of another flag.
+	_, _ = fmt.Fprintln(terminal.Guard(os.Stderr), "knowtrace:", catalog.Redact(message)) // the status tells too
+	os.Exit(status)
 }
 
 func explain(err error) (status int, message string) {

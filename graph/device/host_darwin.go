@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func findHostMemory() int {
+func machineMemory() int {
 	if bytes, err := unix.SysctlUint64("hw.memsize"); err == nil {
 		return int(bytes)
 	}

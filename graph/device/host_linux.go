@@ -1,26 +1,52 @@
 package device
 
 import (
+	"fmt"
 	"math"
 	"os"
-	"strconv"
-	"strings"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"golang.org/x/sys/unix"
 )
 
-// findHostMemory returns the machine's memory, or the container's if that is less.
-func findHostMemory() int {
-	limit := math.MaxInt
+const noLimit = math.MaxInt / 2
+
+func machineMemory() int {
 	var info unix.Sysinfo_t
-	if unix.Sysinfo(&info) == nil {
-		limit = int(min(float64(info.Totalram)*float64(info.Unit), math.MaxInt/2))
+	if unix.Sysinfo(&info) != nil {
+		return noLimit
 	}
-	for _, path := range []string{"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"} {
-		text, _ := os.ReadFile(path) // absent outside a container
-		if container, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
-			limit = min(limit, container)
+	return int(min(float64(info.Totalram)*float64(info.Unit), noLimit))
+}
+
+func processLimits() (limits []MemoryLimit) {
+	if bytes, err := memlimit.FromCgroup(); err == nil && bytes < noLimit {
+		limits = append(limits, MemoryLimit{CgroupLimit, int(bytes), int(bytes)})
+	}
+	use := MemoryInUse()
+	for _, r := range []struct {
+		kind           LimitKind
+		resource, used int
+	}{{AddressSpaceLimit, unix.RLIMIT_AS, use.AddressSpace}, {DataLimit, unix.RLIMIT_DATA, use.Data}} {
+		var limit unix.Rlimit
+		if unix.Getrlimit(r.resource, &limit) == nil && limit.Cur < noLimit {
+			limits = append(limits, MemoryLimit{r.kind, int(limit.Cur), max(0, int(limit.Cur)-r.used)})
 		}
 	}
-	return limit
+	return limits
+}
+
+// MemoryUse is the bytes of this process that count against each kind of limit.
+type MemoryUse struct {
+	AddressSpace, Data int
+	Resident           int // without the pages of files, which the system can drop
+}
+
+// MemoryInUse returns zeros where there is no /proc.
+func MemoryInUse() MemoryUse {
+	var size, resident, shared, data, other int
+	text, _ := os.ReadFile("/proc/self/statm")
+	_, _ = fmt.Sscan(string(text), &size, &resident, &shared, &other, &other, &data)
+	page := os.Getpagesize()
+	return MemoryUse{AddressSpace: size * page, Data: data * page, Resident: (resident - shared) * page}
 }

@@ -4,5 +4,5 @@ package device
 
 import "math"
 
-// findHostMemory assumes a large workstation.
-func findHostMemory() int { return min(1<<37, math.MaxInt) }
+// machineMemory assumes a large workstation.
+func machineMemory() int { return min(1<<37, math.MaxInt) }

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func findHostMemory() int {
+func machineMemory() int {
 	var kilobytes uint64
 	installed := windows.NewLazySystemDLL("kernel32.dll").NewProc("GetPhysicallyInstalledSystemMemory")
 	if found, _, _ := installed.Call(uintptr(unsafe.Pointer(&kilobytes))); found == 0 {
