@@ -26,16 +26,25 @@ func hasSeconds(time float64) bool {
 	return (whole%60 != 0 || float64(whole) != time) && (whole+1)%(15*60) != 0
 }
 
-// add judges the clock of a file. A few rows with seconds do not make it fine.
-func (c *clocks) add(rows *staging, file span) {
-	timed, exact := 0, 0
-	for row := file.first; row < min(file.end, rows.time.length); row++ {
-		if time := *rows.time.at(row); !math.IsNaN(time) {
-			timed++
-			exact += bit(hasSeconds(time))
-		}
+// resolution tells whether a clock has seconds. A few times with seconds do not show it.
+type resolution struct{ times, withSeconds int }
+
+func (r *resolution) add(time float64) {
+	if !math.IsNaN(time) {
+		r.times++
+		r.withSeconds += bit(hasSeconds(time))
 	}
-	if 10*exact >= timed {
+}
+
+func (r *resolution) isFine() bool { return 10*r.withSeconds >= r.times }
+
+// add judges the clock of a file.
+func (c *clocks) add(rows *staging, file span) {
+	var clock resolution
+	for row := file.first; row < min(file.end, rows.time.length); row++ {
+		clock.add(*rows.time.at(row))
+	}
+	if clock.isFine() {
 		c.fine = append(c.fine, file)
 	} else {
 		c.anyCoarse = true

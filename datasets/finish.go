@@ -84,7 +84,7 @@ func (r *reader) finish(ctx context.Context) (*Log, error) {
 		return nil, err
 	}
 	if r.options.Rows != AsIs {
-		m := merger{draft: d, orderIsEvent: r.orderIsEvent, byTime: !r.options.ordersFirst()}
+		m := merger{draft: d, orderIsEvent: r.orderIsEvent, orderSeparates: r.orderSeparates, byTime: !r.options.ordersFirst()}
 		// One time on the rows of many students is that of the export.
 		if d.Time != nil && (len(d.Students) < 3 || !isConstant(d.Time)) {
 			m.clocks = &r.clocks

@@ -9,9 +9,10 @@ import (
 // merger joins the rows of one answer, in place. It never looks at outcomes to decide.
 type merger struct {
 	draft
-	orderIsEvent bool
-	byTime       bool    // histories are sorted by time first
-	clocks       *clocks // nil without times
+	orderIsEvent   bool
+	orderSeparates bool    // rows that differ in their order are no copies
+	byTime         bool    // histories are sorted by time first
+	clocks         *clocks // nil without times
 
 	answers                 int // made so far, at the start of the columns
 	merged, copies, clashes int
@@ -83,7 +84,7 @@ func (m *merger) answerOf(row, first, end int) int {
 		answer = last
 	}
 	if m.clocks != nil && m.mayHaveCopies(row, end) {
-		key := m.momentOf(row)
+		key := m.identityOf(row)
 		if original, isKnown := m.byMoment[key]; !isKnown {
 			m.byMoment[key] = answer
 		} else if answer == m.answers {
@@ -111,16 +112,20 @@ func (m *merger) mayHaveCopies(row, end int) bool {
 	return (m.Item[row] != None || m.Set[row] != NoSkills) && m.clocks.isExact(moment{m.student, time})
 }
 
-func (m *merger) momentOf(row int) momentKey {
-	key := momentKey{time: m.Time[row], item: m.Item[row]}
-	if key.item == None {
-		key.set = m.Set[row]
-		if m.event != nil {
-			key.event = m.event[row]
-		}
-		if m.order != nil {
-			key.order = math.Float64bits(m.order[row])
-		}
+func (l *Log) momentOf(row int) momentKey {
+	if l.Item[row] == None {
+		return momentKey{time: l.Time[row], item: None, set: l.Set[row]}
+	}
+	return momentKey{time: l.Time[row], item: l.Item[row]}
+}
+
+func (m *merger) identityOf(row int) momentKey {
+	key := m.momentOf(row)
+	if key.item == None && m.event != nil {
+		key.event = m.event[row]
+	}
+	if (key.item == None || m.orderSeparates) && m.order != nil {
+		key.order = math.Float64bits(m.order[row])
 	}
 	return key
 }

@@ -18,14 +18,15 @@ type reader struct {
 	rows    staging
 	intern  interner
 
-	memory        layout.Memory
-	keys          map[string]layout.Key // by path
-	ranks         *cell.Ranks
-	orderIsEvent  bool
-	orderRestarts bool   // with each skill, in every file that has an order
-	itemColumns   bool   // a matrix gave its items an order
-	clock, steps  string // a file whose times are clock times, and one whose times only give an order
-	clocks        clocks
+	memory         layout.Memory
+	keys           map[string]layout.Key // by path
+	ranks          *cell.Ranks
+	orderIsEvent   bool
+	orderSeparates bool
+	orderRestarts  bool   // with each skill, in every file that has an order
+	itemColumns    bool   // a matrix gave its items an order
+	clock, steps   string // a file whose times are clock times, and one whose times only give an order
+	clocks         clocks
 }
 
 func newReader(options ReadOptions) *reader {
@@ -44,6 +45,7 @@ func (r *reader) take(ctx context.Context, path string, file *grid.File, options
 			r.ranks = l.Ranks
 		}
 		r.ranks.Numbers, l.Ranks, r.orderIsEvent = l.Ranks.Numbers, r.ranks, r.orderIsEvent && l.OrderIsEvent
+		r.orderSeparates = r.orderSeparates || l.OrderSeparates
 		r.orderRestarts = r.orderRestarts && l.OrderRestarts
 	}
 	r.itemColumns = r.itemColumns || l.Items != nil

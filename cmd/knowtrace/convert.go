@@ -4,6 +4,8 @@ import (
 	"io"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/knowtrace/knowtrace/datasets"
 )
 
 func convertCommand() *cli.Command {
@@ -17,7 +19,11 @@ func convertCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			return writeResult(c, func(w io.Writer) error { return log.Write(c.Context, c.String("out"), w) })
+			write := log.WriteDistinct
+			if datasets.Rows(c.String("rows")) == datasets.AsIs {
+				write = log.Write
+			}
+			return writeResult(c, func(w io.Writer) error { return write(c.Context, c.String("out"), w) })
 		},
 	}
 }

@@ -331,7 +331,7 @@ func (t *table) useOrder(time, order, event int) {
 		}
 	}
 	if order != absent {
-		t.Ranks = &cell.Ranks{Numbers: t.numbers()}
+		t.Ranks, t.OrderSeparates = &cell.Ranks{Numbers: t.numbers()}, t.keys[order] == "tieorder"
 	}
 	if t.OrderIsEvent = event != absent && event == order; t.OrderIsEvent {
 		event = absent

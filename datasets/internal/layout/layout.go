@@ -94,6 +94,8 @@ type Layout struct {
 	OrderIsEvent bool
 	// OrderRestarts says that the order counts within each skill, and so only breaks ties in time.
 	OrderRestarts bool
+	// OrderSeparates says that rows which differ in their order are no copies, whatever their times.
+	OrderSeparates bool
 	// TimeIsMoment says that the times are known to be when answers were given, whatever their numbers are.
 	TimeIsMoment bool
 

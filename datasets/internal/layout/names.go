@@ -48,7 +48,7 @@ var plainNames = map[Role]words{
 		"concept concepts conceptid conceptids",
 	Correct: "correct iscorrect correctness outcome answeredcorrectly wascorrect isright firstattemptcorrect",
 	Time:    "time timestamp datetime date ts starttime starttimestamp answeredat answertime dateanswered submittedat eventtime timedone",
-	Order:   "order orderid sequencenumber",
+	Order:   "order orderid sequencenumber tieorder",
 	Event:   "orderid eventid",
 }
 
