@@ -14,6 +14,8 @@ type Repeats struct {
 	Cause string
 	// Mergeable counts those of the Rows that reading merges unless it keeps rows AsIs.
 	Mergeable int
+	// Copies counts the others that look like a whole row over again, and not like one more skill of an answer.
+	Copies int
 	// AsIs says that the rows were kept on purpose, to be scored as the papers score them.
 	AsIs bool
 	// Others marks, by answer, the scored answers that are no repeats. It is nil without Rows.
@@ -46,6 +48,7 @@ func (h Holdout) Repeats() Repeats {
 		return Repeats{AsIs: h.AsIs}
 	}
 	r.Mergeable = rows[newSkill] + rows[sameInstant]
+	r.Copies = rows[nextCopy] + rows[laterCopy] + rows[delayedCopy] + rows[rerun]
 	r.AsIs = r.AsIs || r.Mergeable > 0
 	var causes []string
 	for relation, count := range rows {
@@ -56,6 +59,20 @@ func (h Holdout) Repeats() Repeats {
 	}
 	r.Cause = strings.Join(causes, "; ")
 	return r
+}
+
+// Retries counts the rows that have the item and skills of the row before and no later time, and those
+// of them that have its outcome too. A few copies among many retries cannot be told from them.
+func Retries(log *Log) (rows, agreeing int) {
+	if log.hasOneKindOfID() { // it may be that of a skill
+		return 0, 0
+	}
+	for e := range echoes(log) {
+		if e.relation == nextCopy {
+			rows, agreeing = rows+1, agreeing+bit(e.right != 1)
+		}
+	}
+	return rows, agreeing
 }
 
 func countSet(marks []bool) (set int) {

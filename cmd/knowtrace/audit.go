@@ -2,20 +2,23 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/knowtrace/knowtrace/cmd/internal/terminal"
 	"github.com/knowtrace/knowtrace/engine/experiment"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/engine/run"
 )
 
 func auditCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "audit",
 		Usage:     "test a model and its data for leaks; exits with 1 if a check fails",
-		UsageText: "knowtrace audit --data answers.csv --model dkt-lcirt\nknowtrace audit --data answers.csv --from runs/first",
+		UsageText: "knowtrace audit --data answers.csv --model dkt-lcirt\nknowtrace audit --data train.csv --test test.csv --from runs/first",
 		Flags: slices.Concat([]cli.Flag{
 			modelFlag(), configFlag(), fromFlag(), jsonFlag(),
 			&cli.Float64Flag{Name: "max-falls", Value: 1, Usage: "fail if mastery falls after more than this `SHARE` of right answers"},
@@ -36,8 +39,11 @@ func audit(c *cli.Context) (err error) {
 	if a.Compute, err = computeFrom(c, a.Settings); err != nil {
 		return err
 	}
-	if a.Data, err = readExperimentData(c); err != nil {
+	if a.Data, err = readExperimentData(c, testFiles); err != nil {
 		return err
+	}
+	if !c.IsSet("split") && !c.IsSet("folds") && !c.IsSet("seed") && !c.IsSet("protocol") {
+		a.Data.CutLike(a.Record)
 	}
 	progress := terminal.StartProgress(c.App.ErrWriter, "preparing")
 	a.Progress = progress.Set
@@ -49,7 +55,19 @@ func audit(c *cli.Context) (err error) {
 	if err := printAudit(c, findings); err != nil || findings.Passed {
 		return err
 	}
-	return errors.New("the audit failed")
+	return auditFailure(findings, a.Strict)
+}
+
+func auditFailure(findings *experiment.Findings, strict bool) error {
+	var causes []string
+	for _, check := range findings.Checks {
+		if check.Status == experiment.Fail {
+			causes = append(causes, fmt.Sprintf("the check %q fails: %s", check.Name, check.Detail))
+		} else if check.Status == experiment.Warn && strict {
+			causes = append(causes, fmt.Sprintf("the check %q warns, which --strict counts: %s", check.Name, check.Detail))
+		}
+	}
+	return errors.New("the audit failed: " + strings.Join(causes, "; "))
 }
 
 // chooseAudited takes the saved model of --from, or the settings to fit one with.
@@ -64,6 +82,7 @@ func chooseAudited(c *cli.Context, a *experiment.Audit) (err error) {
 	if a.Model, err = loadModel(c); err != nil {
 		return err
 	}
+	a.Record, _ = run.ReadRecord(c.String("from")) // a model file has none, and the audit says what it then cannot check
 	control := []model.Settings{a.Model.Settings()}
 	err = applySettings(c, control)
 	a.Settings = control[0]

@@ -53,7 +53,7 @@ func compare(c *cli.Context) error {
 	for i, name := range names {
 		contest.Entries = append(contest.Entries, experiment.Entry{Name: name, Settings: settings[i]})
 	}
-	if contest.Data, err = readExperimentData(c); err != nil {
+	if contest.Data, err = readExperimentData(c, testFiles); err != nil {
 		return err
 	}
 	return conduct(c, runner, func() (*experiment.Comparison, []experiment.File, error) {
@@ -109,28 +109,21 @@ func noteUnconverged(c *cli.Context, r *experiment.Comparison) {
 }
 
 func comparisonTables(r *experiment.Comparison) []*terminal.Table {
-	scores := &terminal.Table{
-		Title:  fmt.Sprintf("%d held-out answers, with 95%% intervals", r.Answers),
-		Header: []string{"Model", "AUC", "Accuracy", "Log loss", "RMSE", "Calibration error"},
-	}
 	gaps := &terminal.Table{
 		Title:  "Paired differences from " + r.Best,
 		Header: []string{"Model", "AUC", "Log loss", "Behind in AUC", "Seconds a fit"},
 	}
 	kinds := &terminal.Table{Title: "AUC by kind of answer", Header: []string{"Model"}}
+	gaps.Title, kinds.Title = gaps.Title+treatment(r.Models[0].Repeats), kinds.Title+treatment(r.Models[0].Repeats)
 	for _, slice := range r.Models[0].Slices {
 		kinds.Header = append(kinds.Header, fmt.Sprintf("%s (%d)", slice.Name, slice.Answers))
 	}
 	for _, m := range r.Models {
-		scores.Add(m.Name, interval(m.AUC), interval(m.Accuracy), interval(m.LogLoss), interval(m.RMSE), interval(m.CalibrationError))
 		seconds := fmt.Sprintf("%.2f", m.Seconds)
-		switch gap := m.FromBest; {
-		case m.Name == r.Best:
+		if m.Name == r.Best {
 			gaps.Add(m.Name, "", "", "", seconds)
-		case gap.AUC.High < 0:
-			gaps.Add(m.Name, interval(gap.AUC), interval(gap.LogLoss), "clearly", seconds)
-		default:
-			gaps.Add(m.Name, interval(gap.AUC), interval(gap.LogLoss), "within noise", seconds)
+		} else {
+			gaps.Add(m.Name, interval(m.FromBest.AUC), interval(m.FromBest.LogLoss), string(m.Behind), seconds)
 		}
 		row := []string{m.Name}
 		for _, slice := range m.Slices {
@@ -138,7 +131,35 @@ func comparisonTables(r *experiment.Comparison) []*terminal.Table {
 		}
 		kinds.Add(row...)
 	}
-	return []*terminal.Table{scores, gaps, kinds}
+	return append(scoreTables(r), gaps, kinds)
+}
+
+// scoreTables gives the scores without repeats first, if there are any.
+func scoreTables(r *experiment.Comparison) []*terminal.Table {
+	table := func(answers int, which string, of func(experiment.Contender) experiment.Estimates) *terminal.Table {
+		t := &terminal.Table{
+			Title:  fmt.Sprintf("%d held-out answers%s, with 95%% intervals", answers, which),
+			Header: []string{"Model", "AUC", "Accuracy", "Log loss", "RMSE", "Calibration error"},
+		}
+		if !r.Models[0].Accuracy.Low.Defined() {
+			t.Title = fmt.Sprintf("%d held-out answers%s, of too few students for intervals", answers, which)
+		}
+		for _, m := range r.Models {
+			e := of(m)
+			t.Add(m.Name, interval(e.AUC), interval(e.Accuracy), interval(e.LogLoss), interval(e.RMSE), interval(e.CalibrationError))
+		}
+		return t
+	}
+	repeats, others := r.Models[0].Repeats, r.Answers
+	if repeats == nil {
+		return []*terminal.Table{table(r.Answers, "", func(m experiment.Contender) experiment.Estimates { return m.Estimates })}
+	}
+	if !repeats.LeftOut {
+		others -= repeats.Rows
+	}
+	without := table(others, " "+withoutRepeats, func(m experiment.Contender) experiment.Estimates { return m.Repeats.Without })
+	without.Title = repeats.Sentence() + "\n" + without.Title
+	return []*terminal.Table{without, table(others+repeats.Rows, " "+withRepeats, func(m experiment.Contender) experiment.Estimates { return m.Repeats.With })}
 }
 
 func interval(e experiment.Estimate) string {

@@ -68,3 +68,14 @@ const (
 	withoutRepeats = "without repeats"
 	withRepeats    = "with repeats (inflated)"
 )
+
+// treatment ends the title of a table that has only one of the two scores. It is empty for data without repeats.
+func treatment[Score any](r *engine.Repeats[Score]) string {
+	switch {
+	case r == nil:
+		return ""
+	case r.LeftOut:
+		return " " + withoutRepeats
+	}
+	return " " + withRepeats
+}

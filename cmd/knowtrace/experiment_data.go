@@ -1,13 +1,15 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/experiment"
 )
 
-// heldOutFlags returns the flags that readExperimentData reads, besides the data flags.
+// heldOutFlags returns the flags that testFiles reads, besides the data flags.
 func heldOutFlags() []cli.Flag {
 	return holdingOutFlags("test `FILE`, to score on instead of folds of --data")
 }
@@ -22,8 +24,8 @@ func readSource(c *cli.Context, paths []string) (source experiment.Source, err e
 	return source, err
 }
 
-// readExperimentData reads --data or a whole catalogue set, to be cut into folds unless --test is given.
-func readExperimentData(c *cli.Context) (*experiment.Data, error) {
+// readExperimentData reads the files that choose gives each role. Without test files, the training files are cut into folds.
+func readExperimentData(c *cli.Context, choose func(*cli.Context, inputFiles) (inputFiles, error)) (*experiment.Data, error) {
 	files, err := inputFilesFrom(c)
 	if err != nil {
 		return nil, err
@@ -32,16 +34,41 @@ func readExperimentData(c *cli.Context) (*experiment.Data, error) {
 	if err != nil {
 		return nil, err
 	}
+	if files, err = choose(c, files); err != nil {
+		return nil, err
+	}
+	var train, valid, test experiment.Source
+	if train, err = readSource(c, files.train); err != nil {
+		return nil, err
+	}
+	if valid, err = readSource(c, files.valid); err != nil {
+		return nil, err
+	}
+	if test = valid; c.IsSet("test") || !slices.Equal(files.test, files.valid) {
+		test, err = readSource(c, files.test)
+	}
+	return experiment.NewData(train, valid, test, plan), err
+}
+
+// testFiles takes --data or a whole catalogue set, with --valid and --test.
+func testFiles(c *cli.Context, files inputFiles) (inputFiles, error) {
 	if c.IsSet("dataset") && (c.IsSet("valid") || c.IsSet("test")) {
-		return nil, usagef("--dataset is cut into folds as a whole; to use --valid or --test, name the training file with --data")
+		return files, usagef("--dataset is cut into folds as a whole; to use --valid or --test, name the training file with --data")
 	}
-	var sources [3]experiment.Source
-	for i, paths := range [][]string{files.whole, c.StringSlice("valid"), c.StringSlice("test")} {
-		if sources[i], err = readSource(c, paths); err != nil {
-			return nil, err
-		}
+	return inputFiles{train: files.whole, valid: c.StringSlice("valid"), test: c.StringSlice("test")}, nil
+}
+
+// validationFiles scores on the validation files, and never takes the test file of a catalogue set.
+func validationFiles(c *cli.Context, files inputFiles) (inputFiles, error) {
+	switch cut := c.IsSet("split") || c.IsSet("folds"); {
+	case cut && c.IsSet("valid"):
+		return files, usagef("--valid gives the validation answers, so --split and --folds cannot hold others out")
+	case c.IsSet("valid"):
+		files.valid = c.StringSlice("valid")
+	case cut || c.IsSet("protocol"):
+		files.train, files.valid = slices.Concat(files.train, files.valid), nil
 	}
-	return experiment.NewData(sources[0], sources[1], sources[2], plan), nil
+	return inputFiles{train: files.train, valid: files.valid, test: files.valid}, nil
 }
 
 func describeRows(rows datasets.Rows) string {

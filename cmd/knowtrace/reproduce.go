@@ -120,7 +120,7 @@ func readPaperSet(c *cli.Context, study *experiment.PaperStudy, name string, opt
 	if err != nil || merged.Len() == source.Log.Len() {
 		return err
 	}
-	source.Log = merged
+	source.Log, source.Reading = merged, options
 	study.Sets = append(study.Sets, experiment.PaperSet{Name: name + "-merged", PaperOnly: true, Source: source})
 	study.Remarks = append(study.Remarks, name+" repeats the label of a multi-skill answer in several rows, which inflates every score. "+name+"-merged counts each answer once.")
 	return nil

@@ -17,6 +17,7 @@ var baselines = []string{"dkt", "dkvmn", "dkt-lcirt"}
 
 func paperTables(r *experiment.Reproduction) []*terminal.Table {
 	return slices.DeleteFunc([]*terminal.Table{
+		repeatsTable(r),
 		paperTable(r, "Table 2: DKT-LCIRT against DKT and DKVMN", baselines),
 		paperTable(r, "Table 3: learning capability and item response theory", []string{"dkt-lc", "dkt-irt", "dkt-lcirt"}),
 		variantTable(r, "Which feature matters", experiment.Ablation),
@@ -24,8 +25,34 @@ func paperTables(r *experiment.Reproduction) []*terminal.Table {
 	}, func(t *terminal.Table) bool { return t.Rows == nil })
 }
 
+// repeatsTable comes first, as the paper's tables count repeats wherever the rows are kept as they are.
+func repeatsTable(r *experiment.Reproduction) *terminal.Table {
+	table := &terminal.Table{
+		Title:  "Repeats inflate scores; the protocol gives their cause",
+		Header: []string{"Data set", "Model", "AUC without repeats", "Accuracy without", "AUC with repeats", "Accuracy with"},
+	}
+	for _, set := range r.Sets {
+		for _, v := range set.Variants {
+			if both := v.Repeats; both != nil && v.Role == experiment.InPaper {
+				table.Add(set.Name, v.Name, meanAndSpread(both.Without.AUC), meanAndSpread(both.Without.Accuracy),
+					meanAndSpread(both.With.AUC), meanAndSpread(both.With.Accuracy))
+			}
+		}
+	}
+	return table
+}
+
+func treatments(r *experiment.Reproduction) (text string) {
+	for _, set := range r.Sets {
+		if repeats := set.Variants[0].Repeats; repeats != nil {
+			text += "; " + set.Name + treatment(repeats)
+		}
+	}
+	return text
+}
+
 func paperTable(r *experiment.Reproduction, title string, models []string) *terminal.Table {
-	table := &terminal.Table{Title: title, Header: []string{"Data set", "Model", "AUC", "Paper", "Accuracy", "Paper"}}
+	table := &terminal.Table{Title: title + treatments(r), Header: []string{"Data set", "Model", "AUC", "Paper", "Accuracy", "Paper"}}
 	for _, set := range r.Sets {
 		for _, name := range models {
 			v := set.Variant(name)
@@ -36,7 +63,7 @@ func paperTable(r *experiment.Reproduction, title string, models []string) *term
 }
 
 func variantTable(r *experiment.Reproduction, title string, role experiment.Role) *terminal.Table {
-	table := &terminal.Table{Title: title, Header: []string{"Data set", "Model", "AUC", "From dkt-lcirt", "Accuracy"}}
+	table := &terminal.Table{Title: title + treatments(r), Header: []string{"Data set", "Model", "AUC", "From dkt-lcirt", "Accuracy"}}
 	for _, set := range r.Sets {
 		for _, v := range set.Variants {
 			if v.Role == role {

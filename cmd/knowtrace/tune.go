@@ -44,7 +44,7 @@ func tune(c *cli.Context) error {
 	if toFile {
 		runner.Dir = stem + "-trials"
 	}
-	if search.Data, err = readValidationData(c); err != nil {
+	if search.Data, err = readExperimentData(c, validationFiles); err != nil {
 		return err
 	}
 	return conduct(c, runner, func() (*experiment.Tuning, []experiment.File, error) {
@@ -78,44 +78,30 @@ func searchFrom(c *cli.Context) (search experiment.Search, err error) {
 	return search, checkRange(c, "trials", 1, 100_000)
 }
 
-// readValidationData never reads the test file of a catalogue set.
-func readValidationData(c *cli.Context) (*experiment.Data, error) {
-	files, err := inputFilesFrom(c)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := planFrom(c)
-	if err != nil {
-		return nil, err
-	}
-	switch cut := c.IsSet("split") || c.IsSet("folds"); {
-	case cut && c.IsSet("valid"):
-		return nil, usagef("--valid gives the validation answers, so --split and --folds cannot hold others out")
-	case c.IsSet("valid"):
-		files.valid = c.StringSlice("valid")
-	case cut || c.IsSet("protocol"):
-		files.train, files.valid = slices.Concat(files.train, files.valid), nil
-	}
-	train, err := readSource(c, files.train)
-	if err != nil {
-		return nil, err
-	}
-	valid, err := readSource(c, files.valid)
-	if err != nil {
-		return nil, err
-	}
-	return experiment.NewData(train, valid, valid, plan), nil
-}
-
 // trialTable shows the best trials and the starting one.
 func trialTable(r *experiment.Tuning) *terminal.Table {
 	const shown = 10
-	table := &terminal.Table{Title: "The best trials of " + r.Settings.Model, Header: []string{"Trial", "Valid AUC", "Valid log loss", "Seconds"}}
+	table := &terminal.Table{Title: "The best trials of " + r.Settings.Model, Header: []string{"Trial", "Valid AUC", "Valid log loss"}}
+	repeats := r.Best.Repeats
+	if repeats != nil {
+		table.Title = repeats.Sentence() + "\n" + table.Title + ", ranked" + treatment(repeats)
+		table.Header = []string{"Trial", "Valid AUC without repeats", "Log loss without", "AUC with repeats", "Log loss with"}
+	}
+	table.Header = append(table.Header, "Seconds")
 	for _, knob := range r.Knobs {
 		table.Header = append(table.Header, knob.Name)
 	}
 	for rank, t := range r.Trials {
-		row := []string{strconv.Itoa(t.Number), terminal.Score(t.AUC), terminal.Score(t.LogLoss), fmt.Sprintf("%.1f", t.Seconds)}
+		row, scores := []string{strconv.Itoa(t.Number)}, []experiment.TrialScore{t.TrialScore}
+		if t.Repeats != nil {
+			scores = []experiment.TrialScore{t.Repeats.Without, t.Repeats.With}
+		} else if repeats != nil { // it failed
+			scores = append(scores, t.TrialScore)
+		}
+		for _, score := range scores {
+			row = append(row, terminal.Score(score.AUC), terminal.Score(score.LogLoss))
+		}
+		row = append(row, fmt.Sprintf("%.1f", t.Seconds))
 		if t.Number == 1 {
 			row[0] += " (start)"
 		} else if len(table.Rows) >= shown || slices.ContainsFunc(r.Trials[:rank], func(better experiment.Trial) bool { return slices.Equal(better.Values, t.Values) }) {

@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"io"
+	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/tabular"
@@ -18,11 +19,15 @@ type heldAnswers struct {
 	first    []bool // of a student
 	newSkill []bool // the student's first answer on one of its skills, or on its item if the data has no skills
 	unseen   []bool // filled in by gather
+
+	repeats datasets.Repeats
+	others  []bool // than repeats; nil if there are none
+	counted []bool // by the scores that the models are ranked by
 }
 
 func newHeldAnswers(d *Data) *heldAnswers {
 	log, folds := d.heldOut()
-	h := &heldAnswers{log: log}
+	h := &heldAnswers{log: log, repeats: d.repeats(d.splits())}
 	metBy := make([]int, max(log.Skills.Len(), log.Items.Len())) // the last student, from 1, to meet each skill
 	for s := range log.Students {
 		first, end := log.History(s)
@@ -41,11 +46,46 @@ func newHeldAnswers(d *Data) *heldAnswers {
 				h.names = append(h.names, int32(s))
 			}
 			h.place, h.fold, h.student = append(h.place, a), append(h.fold, folds[a]), append(h.student, int32(len(h.names)-1))
+			if h.repeats.Rows > 0 {
+				h.others = append(h.others, h.repeats.Others[a])
+			}
 			h.correct, h.first, h.newSkill = append(h.correct, log.Correct[a]), append(h.first, a == first), append(h.newSkill, newSkill)
 		}
 	}
-	h.unseen = make([]bool, len(h.place))
+	h.unseen, h.counted = make([]bool, len(h.place)), h.others
+	if !h.leavesRepeatsOut() {
+		h.counted = slices.Repeat([]bool{true}, len(h.place))
+	}
 	return h
+}
+
+func (h *heldAnswers) leavesRepeatsOut() bool { return h.repeats.Rows > 0 && !h.repeats.AsIs }
+
+// answerKind is some of the heldAnswers that get a score of their own.
+type answerKind struct {
+	slice string // the name, if they are a Slice
+	marks []bool
+}
+
+// kinds lists the counted answers, their slices, and last, if there are repeats, the other way to treat those.
+func (h *heldAnswers) kinds() []answerKind {
+	counted := func(marks []bool) []bool {
+		both := slices.Clone(marks)
+		for a := range both {
+			both[a] = both[a] && h.counted[a]
+		}
+		return both
+	}
+	kinds := []answerKind{
+		{"", h.counted},
+		{"first answers", counted(h.first)}, {"first contact with a skill", counted(h.newSkill)}, {"unseen items", counted(h.unseen)},
+	}
+	if h.leavesRepeatsOut() {
+		return append(kinds, answerKind{"", slices.Repeat([]bool{true}, len(h.place))})
+	} else if h.repeats.Rows > 0 {
+		return append(kinds, answerKind{"", h.others})
+	}
+	return kinds
 }
 
 // gather joins the predictions that the jobs of one model and seed left, a job for each fold.
@@ -76,6 +116,9 @@ func (h *heldAnswers) writePredictions(w io.Writer, models []column) error {
 		{Name: "student"}, {Name: "step", Type: tabular.Int}, {Name: "item"}, {Name: "skill"},
 		{Name: "correct", Type: tabular.Int}, {Name: "fold", Type: tabular.Int}, {Name: "unseen", Type: tabular.Int},
 	}
+	if h.leavesRepeatsOut() {
+		columns = append(columns, tabular.Column{Name: RepeatColumn, Type: tabular.Int})
+	}
 	for _, m := range models {
 		columns = append(columns, tabular.Column{Name: m.name, Type: tabular.Float})
 	}
@@ -89,6 +132,9 @@ func (h *heldAnswers) writePredictions(w io.Writer, models []column) error {
 		table.Int(count(h.correct[i]))
 		table.Int(int(h.fold[i]) + 1)
 		table.Int(count(h.unseen[i]))
+		if h.leavesRepeatsOut() {
+			table.Int(count(!h.counted[i]))
+		}
 		for _, m := range models {
 			table.Float(m.probability[i])
 		}

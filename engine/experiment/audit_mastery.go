@@ -73,13 +73,17 @@ func (m *MasteryMoves) follow(ctx context.Context, tracer model.Tracer, log *dat
 
 func (m MasteryMoves) check(limit float64) Check {
 	const name = "mastery"
+	unknown, within := Warn, Pass
+	if limit >= 1 {
+		unknown, within = Info, Info
+	}
 	if m.Right == 0 {
-		return Check{name, Warn, "no held-out right answer names a skill that the model knows"}
+		return Check{name, unknown, "no held-out right answer names a skill that the model knows"}
 	}
 	detail := fmt.Sprintf("falls after %.1f%% of %d right answers; rises after %.1f%% of %d wrong ones",
 		100*float64(m.FallShare), m.Right, 100*float64(m.RisesAfterWrong)/float64(max(m.Wrong, 1)), m.Wrong)
 	if float64(m.FallShare) > limit {
 		return Check{name, Fail, fmt.Sprintf("%s; falls may be %.3g%% at most", detail, 100*limit)}
 	}
-	return Check{name, Pass, detail}
+	return Check{name, within, detail}
 }

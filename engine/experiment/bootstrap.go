@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/knowtrace/knowtrace/engine/metrics"
 )
@@ -214,24 +213,4 @@ func (r replicates) plus(factor float64, other replicates) replicates {
 		}
 	}
 	return sum
-}
-
-func (r replicates) estimates() Estimates {
-	return Estimates{r.estimate(auc), r.estimate(accuracy), r.estimate(logLoss), r.estimate(rmse), r.estimate(calibrationError)}
-}
-
-// estimate takes the percentile interval, over the draws in which the metric is defined.
-func (r replicates) estimate(metric int) Estimate {
-	var values []float64
-	for _, draw := range r[1:] {
-		if !math.IsNaN(draw[metric]) {
-			values = append(values, draw[metric])
-		}
-	}
-	slices.Sort(values)
-	low, high := math.NaN(), math.NaN()
-	if len(values) > 0 {
-		low, high = stat.Quantile(0.025, stat.Empirical, values, nil), stat.Quantile(0.975, stat.Empirical, values, nil)
-	}
-	return Estimate{metrics.Score(r[0][metric]), metrics.Score(low), metrics.Score(high)}
 }

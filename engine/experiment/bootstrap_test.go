@@ -70,8 +70,8 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 	population, covered := drawPredicted(0, 20_000, 15), 0
 	truth := metrics.AUC(population.probability, population.correct)
 	for seed := range uint64(studies) {
-		drawn := must(bootstrap{students, 200, seed, 1}.run(t.Context(), []*sample{drawPredicted(seed+1, students, 15).sample()}))(t)
-		e := drawn[0].estimate(auc)
+		s := drawPredicted(seed+1, students, 15).sample()
+		e := must(bootstrap{students, 200, seed, 1}.run(t.Context(), []*sample{s}))(t)[0].estimate(auc, s.widening(1))
 		covered += count(e.Low <= truth && truth <= e.High)
 	}
 	if covered < 176 || covered > 198 {

@@ -77,7 +77,7 @@ func TestComparisonEqualsFitsByHand(t *testing.T) {
 func TestDifferencesArePaired(t *testing.T) {
 	bkt, blind := quick(t, "bkt"), quick(t, "bkt")
 	blind.BKT.Fixed = "guess=0.45,slip=0.45,prior=0.5,learn=0.5"
-	result, _ := compared(t, Contest{Data: folded(classroom(1, 60, 12), datasets.ByStudent), Entries: []Entry{{"blind", blind}, {"bkt", bkt}, {"twin", bkt}}})
+	result, _ := compared(t, Contest{Data: folded(classroom(1, 150, 12), datasets.ByStudent), Entries: []Entry{{"blind", blind}, {"bkt", bkt}, {"twin", bkt}}})
 	if twin := result.Models[1]; result.Best != "bkt" || twin.Name != "twin" || twin.FromBest != (Estimates{}) {
 		t.Errorf("the best is %s, and %s differs from it by %v", result.Best, twin.Name, twin.FromBest)
 	}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/knowtrace/knowtrace/datasets/atomicfile"
+	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/engine/run"
@@ -14,7 +15,10 @@ const (
 	ComparisonFile = "compare.json"
 	// PredictionsFile has a row for each scored answer: student, step, item,
 	// skill, correct, fold, unseen, then a column of probabilities for each model and seed.
+	// Where the scores leave repeats out, a column before those of the models marks them.
 	PredictionsFile = "predictions.csv"
+	// RepeatColumn is the name of that column.
+	RepeatColumn = "repeat"
 	// FoldsFile has a row for each stretch of a history that one fold holds out.
 	FoldsFile = "folds.csv"
 )
@@ -27,6 +31,7 @@ type Comparison struct {
 	Draws    int           `json:"draws"`    // of the bootstrap
 	Protocol []string      `json:"protocol"` // for the reader, a sentence each
 	Answers  int           `json:"answers"`  // that every model was scored on
+	Students int           `json:"students"` // who gave them; earlier builds wrote none
 	Best     string        `json:"best"`
 	Models   []Contender   `json:"models"` // by falling AUC
 	Failed   []FailedEntry `json:"failed,omitempty"`
@@ -40,10 +45,12 @@ type FailedEntry struct {
 
 // Contender is one model of a comparison. With several seeds, its metrics are means over the seeds.
 type Contender struct {
-	Name     string         `json:"name"`
-	Settings model.Settings `json:"settings"`
+	Name     string                     `json:"name"`
+	Settings model.Settings             `json:"settings"`
+	Repeats  *engine.Repeats[Estimates] `json:"repeats,omitempty"`
 	Estimates
 	FromBest    Estimates     `json:"from_best"` // this model minus the best one, on the same students
+	Behind      Verdict       `json:"behind,omitempty"`
 	Slices      []Slice       `json:"slices"`
 	Calibration []metrics.Bin `json:"calibration"`   // of the first seed
 	Seconds     float64       `json:"train_seconds"` // mean of one fit
@@ -66,7 +73,7 @@ type Estimates struct {
 	CalibrationError Estimate `json:"calibration_error"`
 }
 
-// Estimate is a value with its 95% interval.
+// Estimate is a value with its 95% interval, which is undefined if the students are too few.
 type Estimate struct {
 	Value metrics.Score `json:"value"`
 	Low   metrics.Score `json:"low"`

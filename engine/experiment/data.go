@@ -40,11 +40,16 @@ func (d *Data) splits() int {
 	return d.inputs.Split.Splits()
 }
 
-func (d *Data) split(fold int) (datasets.Split, error) {
+func (d *Data) asIs() bool { return d.inputs.Reading.Rows == datasets.AsIs }
+
+func (d *Data) split(fold int) (split datasets.Split, err error) {
 	if d.test != nil {
-		return datasets.Split{Train: d.train, Test: datasets.Holdout{Log: d.test}}, nil
+		split = datasets.Split{Train: d.train, Test: datasets.Holdout{Log: d.test}}
+	} else {
+		split, err = d.inputs.Split.Split(d.train, fold)
 	}
-	return d.inputs.Split.Split(d.train, fold)
+	split.Test.AsIs = d.asIs()
+	return split, err
 }
 
 // check reports data too small for the first so many splits, before any job fails on it.
@@ -71,10 +76,11 @@ type identity struct {
 	Valid string         `json:"valid,omitempty"`
 	Test  string         `json:"test,omitempty"`
 	Split *datasets.Plan `json:"split,omitempty"`
+	AsIs  bool           `json:"as_is,omitempty"`
 }
 
 func (d *Data) identity() identity {
-	id := identity{Train: d.inputs.Train.SHA256, Split: d.inputs.Split}
+	id := identity{Train: d.inputs.Train.SHA256, Split: d.inputs.Split, AsIs: d.asIs()}
 	if d.valid != nil {
 		id.Valid = d.inputs.Valid.SHA256
 	}

@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,34 +9,48 @@ import (
 
 const dataCheck = "data"
 
-// leaks says how the data itself gives held-out answers away: Fail where that is certain, else Warn.
-func (d *Data) leaks() (found []Check) {
-	scored, status := cmp.Or(d.test, d.train), Warn
-	if (datasets.Holdout{Log: scored}).Repeats().Mergeable > 0 {
-		status = Fail
+// repeats finds them among the answers that the first so many splits score.
+func (d *Data) repeats(splits int) datasets.Repeats {
+	log, folds := d.heldOut()
+	scored := make([]bool, len(folds))
+	for a, fold := range folds {
+		scored[a] = fold != datasets.Never && int(fold) < splits
 	}
-	for _, warning := range datasets.Warnings(scored) {
-		found = append(found, Check{dataCheck, status, warning})
-	}
+	return datasets.Holdout{Log: log, Scored: scored, AsIs: d.asIs()}.Repeats()
+}
+
+// sharedStudents says which held-out students are known, by their ids or under others: Fail where that is a leak, else Warn.
+func (d *Data) sharedStudents() (found []Check) {
+	scored, folds := d.heldOut()
 	if d.test != nil {
-		found = append(found, overlap(d.train, scored, "training")...)
+		found = overlap(dataCheck, d.train, scored, "the training data")
+	} else if d.inputs.Split.Kind == datasets.ByStudent { // the other splits hold out the same answers of two twins
+		found = twinCheck(dataCheck, datasets.Twins(scored, scored, func(a, b int) bool {
+			return folds[scored.Starts[a]] != folds[scored.Starts[b]]
+		}), "another fold")
 	}
 	if d.valid != nil && d.valid != scored { // a search scores on its validation data
-		found = append(found, overlap(d.valid, scored, "validation")...)
+		found = append(found, overlap(dataCheck, d.valid, scored, "the validation data")...)
 	}
 	return found
 }
 
-func overlap(known, scored *datasets.Log, role string) []Check {
-	shared := datasets.SharedStudents(known, scored)
-	if len(shared) == 0 {
+func overlap(check string, known, scored *datasets.Log, where string) (found []Check) {
+	if shared := datasets.SharedStudents(known, scored); shared != nil {
+		found = []Check{{check, Fail, fmt.Sprintf("%d held-out students are in %s, such as %q", len(shared), where, shared[0])}}
+		if scoredLater(known, scored) {
+			found[0].Status, found[0].Detail = Warn, found[0].Detail+", though only with earlier answers"
+		}
+	}
+	return append(found, twinCheck(check, datasets.Twins(known, scored, nil), where)...)
+}
+
+func twinCheck(check string, twins []datasets.Twin, where string) []Check {
+	if twins == nil {
 		return nil
 	}
-	detail := fmt.Sprintf("%d held-out students are in the %s data, such as %q", len(shared), role, shared[0])
-	if scoredLater(known, scored) {
-		return []Check{{dataCheck, Warn, detail + ", though only with earlier answers"}}
-	}
-	return []Check{{dataCheck, Fail, detail}}
+	return []Check{{check, Fail, fmt.Sprintf("%d held-out students have a twin in %s: the same answers under another id, as %q has under %q",
+		len(twins), where, twins[0].Scored, twins[0].Known)}}
 }
 
 // scoredLater reports whether the clock shows each student's scored answers to follow the known ones.
@@ -57,10 +70,17 @@ func scoredLater(known, scored *datasets.Log) bool {
 	return true
 }
 
-// warnings is leaks as lines of a protocol.
-func (d *Data) warnings() (lines []string) {
-	for _, leak := range d.leaks() {
-		lines = append(lines, "WARNING: "+leak.Detail+".")
+// warnings says, as lines of a protocol, how the data gives held-out answers away.
+func (d *Data) warnings(repeats datasets.Repeats, prefix string) (lines []string) {
+	if repeats.Rows > 0 {
+		treatment := "Scores leave them out, except those marked as with repeats."
+		if repeats.AsIs {
+			treatment = "They inflate every score that is not marked as without repeats."
+		}
+		lines = append(lines, "WARNING: "+prefix+repeats.Cause+". "+treatment)
+	}
+	for _, leak := range d.sharedStudents() {
+		lines = append(lines, "WARNING: "+prefix+leak.Detail+".")
 	}
 	return lines
 }

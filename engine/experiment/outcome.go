@@ -3,7 +3,9 @@
 package experiment
 
 import (
+	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
+	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -16,4 +18,31 @@ type Outcome struct {
 	model.Report                   // Epochs is a network's learning curve
 	Test         engine.Evaluation `json:"test"`
 	Error        string            `json:"error,omitempty"` // why the job failed; then it has no score
+}
+
+// scoreOf picks one of the scores of a job.
+type scoreOf func(Outcome) metrics.Summary
+
+func (o Outcome) counted() metrics.Summary { return o.Test.Summary }
+
+func (o Outcome) withoutRepeats() metrics.Summary {
+	if o.Test.Repeats == nil {
+		return o.Test.Summary
+	}
+	return o.Test.Repeats.Without
+}
+
+func (o Outcome) withRepeats() metrics.Summary {
+	if o.Test.Repeats == nil {
+		return o.Test.Summary
+	}
+	return o.Test.Repeats.With
+}
+
+// bothWays sums jobs up without and with their repeats. It is nil if there are none.
+func bothWays[Score any](found datasets.Repeats, sumUp func(scoreOf) Score) *engine.Repeats[Score] {
+	if found.Rows == 0 {
+		return nil
+	}
+	return engine.NewRepeats(found, sumUp(Outcome.withoutRepeats), sumUp(Outcome.withRepeats))
 }

@@ -74,12 +74,15 @@ func (r *Runner) Reproduce(ctx context.Context, study PaperStudy) (*Reproduction
 	result := &Reproduction{Version: engine.Version(), Split: study.Split, Protocol: study.protocol(folds)}
 	files := []File{{ReproductionFile, atomicfile.JSON(result)}, {"reproduce.csv", result.writeCSV}}
 	var jobs []job
-	for _, set := range study.Sets {
+	repeats := make([]datasets.Repeats, len(study.Sets))
+	for i, set := range study.Sets {
 		data := NewData(set.Source, Source{}, Source{}, study.Split)
 		if err := data.check(folds); err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", set.Name, err)
 		}
 		result.Sets = append(result.Sets, SetResult{Name: set.Name, Data: data.inputs.Train})
+		repeats[i] = data.repeats(folds)
+		result.Protocol = append(result.Protocol, data.warnings(repeats[i], "in "+set.Name+", ")...)
 		files = append(files, File{"folds-" + set.Name + ".csv", data.writeFolds})
 		for _, v := range study.variants(set) {
 			for fold := range folds {
@@ -98,26 +101,27 @@ func (r *Runner) Reproduce(ctx context.Context, study PaperStudy) (*Reproduction
 	}
 	for i, set := range study.Sets {
 		for _, v := range study.variants(set) {
-			result.Sets[i].Variants = append(result.Sets[i].Variants, v.sumUp(set, outcomes[:folds]))
+			result.Sets[i].Variants = append(result.Sets[i].Variants, v.sumUp(set, repeats[i], outcomes[:folds]))
 			outcomes = outcomes[folds:]
 		}
 	}
 	return result, files, nil
 }
 
-func (v variant) sumUp(set PaperSet, folds []Outcome) VariantResult {
-	result := VariantResult{Name: v.name, Role: v.role, Settings: v.settings, Folds: folds}
-	result.AUC = overFolds(folds, func(s metrics.Summary) metrics.Score { return s.AUC })
-	result.Accuracy = overFolds(folds, func(s metrics.Summary) metrics.Score { return s.Accuracy })
-	result.AUC.Paper, result.Accuracy.Paper = paperFigures(set.InPaper, v.name)
-	return result
+func (v variant) sumUp(set PaperSet, repeats datasets.Repeats, folds []Outcome) VariantResult {
+	figures := func(of scoreOf) Figures {
+		var aucs, accuracies []float64
+		for _, fold := range folds {
+			aucs, accuracies = append(aucs, float64(of(fold).AUC)), append(accuracies, float64(of(fold).Accuracy))
+		}
+		f := Figures{overFolds(aucs), overFolds(accuracies)}
+		f.AUC.Paper, f.Accuracy.Paper = paperFigures(set.InPaper, v.name)
+		return f
+	}
+	return VariantResult{v.name, v.role, v.settings, bothWays(repeats, figures), figures(Outcome.counted), folds}
 }
 
-func overFolds(folds []Outcome, metric func(metrics.Summary) metrics.Score) Figure {
-	values := make([]float64, len(folds))
-	for i, fold := range folds {
-		values[i] = float64(metric(fold.Test.Summary))
-	}
+func overFolds(values []float64) Figure {
 	mean, spread := stat.MeanStdDev(values, nil)
 	return Figure{Mean: metrics.Score(mean), Spread: metrics.Score(spread)}
 }
@@ -137,7 +141,7 @@ func (s PaperStudy) protocol(folds int) []string {
 
 func (r *Reproduction) writeCSV(w io.Writer) error {
 	columns := []tabular.Column{{Name: "dataset"}, {Name: "model"}, {Name: "role"}, {Name: "folds", Type: tabular.Int}}
-	for _, name := range []string{"auc", "auc_spread", "paper_auc", "accuracy", "accuracy_spread", "paper_accuracy"} {
+	for _, name := range []string{"auc", "auc_spread", "paper_auc", "accuracy", "accuracy_spread", "paper_accuracy", "auc_without_repeats", "accuracy_without_repeats"} {
 		columns = append(columns, tabular.Column{Name: name, Type: tabular.Float})
 	}
 	table := tabular.NewCSV(w, columns...)
@@ -152,6 +156,12 @@ func (r *Reproduction) writeCSV(w io.Writer) error {
 				table.Float(float64(figure.Spread))
 				table.Float(float64(figure.Paper))
 			}
+			without := v.Figures
+			if v.Repeats != nil {
+				without = v.Repeats.Without
+			}
+			table.Float(float64(without.AUC.Mean))
+			table.Float(float64(without.Accuracy.Mean))
 			if err := table.EndRow(); err != nil {
 				return err
 			}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/atomicfile"
+	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/engine/run"
@@ -40,12 +41,18 @@ const (
 
 // VariantResult is one variant's result on one data set.
 type VariantResult struct {
-	Name     string         `json:"name"` // for the paper's five, the model's name
-	Role     Role           `json:"role"`
-	Settings model.Settings `json:"settings"`
-	AUC      Figure         `json:"auc"`
-	Accuracy Figure         `json:"accuracy"`
-	Folds    []Outcome      `json:"folds"`
+	Name     string                   `json:"name"` // for the paper's five, the model's name
+	Role     Role                     `json:"role"`
+	Settings model.Settings           `json:"settings"`
+	Repeats  *engine.Repeats[Figures] `json:"repeats,omitempty"`
+	Figures
+	Folds []Outcome `json:"folds"`
+}
+
+// Figures is the metrics that the paper gives.
+type Figures struct {
+	AUC      Figure `json:"auc"`
+	Accuracy Figure `json:"accuracy"`
 }
 
 // Figure is one metric over the folds, beside the paper's.

@@ -196,9 +196,12 @@ func (t *tally) finish(j job, o Outcome) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	t.done++
-	if o.Error != "" {
+	switch r := o.Test.Repeats; {
+	case o.Error != "":
 		t.runner.notef("[%d/%d] %s failed: %s", t.done, t.total, j.label, o.Error)
-	} else {
+	case r != nil:
+		t.runner.notef("[%d/%d] %s: AUC %.4f without repeats (%.4f with), %.1f s", t.done, t.total, j.label, float64(r.Without.AUC), float64(r.With.AUC), o.Seconds)
+	default:
 		t.runner.notef("[%d/%d] %s: AUC %.4f, %.1f s", t.done, t.total, j.label, float64(o.Test.AUC), o.Seconds)
 	}
 }

@@ -105,6 +105,9 @@ func (f folder) loadData(id identity) (*Data, error) {
 	test, testErr := f.loadLog(id.Test)
 	data := &Data{train: train, valid: valid, test: test}
 	data.inputs.Split = id.Split
+	if id.AsIs {
+		data.inputs.Reading.Rows = datasets.AsIs
+	}
 	return data, errors.Join(trainErr, validErr, testErr)
 }
 

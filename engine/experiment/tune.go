@@ -12,6 +12,7 @@ import (
 	"github.com/c-bata/goptuna/cmaes"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/atomicfile"
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/metrics"
@@ -36,6 +37,8 @@ type Search struct {
 	Knobs     []Knob         // from KnobsOf
 	Trials    int
 	Objective Objective
+
+	repeats datasets.Repeats
 }
 
 // tuningFile holds the Tuning in a folder.
@@ -58,14 +61,20 @@ func (t *Tuning) WriteSettings(w io.Writer) error { return atomicfile.JSON(t.Set
 
 // Trial is one choice of settings, with its means over the validation folds.
 type Trial struct {
-	Number  int           `json:"number"` // trial 1 has the starting settings
-	Values  []string      `json:"values"` // by knob, as its flag takes them
-	AUC     metrics.Score `json:"valid_auc"`
-	LogLoss metrics.Score `json:"valid_log_loss"`
-	Seconds float64       `json:"seconds"`
-	Error   string        `json:"error,omitempty"`
+	Number  int                         `json:"number"` // trial 1 has the starting settings
+	Values  []string                    `json:"values"` // by knob, as its flag takes them
+	Repeats *engine.Repeats[TrialScore] `json:"repeats,omitempty"`
+	TrialScore
+	Seconds float64 `json:"seconds"`
+	Error   string  `json:"error,omitempty"`
 
 	settings model.Settings
+}
+
+// TrialScore is what a search may improve.
+type TrialScore struct {
+	AUC     metrics.Score `json:"valid_auc"`
+	LogLoss metrics.Score `json:"valid_log_loss"`
 }
 
 // loss is the lower the better the trial is.
@@ -92,6 +101,7 @@ func (r *Runner) Tune(ctx context.Context, s Search) (*Tuning, []File, error) {
 	if err := s.Data.check(s.Folds); err != nil {
 		return nil, nil, err
 	}
+	s.repeats = s.Data.repeats(s.Folds)
 	trials, err := r.search(ctx, s)
 	if err != nil {
 		return nil, nil, err
@@ -181,16 +191,25 @@ func (r *Runner) score(ctx context.Context, s Search, trials []Trial, need reach
 		return err
 	}
 	for i := range trials {
-		t, folds := &trials[i], metrics.Score(s.Folds)
-		for _, o := range outcomes[i*s.Folds:][:s.Folds] {
-			t.AUC, t.LogLoss, t.Seconds = t.AUC+o.Test.AUC/folds, t.LogLoss+o.Test.LogLoss/folds, t.Seconds+o.Seconds/float64(folds)
-			t.Error = cmp.Or(t.Error, o.Error)
-		}
-		if t.Error != "" {
-			t.AUC, t.LogLoss = metrics.Score(math.NaN()), metrics.Score(math.NaN())
-		}
+		trials[i].sumUp(s.repeats, outcomes[i*s.Folds:][:s.Folds])
 	}
 	return nil
+}
+
+func (t *Trial) sumUp(repeats datasets.Repeats, folds []Outcome) {
+	mean := func(of scoreOf) (mean TrialScore) {
+		for _, o := range folds {
+			mean.AUC, mean.LogLoss = mean.AUC+of(o).AUC/metrics.Score(len(folds)), mean.LogLoss+of(o).LogLoss/metrics.Score(len(folds))
+		}
+		return mean
+	}
+	for _, o := range folds {
+		t.Seconds, t.Error = t.Seconds+o.Seconds/float64(len(folds)), cmp.Or(t.Error, o.Error)
+	}
+	t.TrialScore = TrialScore{metrics.Score(math.NaN()), metrics.Score(math.NaN())}
+	if t.Error == "" {
+		t.TrialScore, t.Repeats = mean(Outcome.counted), bothWays(repeats, mean)
+	}
 }
 
 func (s Search) protocol() []string {
@@ -202,5 +221,5 @@ func (s Search) protocol() []string {
 		fmt.Sprintf("Search: CMA-ES in rounds of %d, %d trials, by validation %s. Trial 1 has the starting settings.", roundSize, s.Trials, s.Objective),
 		validation,
 		"The best of many trials scores higher than it will on new answers: judge it on test answers that the search never saw.",
-	}, s.Data.warnings()...)
+	}, s.Data.warnings(s.repeats, "")...)
 }

@@ -23,6 +23,12 @@ func comparisonPage(ctx context.Context, dir string, c *experiment.Comparison) (
 		},
 		Details: append(dataFacts(c.Data), Fact{"Version", c.Version}),
 	}
+	if r := best.Repeats; r != nil {
+		page.Headline = []Fact{
+			page.Headline[0], {"AUC without repeats", score(r.Without.AUC.Value)}, {"Accuracy without repeats", score(r.Without.Accuracy.Value)},
+			{"Log loss without repeats", score(r.Without.LogLoss.Value)}, {"AUC with repeats (inflated)", score(r.With.AUC.Value)},
+		}
+	}
 	page.addProtocol(c.Protocol)
 	for _, failed := range c.Failed {
 		page.Notes = append(page.Notes, fmt.Sprintf("%s failed and is left out: %s", failed.Name, failed.Error))
@@ -36,7 +42,7 @@ func comparisonPage(ctx context.Context, dir string, c *experiment.Comparison) (
 	} else if err != nil {
 		page.Notes = append(page.Notes, fmt.Sprintf("The ROC chart is missing: %v.", err))
 	}
-	page.add(ranking(c.Models))
+	page.add(comparedRepeats(c.Models), ranking(c.Models))
 	page.addPair(roc, comparedCalibration(leaders))
 	page.add(sliceScores(c.Models), comparedTraining(c.Models))
 	return page, nil
@@ -70,7 +76,26 @@ func forest(title string, models []experiment.Contender, of func(experiment.Cont
 	return panel
 }
 
-func interval(e experiment.Estimate) string { return score(e.Low) + " to " + score(e.High) }
+func interval(e experiment.Estimate) string {
+	if !e.Low.Defined() {
+		return score(e.Low)
+	}
+	return score(e.Low) + " to " + score(e.High)
+}
+
+func comparedRepeats(models []experiment.Contender) *Section {
+	table := &Table{Header: []string{"Model", "AUC without repeats", "95% interval", "Log loss without", "AUC with repeats", "Log loss with"}}
+	for _, m := range models {
+		r := m.Repeats
+		if r == nil {
+			return nil
+		}
+		table.Rows = append(table.Rows, []string{
+			m.Name, score(r.Without.AUC.Value), interval(r.Without.AUC), score(r.Without.LogLoss.Value), score(r.With.AUC.Value), score(r.With.LogLoss.Value),
+		})
+	}
+	return repeatsSection(models[0].Repeats.LeftOut, table)
+}
 
 func ranking(models []experiment.Contender) *Section {
 	table := &Table{Header: []string{"Model", "AUC", "95% interval", "From the best", "Accuracy", "Log loss", "RMSE", "Calibration error", "Training, s"}}
@@ -88,7 +113,7 @@ func ranking(models []experiment.Contender) *Section {
 			forest("AUC", models, func(m experiment.Contender) experiment.Estimate { return m.AUC }), gaps,
 			forest("Log loss (lower is better)", models, func(m experiment.Contender) experiment.Estimate { return m.LogLoss }),
 		}},
-		Caption: "Whiskers are 95% intervals from resampling students. Judge by the middle panel: it compares models on the same students, so its intervals are narrower.",
+		Caption: "Whiskers are 95% intervals from resampling students. Judge by the middle panel: it compares models on the same students.",
 	}
 }
 
@@ -97,12 +122,14 @@ func readRanking(models []experiment.Contender) string {
 	switch {
 	case !best.AUC.Value.Defined():
 		return "The answers are all right or all wrong, so there is no AUC, and the models are ranked by log loss."
+	case !best.AUC.Low.Defined() || len(models) > 1 && models[1].Behind == experiment.NoVerdict:
+		return fmt.Sprintf("%s has the highest AUC, %s, but there are too few students to say what others would give.", best.Name, score(best.AUC.Value))
 	case len(models) == 1:
 		return fmt.Sprintf("%s has an AUC of %s, with a 95%% interval from %s.", best.Name, score(best.AUC.Value), interval(best.AUC))
 	}
 	var near []string
 	for _, m := range models[1:] {
-		if !(m.FromBest.AUC.High < 0) {
+		if m.Behind != experiment.Clearly {
 			near = append(near, m.Name)
 		}
 	}

@@ -53,13 +53,16 @@ func countPredictions(ctx context.Context, table *csv.Reader, models []experimen
 			return nil, fmt.Errorf("it has no predictions of %s", m.Name)
 		}
 	}
-	counts := make([]histogram, len(models))
+	counts, repeat := make([]histogram, len(models)), slices.Index(header, experiment.RepeatColumn)
 	for table.ReuseRecord = true; ctx.Err() == nil; {
 		row, err := table.Read()
 		if errors.Is(err, io.EOF) {
 			return counts, nil
 		} else if err != nil {
 			return nil, err
+		}
+		if repeat >= 0 && row[repeat] == "1" {
+			continue
 		}
 		for i, column := range columns {
 			probability, err := strconv.ParseFloat(row[column], 64)

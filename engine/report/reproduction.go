@@ -26,18 +26,39 @@ func reproductionPage(r *experiment.Reproduction) *Page {
 			}
 		}
 		titles, fits = append(titles, set.Name), append(fits, models)
-		if main := set.Variant("dkt-lcirt"); main != nil {
+		if main := set.Variant("dkt-lcirt"); main != nil && main.Repeats != nil {
+			page.Headline = append(page.Headline, Fact{"dkt-lcirt's AUC on " + set.Name + " without repeats", score(main.Repeats.Without.AUC.Mean)})
+		} else if main != nil {
 			page.Headline = append(page.Headline, Fact{"dkt-lcirt's AUC on " + set.Name, score(main.AUC.Mean)})
 		}
 	}
 	page.Details = append(page.Details, Fact{"Version", r.Version})
 	page.addProtocol(r.Protocol)
 	page.add(
+		reproducedRepeats(r.Sets),
 		besidePaper("auc", "AUC", r.Sets, func(v experiment.VariantResult) experiment.Figure { return v.AUC }),
 		besidePaper("accuracy", "Accuracy", r.Sets, func(v experiment.VariantResult) experiment.Figure { return v.Accuracy }),
 		trainingOfMany(titles, fits),
 	)
 	return page
+}
+
+func reproducedRepeats(sets []experiment.SetResult) *Section {
+	table, leftOut := &Table{Header: []string{"Model", "AUC without repeats", "Accuracy without", "AUC with repeats", "Accuracy with"}}, true
+	for _, set := range sets {
+		for _, v := range set.Variants {
+			if r := v.Repeats; r != nil && v.Role == experiment.InPaper {
+				leftOut = leftOut && r.LeftOut
+				table.Rows = append(table.Rows, []string{
+					v.Name + " on " + set.Name, score(r.Without.AUC.Mean), score(r.Without.Accuracy.Mean), score(r.With.AUC.Mean), score(r.With.Accuracy.Mean),
+				})
+			}
+		}
+	}
+	if table.Rows == nil {
+		return nil
+	}
+	return repeatsSection(leftOut, table)
 }
 
 // metricOf picks one of a variant's metrics.

@@ -36,6 +36,18 @@ func (h *histogram) roc(name string) chart.Series {
 	return curve
 }
 
+// repeatsSection sets the scores of an experiment without and with its repeats side by side.
+func repeatsSection(leftOut bool, table *Table) *Section {
+	reading := "The rows were kept as they are, so the sections below count the repeats, and their scores are inflated."
+	if leftOut {
+		reading = "The scores in the sections below leave the repeats out."
+	}
+	return &Section{
+		ID: "repeats", Title: "Scores without repeats", Reading: reading, Table: table,
+		Caption: "A repeat is a row whose outcome the model has seen in an earlier row. The warning at the top gives the cause.",
+	}
+}
+
 func shareAxis(label string) chart.Axis { return chart.Axis{Label: label, Max: 1} }
 
 // squareFigure draws curves over the diagonal of the unit square.
