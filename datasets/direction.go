@@ -38,7 +38,7 @@ func (s *staging) turnIfNewestFirst(file span) (turned bool) {
 	return true
 }
 
-var errDurations = errors.New("its plain numbers would reorder the students' answers, and may be durations: " +
+var errDurations = errors.New("its values would reorder the students' answers, and may be durations: " +
 	"if they are how long each answer took, give '--time none' to keep the order of the file; " +
 	"if they say when it was given, give '--time-unit order', or their unit as --time-unit")
 

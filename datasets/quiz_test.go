@@ -26,11 +26,14 @@ func TestQuizExports(t *testing.T) {
 				"Ann,12,,2024-05-06 09:00:07 UTC,1,Ann,0.0,False,1.0,,,1,0,1.0\n"},
 		{name: "points under one name", want: "11: Why?- How?+",
 			text: "Name,ID,ItemID,Why?,EarnedPoints,Status,ItemID,How?,EarnedPoints,Status\nAnn,11,7,true,0,Graded,8,false,2,Graded\n"},
+		{name: "marks alone", text: "Email,Points - B,Points - A\na@example.org,0,2\n", want: "a@example.org: B- A+"},
+		{name: "marks far from their answers", text: "id,q1,q2,score_q1,score_q2\na,Yes,No,0,1\n", want: "a: q1- q2+"},
 		{name: "answers beside scores", text: "student,q1_answer,q1_score,q2_answer,q2_score\na,Yes,0,No,1\n", want: "a: q1_score- q2_score+"},
 		{name: "a row per answer is none", text: "student,question,question_score\na,1,1\na,2,0\n", want: "a: 1+ 2-"},
 	})
 	checkRefusals(t, []readCase{
 		{name: "a threshold in points", text: google, options: ReadOptions{Threshold: 2}, want: "a share of each question's maximum"},
+		{name: "keys beside the answers", text: "id,q1,q1_correct,q2,q2_correct\na,3,3,1,2\nb,2,3,2,2\nc,1,3,4,2\n", want: "--key"},
 		{name: "a survey", text: "Timestamp,Age,Age [Score]\n2024/05/06,9,-- / 0\n", want: "worth any points"},
 		{name: "a code for a maximum", text: "id,q1,q1_score,q2,q2_score\na,x,1,y,0\nb,,99,y,1\n", want: "--missing 99"},
 	})

@@ -139,7 +139,7 @@ type Meaning struct {
 	DayFirst bool    // the days that Parse gave must be added
 	Constant bool    // one number, which is no clock time, fills the column
 	IsCount  bool    // the values are numbers of no known unit
-	// MayBeDurations is set if neither the options nor their size say that such numbers are an order.
+	// MayBeDurations is set if neither the options nor their size say that the values are an order.
 	MayBeDurations bool
 	About          string // in words
 	Doubt          string // why dates serve only as an order, if so
@@ -155,7 +155,8 @@ func (t *Times) Settle() (Meaning, error) {
 	})
 	unsure := slices.IndexFunc(dates, func(d date) bool { return d.monthFirst != d.dayFirst })
 	if unsure < 0 {
-		return Meaning{Unit: Seconds, About: "dates"}, nil
+		// Programs write a duration as a time on their first day, in 1899 or 1970.
+		return Meaning{Unit: Seconds, MayBeDurations: len(dates) == 1 && dates[0].dayFirst <= 0 && t.Unit == "", About: "dates"}, nil
 	} else if t.Order != "" {
 		return Meaning{Unit: Seconds, DayFirst: t.Order == DayFirst, About: "dates, " + string(t.Order)}, nil
 	}

@@ -24,7 +24,7 @@ func ReadKey(file *grid.File) (Key, error) {
 	}
 	h := likelyHeader(file)
 	rows := h.sample
-	if at := slices.IndexFunc(rows, isKeyRow); at != absent {
+	if at := slices.IndexFunc(rows, func(row grid.Row) bool { return isKeyLabel(row.Cell(0)) }); at != absent {
 		rows = rows[at : at+1]
 	}
 	isPairs := len(h.names) == 2 && (len(rows) != 1 || stem(h.names[0]) != stem(h.names[1]) && stem(h.names[0]) == stem(rows[0].Cell(0)))
@@ -76,11 +76,8 @@ func sameText(a, b string) bool {
 	return strings.EqualFold(a, b) || isNumber && equals(b, x)
 }
 
-// isKeyRow reports a row that has a word like KEY in place of a student.
-func isKeyRow(row grid.Row) bool {
-	const labelCells = 4
-	return slices.ContainsFunc(row.Cells[:min(len(row.Cells), labelCells)], func(text string) bool { return keyNames.has(key(text)) })
-}
+// isKeyLabel reports a word like KEY, which stands in place of a student.
+func isKeyLabel(text string) bool { return keyNames.has(key(text)) }
 
 // gradeChoice marks the option that was chosen.
 func (t *Tally) gradeChoice(chosen, right string) (correct, isAnswer bool) {

@@ -257,5 +257,5 @@ func areClockTimes(cells []string) bool {
 		}
 	}
 	meaning, err := times.Settle()
-	return len(cells) > 0 && (err != nil || !meaning.IsCount && !meaning.Constant)
+	return len(cells) > 0 && (err != nil || !meaning.IsCount && !meaning.Constant && !meaning.MayBeDurations)
 }

@@ -19,6 +19,7 @@ type matrix struct {
 	key             Key
 	right           []string  // by item, where the cells are the options chosen
 	keyRow          *grid.Row // gives those, in the file itself
+	keyLabel        int
 	moodle          *moodle
 	student         []int // the parts of the id
 	frequency, time int
@@ -57,7 +58,7 @@ func (l *Layout) asChoices() (bool, error) {
 			continue
 		}
 		m := &matrix{Layout: l, header: h, key: l.options.Key}
-		if m.keyRow = h.keyRow(); m.key == nil && m.keyRow != nil {
+		if m.keyRow, m.keyLabel = h.findKeyRow(); m.key == nil && m.keyRow != nil {
 			m.key = Key{}
 			for column, name := range h.names {
 				if err := m.key.add(name, m.keyRow.Cell(column)); err != nil {
@@ -72,18 +73,18 @@ func (l *Layout) asChoices() (bool, error) {
 	return false, nil
 }
 
-// keyRow returns the row that is labelled as the key, which stands above the students or below them.
-func (h header) keyRow() *grid.Row {
-	at := slices.IndexFunc(h.sample, isKeyRow)
-	if at == absent || 2*count(h.sample[at].Cells, isFilled) <= len(h.names) {
-		return nil
+// findKeyRow returns the row that is labelled as the key, above the students or below them, and the column of the label.
+func (h header) findKeyRow() (row *grid.Row, label int) {
+	// Elsewhere, such a word may be what a student chose or typed.
+	labels := append(h.among(plainNames[Student]+" "+vagueNames[Student]+" lastname firstname surname"), 0)
+	for at, row := range h.sample {
+		for _, label := range labels {
+			if isKeyLabel(row.Cell(label)) && 2*count(row.Cells, isFilled) > len(h.names) {
+				return &h.sample[at], label
+			}
+		}
 	}
-	// A word that a student chose or typed is no label.
-	label := slices.IndexFunc(h.sample[at].Cells, func(text string) bool { return keyNames.has(key(text)) })
-	if slices.ContainsFunc(h.sample[at].Cells[:label], isWord) && !slices.Contains(h.among(plainNames[Student]+" "+vagueNames[Student]), label) {
-		return nil
-	}
-	return &h.sample[at]
+	return nil, absent
 }
 
 // useColumns gives each column its role, unless they do not add up to a matrix.
@@ -205,7 +206,7 @@ func (m *matrix) chooseID(wanted []int) (int, error) {
 	if column := m.first(vagueNames[Student] + " indexlevel0"); column != absent {
 		return column, nil
 	}
-	if right := m.key.of(m.names[0]); right != "" && !keyNames.has(key(right)) || slices.Contains(wanted, 0) {
+	if right := m.key.of(m.names[0]); right != "" && !isKeyLabel(right) || slices.Contains(wanted, 0) {
 		return absent, nil
 	}
 	first := m.values(0)
@@ -248,12 +249,17 @@ func (m *matrix) chooseItems(id int, wanted []int) (unused []int) {
 	return unused
 }
 
+func (m *matrix) isMostlyNumbered() bool {
+	return 2*count(m.names, func(name string) bool { return stem(name) != name }) > len(m.names)
+}
+
 // looksLikeItem reports a column that has a key, or without one holds mostly outcomes or nothing.
 func (m *matrix) looksLikeItem(column int) bool {
 	if m.key != nil {
 		right, name := m.key.of(m.names[column]), m.names[column]
-		isTotal := isNumber(right) && totalWords.within(m.keys[column]) && stem(name) == name
-		return right != "" && !keyNames.has(key(right)) && !isTotal
+		// A row of the file also fills the columns for totals and remarks.
+		isExtra := stem(name) == name && (isNumber(right) && totalWords.within(m.keys[column]) || m.keyRow != nil && m.isMostlyNumbered())
+		return right != "" && !isKeyLabel(right) && !isExtra
 	}
 	values := m.values(column)
 	if values == nil || share(values, m.isOutcome) >= 0.5 {

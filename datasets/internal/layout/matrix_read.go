@@ -28,7 +28,7 @@ func (m *matrix) readRow(row grid.Row, a *Answer, emit Emit) (err error) {
 		m.LeftOut[SummaryRow]++
 		return nil
 	}
-	if m.keyRow != nil && isKeyRow(row) {
+	if m.keyRow != nil && isKeyLabel(row.Cell(m.keyLabel)) {
 		return m.checkKeyRow(row)
 	}
 	if err := checkWidth(m.file, row, len(m.names)); err != nil {

@@ -63,8 +63,5 @@ func (m *moodle) isAverage(row grid.Row) bool {
 
 // isFinished reports an attempt that was handed in. Only that has a grade, and a question that it skips has earned nothing.
 func (m *moodle) isFinished(row grid.Row) bool {
-	if m.total != absent {
-		return !cell.Missing(row.Cell(m.total))
-	}
-	return strings.EqualFold(row.Cell(m.state), "finished")
+	return !cell.Missing(row.Cell(m.total)) || strings.EqualFold(row.Cell(m.state), "finished")
 }

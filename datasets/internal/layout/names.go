@@ -81,7 +81,7 @@ const (
 	maximumNames  words = "maxscore maximumscore scoremax maxpoints maximumpoints pointsmax possiblepoints pointspossible " +
 		"maxmark maxmarks maxgrade maximum outof fullscore"
 	// pointsNames, joined to a question's name, head its marks.
-	pointsNames words = "score points point marks mark earnedpoints correct punkte punktzahl puntos puntuación pontos pontuação punti punteggio punten poäng punkty"
+	pointsNames words = "score points point marks mark earnedpoints correct punkte punktzahl puntos puntuación pontos pontuação punti punteggio punten poäng poeng pisteet punkty баллы 点数 分数 점수"
 	// totalWords are parts of the names of a matrix's sums.
 	totalWords words = "total sum score correct right wrong percent points mark grade"
 )

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -57,7 +58,7 @@ func (h header) isOfAnswers() bool {
 // markedQuestions finds the columns of marks by what stands beside them, or returns nil.
 func (h header) markedQuestions() (questions []question) {
 	certain := 0
-	for column := 1; column < len(h.names); column++ {
+	for column := range h.names {
 		if q, isCertain := h.questionAt(column); q.name != "" && fits(Correct, append(h.values(column), "0")) || isCertain {
 			if questions = append(questions, q); isCertain {
 				certain++
@@ -68,48 +69,74 @@ func (h header) markedQuestions() (questions []question) {
 	if isLong := h.isOfAnswers(); len(questions) < 2 && (certain == 0 || isLong) || isLong && certain == 0 {
 		return nil
 	}
+	// If they are the same for everyone, q1_points and q1_correct are the maximum and the key.
+	varies := func(q question) bool { return distinct(h.values(q.column)) > 1 }
+	if certain == 0 && len(h.sample) > 2 && !slices.ContainsFunc(questions, varies) {
+		return nil
+	}
 	return questions
 }
 
-var numberedQuestion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+:(\s|$)`) })
+var (
+	numberedQuestion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+:(\s|$)`) })
+	// labelledQuestion matches "Question [Score]" and "Points - Question".
+	labelledQuestion = sync.OnceValue(func() [2]*regexp.Regexp {
+		return [2]*regexp.Regexp{regexp.MustCompile(`(?s)^(?P<base>.*\S)\s*\[(?P<label>[^\[\]]+)\]$`), regexp.MustCompile(`(?s)^(?P<label>\pL+) - \s*(?P<base>.+)$`)}
+	})
+)
 
-// questionAt tells whether a column holds the marks for the answers in one of those before it, and if no other kind of table has such a pair.
+// questionAt tells whether a column holds the marks of a question, and whether no other kind of table has such a column.
 func (h header) questionAt(column int) (q question, isCertain bool) {
-	name, before := h.names[column], h.names[column-1]
-	if numberedQuestion().MatchString(before) { // Canvas heads the marks with their maximum
-		if strings.Count(name, ".") == 2 { // pandas has told the namesakes apart
-			name = name[:strings.LastIndex(name, ".")]
-		}
-		if maximum, ok := cell.Number(name); ok && h.first("score ncorrect submitted") != absent {
-			return question{column, before, maximum}, true
-		}
+	name, before := h.names[column], h.names[max(column-1, 0)]
+	if numberedQuestion().MatchString(before) && !numberedQuestion().MatchString(name) && h.first("score ncorrect submitted") != absent {
+		return h.canvasQuestion(column)
 	}
-	if pointsNames.has(h.keys[column]) && len(h.namesakes(slices.Index(h.keys, h.keys[column]))) > 1 {
+	if pointsNames.has(h.keys[column]) && column > 0 && len(h.namesakes(slices.Index(h.keys, h.keys[column]))) > 1 {
 		return question{column, before, maximumUnknown}, true
 	}
-	for answer := column - 1; answer >= max(column-2, 0); answer-- {
-		base := h.names[answer]
-		affix, isAfter := strings.CutPrefix(name, base)
-		affix, isBefore := strings.CutSuffix(affix, base)
-		if base == "" || affix == "" || isAfter == isBefore {
-			continue
-		}
-		if share(h.values(column), cell.IsFraction) > 0.5 { // in any language
-			return question{column, base, maximumInCells}, true
-		}
-		if pointsNames.has(key(affix)) {
-			return question{column, base, maximumUnknown}, strings.HasSuffix(affix, "]") || strings.HasSuffix(affix, " - ")
-		}
-	}
-	for _, word := range pointsNames.all() { // q1_answer and q1_score
-		if base, ok := strings.CutSuffix(h.keys[column], word); ok && base != "" {
-			isChoice := func(key string) bool { rest, ok := strings.CutPrefix(key, base); return ok && choiceNames.has(rest) }
-			if slices.ContainsFunc(h.keys, isChoice) {
-				return question{column, name, maximumUnknown}, false
+	for _, form := range labelledQuestion() {
+		if match := form.FindStringSubmatch(name); match != nil && !isSummaryWord(match[form.SubexpIndex("base")]) {
+			base := match[form.SubexpIndex("base")]
+			if share(h.values(column), cell.IsFraction) > 0.5 { // in any language
+				return question{column, base, maximumInCells}, true
+			} else if pointsNames.has(key(match[form.SubexpIndex("label")])) {
+				return question{column, base, maximumUnknown}, slices.Contains(h.names, base)
 			}
 		}
 	}
+	for _, word := range pointsNames.all() {
+		base, isAfter := strings.CutSuffix(h.keys[column], word)
+		base, isBefore := strings.CutPrefix(base, word)
+		if base == "" || isAfter == isBefore {
+			continue
+		}
+		if answer := slices.Index(h.keys, base); answer != absent { // q1 and q1_score
+			return question{column, h.names[answer], maximumUnknown}, false
+		}
+		isChoice := func(key string) bool {
+			return choiceNames.has(strings.TrimSuffix(strings.TrimPrefix(key, base), base)) && !choiceNames.has(key)
+		}
+		if slices.ContainsFunc(h.keys, isChoice) { // q1_answer and q1_score
+			return question{column, name, maximumUnknown}, false
+		}
+	}
 	return question{}, false
+}
+
+// canvasQuestion reads a column that follows the answers to a question, and is headed by its maximum.
+func (h header) canvasQuestion(column int) (q question, isCertain bool) {
+	name := h.names[column]
+	if strings.Count(name, ".") == 2 { // pandas has told the namesakes apart
+		name = name[:strings.LastIndex(name, ".")]
+	}
+	maximum, ok := cell.Number(name)
+	if !ok {
+		if totalWords.within(h.keys[column]) {
+			return question{}, false
+		}
+		maximum = maximumUnknown
+	}
+	return question{column, h.names[column-1], maximum}, ok
 }
 
 // isWorthNothing reports a question that only asks for a name or an opinion.
@@ -144,7 +171,9 @@ func (m *matrix) useQuiz(name string, questions []question) error {
 			m.items, m.maximum, m.Items = append(m.items, q.column), append(m.maximum, q.maximum), append(m.Items, q.name)
 		}
 	}
-	if m.items == nil {
+	if len(m.sample) == 0 {
+		return errors.New("it holds no answers")
+	} else if m.items == nil {
 		return fmt.Errorf("none of its %d questions is worth any points, so no answer is right or wrong: to mark the options chosen, give --key FILE", len(questions))
 	}
 	if err := cmp.Or(m.chooseTaker(), m.chooseAttemptTime(questions[0].column)); err != nil {
@@ -178,7 +207,7 @@ func (m *matrix) chooseTaker() error {
 			candidates = append(candidates, column)
 		}
 	}
-	if id := m.first("id"); id > 0 { // as the first column, it counts the attempts
+	if id := m.first("id"); id > 0 || id == 0 && m.first("starttime completiontime") == absent { // Microsoft Forms numbers the attempts so
 		candidates = append(candidates, id)
 	}
 	isFilled := func(column int) bool {
