@@ -29,13 +29,13 @@ func checkRefusals(t *testing.T, cases []readCase) {
 	}
 }
 
-func readTexts(t *testing.T, options ReadOptions, namesAndTexts ...string) (*Log, *Reading) {
+func readTexts(t *testing.T, namesAndTexts ...string) (*Log, *Reading) {
 	t.Helper()
 	var paths []string
 	for i := 0; i < len(namesAndTexts); i += 2 {
 		paths = append(paths, writeFile(t, namesAndTexts[i], namesAndTexts[i+1]))
 	}
-	log, reading, err := Read(t.Context(), paths, options)
+	log, reading, err := Read(t.Context(), paths, ReadOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,15 +44,15 @@ func readTexts(t *testing.T, options ReadOptions, namesAndTexts ...string) (*Log
 
 // clocked writes a plain table whose rows end in a time of day.
 func clocked(rows ...string) string {
-	text := "student,item,skill,correct,time\n"
+	text := []byte("student,item,skill,correct,time\n")
 	for _, row := range rows {
 		cut := strings.LastIndex(row, ",") + 1
 		if cut < len(row) {
 			row = row[:cut] + "2024-05-06 " + row[cut:]
 		}
-		text += row + "\n"
+		text = fmt.Appendln(text, row)
 	}
-	return text
+	return string(text)
 }
 
 func TestCopiesOfARow(t *testing.T) {
@@ -79,11 +79,11 @@ func TestCopiesOfARow(t *testing.T) {
 			text: "Sample Name,Anon Student Id,Problem Name,Problem View,Step Name,First Attempt\nAll,s,p,1,a,hint\nA,s,p,1,a,hint\nA,s,p,2,a,correct\n"},
 	})
 	seconds, minutes := clocked("a,1,,1,9:00:07", "a,2,,1,9:01:00", "a,2,,1,9:01:00"), clocked("a,3,,0,9:05", "a,3,,1,9:05")
-	if log, reading := readTexts(t, ReadOptions{}, "a.csv", seconds, "b.csv", minutes, "c.csv", seconds); describe(log) != "a: 1+ 2+ 3- 3+" || reading.Copies != 4 {
+	if log, reading := readTexts(t, "a.csv", seconds, "b.csv", minutes, "c.csv", seconds); describe(log) != "a: 1+ 2+ 3- 3+" || reading.Copies != 4 {
 		t.Errorf("files with two kinds of clock gave %s, with %d copies", describe(log), reading.Copies)
 	}
 	row := ",s,p,a,2007-05-18 20:21,hint\n"
-	if log, _ := readTexts(t, ReadOptions{}, "all.csv", samples+"All"+row, "a.csv", samples+"A"+row); log.Len() != 1 {
+	if log, _ := readTexts(t, "all.csv", samples+"All"+row, "a.csv", samples+"A"+row); log.Len() != 1 {
 		t.Errorf("a file for each sample gave %s", describe(log))
 	}
 }
@@ -95,14 +95,14 @@ func TestCopiesChangeNothingAndOutputReadsBack(t *testing.T) {
 		for i := range 40 {
 			rows = append(rows, fmt.Sprintf("s%d,q%d,k%d,%d,9:%02d:%02d", i/10, random.IntN(3), random.IntN(2), random.IntN(2), i/2, i%2*(1+random.IntN(59))))
 		}
-		clean, _ := readTexts(t, ReadOptions{}, "clean.csv", clocked(rows...))
+		clean, _ := readTexts(t, "clean.csv", clocked(rows...))
 		for range 25 {
 			rows = append(rows, rows[random.IntN(len(rows))])
 		}
-		copied, _ := readTexts(t, ReadOptions{}, "copied.csv", clocked(rows...))
+		copied, _ := readTexts(t, "copied.csv", clocked(rows...))
 		var written bytes.Buffer
 		check(t, copied.Write(t.Context(), "out.csv", &written))
-		again, _ := readTexts(t, ReadOptions{}, "out.csv", written.String())
+		again, _ := readTexts(t, "out.csv", written.String())
 		if clean.Len() != 40 || describe(copied) != describe(clean) || describe(again) != describe(clean) {
 			t.Fatalf("clean: %s\nwith copies: %s\nread back: %s", describe(clean), describe(copied), describe(again))
 		}
@@ -115,11 +115,11 @@ func TestTiesThatAreNoCopiesReadBack(t *testing.T) {
 		{"skills.csv", "student,skill,correct,time,order\na,x,1,1700000007,1\na,x,0,1700000007,2\na,x,0,1700000008,3\n"},
 		{"events.csv", "student,item,skill,correct,date,event_id\na,1,x,1,2024-05-06,e\na,1,y,0,2024-05-06,f\na,1,y,0,2024-05-07,g\n"},
 	} {
-		log, reading := readTexts(t, ReadOptions{}, texts...)
+		log, reading := readTexts(t, texts...)
 		for _, name := range []string{"out.csv", "out.parquet"} {
 			var written bytes.Buffer
 			check(t, log.WriteDistinct(t.Context(), name, &written))
-			if again, _ := readTexts(t, ReadOptions{}, name, written.String()); reading.MergedRows != 0 || describe(again) != describe(log) {
+			if again, _ := readTexts(t, name, written.String()); reading.MergedRows != 0 || describe(again) != describe(log) {
 				t.Errorf("%s came back from %s as %s", describe(log), name, describe(again))
 			}
 		}
@@ -127,11 +127,11 @@ func TestTiesThatAreNoCopiesReadBack(t *testing.T) {
 }
 
 func numbered(name string, numbers ...int) string {
-	text := "student,item,correct," + name + "\n"
+	text := []byte("student,item,correct," + name + "\n")
 	for i, number := range numbers {
-		text += fmt.Sprintf("a,%d,1,%d\n", i+1, number)
+		text = fmt.Appendf(text, "a,%d,1,%d\n", i+1, number)
 	}
-	return text
+	return string(text)
 }
 
 func TestDurationsAreNoTimes(t *testing.T) {
@@ -162,14 +162,14 @@ func TestDurationsAreNoTimes(t *testing.T) {
 
 func TestTiesInTime(t *testing.T) {
 	const junyi = "timestamp_TW,uuid,ucid,upid,problem_number,exercise_problem_repeat_session,is_correct\n"
-	var visit string
+	var visit []byte
 	for _, row := range []string{"c,c2,2,1", "d,d1,1,1", "c,c3,1,2", "c,c1,1,1"} {
-		visit += "2019-05-26 21:00:00 UTC,u," + row + ",True\n"
+		visit = fmt.Appendf(visit, "2019-05-26 21:00:00 UTC,u,%s,True\n", row)
 	}
 	checkReads(t, []readCase{
 		{name: "newest first", text: clocked("a,4,,1,9:01", "b,1,,1,9:01", "a,3,,0,9:01", "a,2,,1,9:00", "a,1,,1,9:00"), want: "a: 1+ 2+ 3- 4+; b: 1+", note: "newest to the oldest"},
 		{name: "in no order", text: clocked("a,3,,1,9:01", "a,1,,1,9:00", "a,2,,1,9:00", "a,4,,1,9:01"), want: "a: 1+ 2+ 3+ 4+"},
-		{name: "Junyi", text: junyi + visit, want: "u: c1[c]+ c2[c]+ c3[c]+ d1[d]+"},
+		{name: "Junyi", text: junyi + string(visit), want: "u: c1[c]+ c2[c]+ c3[c]+ d1[d]+"},
 		{name: "a place within each sitting", want: "a: 1+ 2+ 3+ 4+",
 			text: "student,item,correct,date,position\na,2,1,2024-05-06,2\na,1,1,2024-05-06,1\na,4,1,2024-05-07,2\na,3,1,2024-05-07,1\n"},
 	})
@@ -252,7 +252,7 @@ func TestKeysAndItems(t *testing.T) {
 
 func TestTheFileNamesItsLearner(t *testing.T) {
 	const rows = "timestamp,question_id,correct,elapsed_time\n1700000001,1,1,20\n1700000002,2,0,20\n1700000003,1,1,30\n"
-	if log, _ := readTexts(t, ReadOptions{}, "u1.csv", rows, "ann.csv", rows); describe(log) != "u1: 1+ 2- 1+; ann: 1+ 2- 1+" {
+	if log, _ := readTexts(t, "u1.csv", rows, "ann.csv", rows); describe(log) != "u1: 1+ 2- 1+; ann: 1+ 2- 1+" {
 		t.Errorf("read %s", describe(log))
 	}
 	const players = "Gamer,item,correct\nann,1,1\nann,2,0\nbob,1,1\n"
@@ -291,23 +291,23 @@ func TestWindowsLinesAndNotes(t *testing.T) {
 
 func TestColumnsSayWhatWasTaken(t *testing.T) {
 	const text = "user,question,score,answer,school\na,1,1,B,x\n"
-	_, reading := readTexts(t, ReadOptions{}, "a.csv", text, "b.csv", text)
+	_, reading := readTexts(t, "a.csv", text, "b.csv", text)
 	const want = ` and 1 more: student = user; item = question; correct = score; ignored: "answer", "school"`
 	if lines := reading.Columns(); len(lines) != 1 || !strings.HasSuffix(lines[0], want) {
 		t.Errorf("the lines are %q", lines)
 	}
-	names := "treated"
+	names := []byte("treated")
 	for i := range 500 {
-		names += fmt.Sprint(",q", i+1)
+		names = fmt.Append(names, ",q", i+1)
 	}
-	_, reading = readTexts(t, ReadOptions{}, "wide.csv", names+"\n1"+strings.Repeat(",0", 500))
+	_, reading = readTexts(t, "wide.csv", string(names)+"\n1"+strings.Repeat(",0", 500))
 	if line := reading.Columns()[0]; !strings.Contains(line, `501 columns: "treated", "q1" to "q500";`) {
 		t.Errorf("the line is %q", line)
 	}
 }
 
 func TestNamedStudentsFollowUnnamedOnes(t *testing.T) {
-	log, _ := readTexts(t, ReadOptions{}, "a.csv", plain+"a,p,,1\n", "patterns.csv", "p,q,freq\n1,0,40\n", "b.csv", plain+"b,p,,0\na,q,,0\n")
+	log, _ := readTexts(t, "a.csv", plain+"a,p,,1\n", "patterns.csv", "p,q,freq\n1,0,40\n", "b.csv", plain+"b,p,,0\na,q,,0\n")
 	if got := describe(log); len(log.Students) != 42 || !strings.HasPrefix(got, "a: p+ q-; #1: p+ q-;") || !strings.HasSuffix(got, "#40: p+ q-; b: p-") {
 		t.Errorf("read %s", got)
 	}

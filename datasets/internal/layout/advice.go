@@ -3,6 +3,7 @@ package layout
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -132,4 +133,55 @@ func (t *table) hintAtSeparator(values []string) {
 			return
 		}
 	}
+}
+
+// problems returns all that keeps the table from being read, each with the flag that mends it.
+func (t *table) problems(columns map[Role]int, faults map[Role]error) (problems []string) {
+	for _, role := range Roles() {
+		if faults[role] != nil {
+			problems = append(problems, faults[role].Error())
+		}
+	}
+	lacks := func(role Role) bool { return columns[role] == absent && faults[role] == nil }
+	known := "none of the columns " + t.list(nil) + " is known as the"
+	lack := func(format string, args ...any) {
+		problems, known = append(problems, known+" "+fmt.Sprintf(format, args...)), "none is known as the"
+	}
+	if lacks(Correct) {
+		if choices := t.among(choiceNames); choices != nil {
+			lack("outcome: name it with --correct, or if %s holds the options chosen, give the right ones as --key FILE", t.list(choices[:1]))
+		} else {
+			lack("outcome: name it with --correct, and for points give the least that is right as --threshold")
+		}
+	}
+	if lacks(Item) && lacks(Skill) {
+		if len(t.largestFamily()) > 2 {
+			lack("item or skill: name one with --item or --skill, or if each item has a column, name those with --items PATTERN")
+		} else {
+			lack("item or skill: name one with --item or --skill")
+		}
+	} else if lacks(Item) && t.options.Key != nil {
+		lack("item, which --key needs: name it with --item")
+	}
+	used := slices.Collect(maps.Values(columns))
+	if others := t.possibleStudents(used); lacks(Student) && t.options.Columns[Student] == "" && (others != nil || !isNamedForLearner(t.file.Stem)) {
+		perhaps := ""
+		if others != nil {
+			perhaps = " (perhaps " + t.list(others) + ")"
+		}
+		lack("student: name it with --student%s, or if a file holds just one learner, give '--student none'", perhaps)
+	}
+	if problems == nil {
+		return nil
+	}
+	if column := t.clockColumn(used); column != absent && lacks(Time) && t.options.Columns[Time] == "" {
+		problems = append(problems, fmt.Sprintf("if %[1]s says when the answers were given, give --time %[1]s", cell.Quote(t.names[column])))
+	}
+	if columns[Correct] != absent && t.isPlain() && !t.export.lists && t.export.lecture == "" {
+		values := t.outcomes()
+		if at := slices.IndexFunc(values, func(text string) bool { kind, _ := cell.Outcome(text); return !t.isOutcome(text) && kind < cell.Blank }); at != absent {
+			problems = append(problems, t.badOutcome(values[at]).Error())
+		}
+	}
+	return problems
 }

@@ -2,7 +2,6 @@ package layout
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -118,81 +117,6 @@ func (t *table) chooseColumns() error {
 	return nil
 }
 
-// problems returns all that keeps the table from being read, each with the flag that mends it.
-func (t *table) problems(columns map[Role]int, faults map[Role]error) (problems []string) {
-	for _, role := range Roles() {
-		if faults[role] != nil {
-			problems = append(problems, faults[role].Error())
-		}
-	}
-	lacks := func(role Role) bool { return columns[role] == absent && faults[role] == nil }
-	known := "none of the columns " + t.list(nil) + " is known as the"
-	lack := func(format string, args ...any) {
-		problems, known = append(problems, known+" "+fmt.Sprintf(format, args...)), "none is known as the"
-	}
-	if lacks(Correct) {
-		if choices := t.among(choiceNames); choices != nil {
-			lack("outcome: name it with --correct, or if %s holds the options chosen, give the right ones as --key FILE", t.list(choices[:1]))
-		} else {
-			lack("outcome: name it with --correct, and for points give the least that is right as --threshold")
-		}
-	}
-	if lacks(Item) && lacks(Skill) {
-		if len(t.largestFamily()) > 2 {
-			lack("item or skill: name one with --item or --skill, or if each item has a column, name those with --items PATTERN")
-		} else {
-			lack("item or skill: name one with --item or --skill")
-		}
-	} else if lacks(Item) && t.options.Key != nil {
-		lack("item, which --key needs: name it with --item")
-	}
-	used := slices.Collect(maps.Values(columns))
-	if others := t.possibleStudents(used); lacks(Student) && t.options.Columns[Student] == "" && (others != nil || !isNamedForLearner(t.file.Stem)) {
-		perhaps := ""
-		if others != nil {
-			perhaps = " (perhaps " + t.list(others) + ")"
-		}
-		lack("student: name it with --student%s, or if a file holds just one learner, give '--student none'", perhaps)
-	}
-	if problems == nil {
-		return nil
-	}
-	if column := t.clockColumn(used); column != absent && lacks(Time) && t.options.Columns[Time] == "" {
-		problems = append(problems, fmt.Sprintf("if %[1]s says when the answers were given, give --time %[1]s", cell.Quote(t.names[column])))
-	}
-	if columns[Correct] != absent && t.isPlain() && !t.export.lists && t.export.lecture == "" {
-		values := t.outcomes()
-		if at := slices.IndexFunc(values, func(text string) bool { kind, _ := cell.Outcome(text); return !t.isOutcome(text) && kind < cell.Blank }); at != absent {
-			problems = append(problems, t.badOutcome(values[at]).Error())
-		}
-	}
-	return problems
-}
-
-// useExport finds the columns that only a known export has.
-func (t *table) useExport() {
-	e := t.export
-	t.attempt, t.lecture, t.mask, t.original = t.first(e.attempt), t.first(e.lecture), t.first(e.mask), t.first(e.original)
-	if t.repeat = t.first(e.repeat); t.repeat != absent && t.options.Columns[Event] == "" {
-		t.HasEvents, t.Sources[Event] = true, t.names[t.repeat]
-	} else {
-		t.repeat = absent
-	}
-	if t.session = absent; e.session != "" && t.order != absent && !t.options.names(Order) {
-		t.session, t.OrderRestarts = t.first(e.session), true
-	}
-	if t.sampleName = absent; t.first("anonstudentid") != absent && !t.options.KeepCopies {
-		t.sampleName = t.first("sample samplename")
-		t.identity = slices.Concat([]int{t.student, t.first("problemname"), t.first("stepname"), t.first(stepTimes + " time")}, t.item)
-		if t.first(stepTimes+" time") == absent {
-			t.identity = append(t.identity, t.first("problemhierarchy"), t.first("problemview"))
-		}
-	}
-	if e.caution != "" {
-		t.remark("%s", e.caution)
-	}
-}
-
 // choose returns a role's column: by the options, by the known export, or by its name.
 func (t *table) choose(role Role, earlier map[Role]int) (int, error) {
 	if role == Correct {
@@ -246,25 +170,6 @@ func (t *table) choose(role Role, earlier map[Role]int) (int, error) {
 	return t.only(role, candidates)
 }
 
-// isDuration reports a column whose name may say how long an answer took, and whose values are no clock times.
-func (t *table) isDuration(column int) bool {
-	return durationWords.within(t.keys[column]) && !areClockTimes(t.values(column))
-}
-
-// numbersHistories tells a running number from one that starts again with each problem or session: within a student,
-// and within one time if that column is given, a value comes again only at once, for another skill of the same answer.
-func (t *table) numbersHistories(column, student, time int) bool {
-	lastRow := map[[3]string]int{}
-	for i, row := range t.sample {
-		step := [3]string{row.Cell(student), row.Cell(time), row.Cell(column)}
-		if last, seen := lastRow[step]; seen && last != i-1 {
-			return false
-		}
-		lastRow[step] = i
-	}
-	return true
-}
-
 // isTaken reports whether a column has another role. An event id may be the order too.
 func (t *table) isTaken(column int, role Role, earlier map[Role]int) bool {
 	for other, name := range t.options.Columns {
@@ -273,15 +178,6 @@ func (t *table) isTaken(column int, role Role, earlier map[Role]int) bool {
 		}
 	}
 	return role != Event && slices.Contains(slices.Collect(maps.Values(earlier)), column)
-}
-
-// holdsTimesOfDay takes shares of a day too, as a workbook stores them beside its numbered dates.
-func (t *table) holdsTimesOfDay(column, date int) bool {
-	isSerial := share(t.values(date), isNumber) == 1
-	return share(t.values(column), func(text string) bool {
-		x, isNumber := cell.Number(text)
-		return cell.IsClock(text) || isSerial && isNumber && x >= 0 && x < 1
-	}) == 1
 }
 
 func (t *table) useIDs(item, skill int) {
@@ -315,26 +211,4 @@ func splitterFor(key string, values []string) cell.Splitter {
 		return cell.SplitNumbers
 	}
 	return cell.Whole
-}
-
-func (t *table) useOrder(time, order, event int) {
-	if time != absent {
-		t.useTimes(t.export.timeUnit)
-		t.TimeIsMoment = !mayBeDuration(t.keys[time])
-		if t.clock != absent {
-			t.Sources[Time] += " and " + t.names[t.clock]
-		}
-		// Times keep 53 bits, so larger numbers also serve as the order that breaks their ties.
-		isLarge := func(text string) bool { x, _ := cell.Number(text); return x >= cell.MaxExact }
-		if order == absent && share(t.values(time), isLarge) > 0 {
-			order = time
-		}
-	}
-	if order != absent {
-		t.Ranks, t.OrderSeparates = &cell.Ranks{Numbers: t.numbers()}, t.keys[order] == "tieorder"
-	}
-	if t.OrderIsEvent = event != absent && event == order; t.OrderIsEvent {
-		event = absent
-	}
-	t.time, t.order, t.event, t.HasEvents = time, order, event, event != absent
 }

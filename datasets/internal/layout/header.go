@@ -16,9 +16,6 @@ const maxTitleRows = 40
 
 const absent = -1
 
-// mostListed is how many columns a message names.
-const mostListed = 12
-
 // header is a row of column names, with the first rows below it.
 type header struct {
 	names, keys []string
@@ -127,38 +124,6 @@ func (h header) valuesOf(columns []int) (cells []string) {
 	return cells
 }
 
-// families groups columns whose names differ only in their numbers, such as q1 and q2.
-func (h header) families(columns []int) map[string][]int {
-	families := map[string][]int{}
-	for _, column := range columns {
-		name := stem(h.names[column])
-		families[name] = append(families[name], column)
-	}
-	return families
-}
-
-func (h header) largestFamily() (largest []int) {
-	words := h.where(isWord)
-	families := h.families(words)
-	for _, column := range words {
-		if family := families[stem(h.names[column])]; len(family) > len(largest) {
-			largest = family
-		}
-	}
-	return largest
-}
-
-// clockColumn returns the first column, but for some, that holds clock times. Numbers need a name that says so.
-func (h header) clockColumn(used []int) int {
-	for column, key := range h.keys {
-		values := h.values(column)
-		if len(values) > 0 && !slices.Contains(used, column) && (isDate(values[0]) || words("time date").within(key)) && areClockTimes(values) {
-			return column
-		}
-	}
-	return absent
-}
-
 // namesBut returns the names of all columns but some.
 func (h header) namesBut(used []int) (names []string) {
 	slices.Sort(used)
@@ -168,62 +133,6 @@ func (h header) namesBut(used []int) (names []string) {
 		}
 	}
 	return names
-}
-
-// list quotes the names of some columns, or of all for nil.
-func (h header) list(columns []int) string {
-	names := h.names
-	if columns != nil {
-		names = nil
-		for _, column := range columns {
-			names = append(names, h.names[column])
-		}
-	}
-	return List(names)
-}
-
-// List quotes the first of some names, and counts the rest.
-func List(names []string) string {
-	var quoted []string
-	for _, name := range names {
-		quoted = append(quoted, cell.Quote(name))
-	}
-	return shortList(quoted)
-}
-
-func shortList(parts []string) string {
-	if rest := len(parts) - mostListed; rest > 0 {
-		parts = append(parts[:mostListed:mostListed], fmt.Sprintf("and %d more", rest))
-	}
-	return strings.Join(parts, ", ")
-}
-
-// listRuns is List, but shortens a run like q1 to q40 to its ends if there are too many names, so that the odd ones show.
-func listRuns(names []string) string {
-	if len(names) <= mostListed {
-		return List(names)
-	}
-	var runs []string
-	for len(names) > 0 {
-		run, end := cell.Quote(names[0]), 1
-		for end < len(names) && stem(names[end]) == stem(names[0]) {
-			end++
-		}
-		if end > 1 {
-			run += " to " + cell.Quote(names[end-1])
-		}
-		runs, names = append(runs, run), names[end:]
-	}
-	return shortList(runs)
-}
-
-func (h header) export() export {
-	for _, e := range exports {
-		if !slices.ContainsFunc(e.signature.all(), func(key string) bool { return !slices.Contains(h.keys, key) }) {
-			return e
-		}
-	}
-	return export{}
 }
 
 // chosen returns the column that the options give a role, if they speak of it.
@@ -285,26 +194,7 @@ func (r Role) noun() string {
 	return string(r)
 }
 
-// kcModel returns the first column of the model that DataShop calls Default, or else of the first that
-// somebody made, and the number of models.
-func (h header) kcModel() (column, models int) {
-	var columns []int
-	for column, key := range h.keys {
-		if strings.HasPrefix(key, "kc") && !strings.HasPrefix(key, "kccategory") {
-			columns = append(columns, column)
-		}
-	}
-	if columns = h.withoutRepeats(columns); columns == nil {
-		return absent, 0
-	}
-	rank := func(column int) int {
-		switch h.keys[column] {
-		case "kcdefault":
-			return 0
-		case "kcsinglekc", "kcuniquestep":
-			return 2
-		}
-		return 1
-	}
-	return slices.MinFunc(columns, func(a, b int) int { return rank(a) - rank(b) }), len(columns)
+// isOfAnswers reports a header with one column for the item or skill, and so for a row per answer.
+func (h header) isOfAnswers() bool {
+	return len(h.among(plainNames[Item]+" "+plainNames[Skill])) > 0 && len(h.among("itemid")) < 2
 }

@@ -105,3 +105,42 @@ func (t *Tally) checkKey() error {
 	}
 	return fmt.Errorf("no answer matches the key, as with %s: spell the options alike, or leave --key out if the answers are marked already", t.mismatch)
 }
+
+// asChoices recognizes a matrix of the options chosen, by a key among the options or in a row of its own.
+func (l *Layout) asChoices() (bool, error) {
+	for at, h := range headers(l.file) {
+		if h.isOfAnswers() && (l.options.Key == nil || h.first(choiceNames) != absent || l.options.names(Correct)) || l.options.names(Item) {
+			break
+		}
+		if at != fullest(l.file.Head[:at+1]) || 2*len(h.names) <= usualWidth(h.sample) {
+			continue
+		}
+		m := &matrix{Layout: l, header: h, key: l.options.Key}
+		if m.keyRow, m.keyLabel = h.findKeyRow(); m.key == nil && m.keyRow != nil {
+			m.key = Key{}
+			for column, name := range h.names {
+				if err := m.key.add(name, m.keyRow.Cell(column)); err != nil {
+					return false, l.file.At(m.keyRow.Line, err)
+				}
+			}
+		}
+		if slices.ContainsFunc(h.names, func(name string) bool { return m.key.of(name) != "" }) {
+			return m.useColumns(at+1, at)
+		}
+	}
+	return false, nil
+}
+
+// findKeyRow returns the row that is labelled as the key, above the students or below them, and the column of the label.
+func (h header) findKeyRow() (row *grid.Row, label int) {
+	// Elsewhere, such a word may be what a student chose or typed.
+	labels := append(h.among(plainNames[Student]+" "+vagueNames[Student]+" lastname firstname surname"), 0)
+	for at, row := range h.sample {
+		for _, label := range labels {
+			if isKeyLabel(row.Cell(label)) && 2*count(row.Cells, isFilled) > len(h.names) {
+				return &h.sample[at], label
+			}
+		}
+	}
+	return nil, absent
+}

@@ -237,25 +237,3 @@ func isNumber(text string) bool {
 }
 
 func isFilled(text string) bool { return text != "" }
-
-func isTime(text string) bool {
-	_, _, err := new(cell.Times).Parse(text)
-	return err == nil
-}
-
-func isDate(text string) bool {
-	_, isNumber := cell.Numbers{}.Parse(text)
-	return !isNumber && !cell.Missing(text) && isTime(text)
-}
-
-// areClockTimes reports whether cells are dates, or numbers that can only be clock times.
-func areClockTimes(cells []string) bool {
-	var times cell.Times
-	for _, text := range cells {
-		if _, _, err := times.Parse(text); err != nil {
-			return false
-		}
-	}
-	meaning, err := times.Settle()
-	return len(cells) > 0 && (err != nil || !meaning.IsCount && !meaning.Constant && !meaning.MayBeDurations)
-}

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 )
 
 // key is a column name without case, spaces and punctuation: User ID, user_id and userId are one.
@@ -128,82 +126,6 @@ const (
 	indexNames     words = "index row x unnamed0 indexlevel0" // as R and pandas save row numbers
 	summaryWords   words = "total totals grandtotal sum average overallaverage groupaverage mean"
 )
-
-// export is a family of files, known by some of its columns.
-type export struct {
-	name      string
-	signature words
-	// columns names each role's column: the first that the file has. Other roles go by plain names.
-	columns map[Role]words
-
-	step      words  // completes the item's id
-	attempt   words  // counts the attempts at a step
-	lecture   words  // is true for a lecture
-	mask      words  // is -1 for an answer that an earlier row had
-	repeat    words  // is true for an entry that adds a skill to the answer before it
-	session   words  // counts the visits to a skill, within each of which the order starts again
-	original  words  // is 0 for a scaffolding question
-	missing   string // the outcome that means no answer
-	caution   string // what a user should know of its rows
-	unordered bool   // without times, its rows are in no order
-	kcModels  bool   // skills are in KC (...) columns
-	lists     bool   // a row holds a student's answers as lists
-	timeUnit  cell.Unit
-	splitter  cell.Splitter
-}
-
-var exports = []export{
-	{
-		name: "ASSISTments 2012-2013", signature: "problemlogid userid correct", original: "original", splitter: cell.SplitNumbers,
-		columns: map[Role]words{Student: "userid", Item: "problemid", Skill: "skillid skill", Correct: "correct",
-			Time: "starttime endtime", Order: "problemlogid", Event: "problemlogid"},
-	},
-	{
-		name: "ASSISTments 2009-2010 or pyBKT", signature: "orderid userid correct", original: "original", missing: "-1", splitter: cell.SplitNumbers,
-		columns: map[Role]words{Student: "userid", Item: "problemid", Skill: "skillid listskillids skillname listskills", Correct: "correct"},
-	},
-	{
-		name: "ASSISTments 2015", signature: "userid logid sequenceid correct",
-		columns: map[Role]words{Student: "userid", Skill: "sequenceid", Correct: "correct", Order: "logid"},
-	},
-	{
-		name: "ASSISTments 2017", signature: "actionnum skill problemid starttime correct",
-		caution: "it has a row for each action, hints and further attempts included, and all are read as answers: scores on it are not those of first attempts",
-		columns: map[Role]words{Student: "studentid itestid", Item: "problemid", Skill: "skill", Correct: "correct", Time: "starttime", Order: "actionnum"},
-	},
-	{
-		name: "DataShop transactions", signature: "anonstudentid outcome attemptatstep", step: "stepname", attempt: "attemptatstep", kcModels: true,
-		columns: map[Role]words{Student: "anonstudentid", Item: "problemname", Correct: "outcome", Time: "time"},
-	},
-	{
-		name: "DataShop steps", signature: "anonstudentid firstattempt", step: "stepname", kcModels: true,
-		columns: map[Role]words{Student: "anonstudentid", Item: "problemname", Correct: "firstattempt", Time: stepTimes},
-	},
-	{
-		name: "KDD Cup 2010", signature: "anonstudentid correctfirstattempt", missing: "-1", step: "stepname", kcModels: true,
-		columns: map[Role]words{Student: "anonstudentid", Item: "problemname", Correct: "correctfirstattempt", Time: stepTimes},
-	},
-	{
-		// Its times run from each student's first event.
-		name: "Riiid", signature: "userid contentid answeredcorrectly", lecture: "contenttypeid", timeUnit: cell.Milliseconds,
-		splitter: cell.SplitNumbers,
-		columns:  map[Role]words{Student: "userid", Item: "contentid", Skill: "tags", Correct: "answeredcorrectly", Time: "timestamp"},
-	},
-	{name: "Eedi", signature: "questionid userid iscorrect", unordered: true, columns: map[Role]words{Skill: "subjectid"}},
-	{
-		name: "Junyi Academy", signature: "uuid upid ucid iscorrect", session: "exerciseproblemrepeatsession",
-		columns: map[Role]words{Student: "uuid", Item: "upid", Skill: "ucid", Correct: "iscorrect", Time: "timestamptw", Order: "problemnumber"},
-	},
-	{name: "Gervet et al.", signature: "userid itemid timestamp correct skillid"},
-	{
-		name: "pyKT lists", signature: "uid responses", lists: true, mask: "selectmasks", repeat: "isrepeat", splitter: cell.SplitAt("_"),
-		columns: map[Role]words{Student: "uid", Item: "questions", Skill: "concepts", Correct: "responses", Time: "timestamps"},
-	},
-	{name: "Blackboard", signature: "questionid possiblepoints autoscore", columns: map[Role]words{Student: "username", Item: "questionid", Correct: "autoscore"}},
-	{name: "py-irt", signature: "subjectid item response"},
-}
-
-const stepTimes words = "firsttransactiontime stepstarttime stependtime"
 
 // skillsFileNames are the names of the skill column in a file of items, best first: an id before a name.
 const skillsFileNames words = "skillid skillids skill skills kc kcs conceptid concept concepts knowledgecode subjectid tags skillname"
