@@ -52,20 +52,29 @@ func Load(path string) (*Model, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return loadFile(path)
 	}
-	modelPath, recordPath := filepath.Join(path, ModelFile), filepath.Join(path, RecordFile)
-	m, err := loadFile(modelPath)
+	m, err := loadFile(filepath.Join(path, ModelFile))
 	if err != nil {
 		return nil, err
 	}
-	// A model needs no record, and the records of earlier builds hold no checksum.
 	record, _ := atomicfile.ReadJSON[struct {
 		Checksum string `json:"model_sha256"`
-	}](recordPath)
-	if record != nil && record.Checksum != "" && record.Checksum != m.Checksum() {
-		return nil, fmt.Errorf("%s is not the model that %s describes: a run was killed while saving, or a file was replaced; "+
-			"train again, or name the model's file to use it alone", modelPath, recordPath)
+	}](filepath.Join(path, RecordFile))
+	if record != nil { // a model needs none
+		if err := CheckRecorded(path, record.Checksum, m.Checksum()); err != nil {
+			return nil, err
+		}
 	}
 	return m, nil
+}
+
+// CheckRecorded returns an error unless the model in a run folder has the checksum that its record gives.
+// The records of earlier builds give none.
+func CheckRecorded(dir, recorded, checksum string) error {
+	if recorded == "" || recorded == checksum {
+		return nil
+	}
+	return fmt.Errorf("%s is not the model that %s describes: a run was killed while saving, or a file was replaced; "+
+		"train again, or copy the model elsewhere to use it alone", filepath.Join(dir, ModelFile), filepath.Join(dir, RecordFile))
 }
 
 func loadFile(path string) (*Model, error) {

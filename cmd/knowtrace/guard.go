@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -43,14 +42,14 @@ func (out output) checkAgainst(in input) error {
 		return usagef("%s would replace %s: name another file", out.source, in.name)
 	}
 	isLogFile := out.format == anyFormat && filepath.Ext(out.path) != ".csv" // as in: train --data . > train.log
-	if !in.isData || !isFolder(in.path) || out.format == folderFormat || isLogFile {
+	if !in.isData || !isFolder(in.path) || isLogFile {
 		return nil
 	}
 	switch inside := isInside(out.path, in.path); {
 	case isFile(out.path) && !run.IsOwnReport(out.path) && (inside || linksTo(in.path, out.path)):
 		return usagef("%s would replace %s, a file of %s: name a file outside that folder", out.source, out.path, in.name)
 	case inside && out.format.isReadAsData():
-		return usagef("%s would add %s to %s, and it would then be read as answers: name a file outside that folder", out.source, out.path, in.name)
+		return usagef("%s would add %s to %s, and it would then be read as answers: name a place outside that folder", out.source, out.path, in.name)
 	}
 	return nil
 }
@@ -65,9 +64,23 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// isInside reports whether writing to path writes somewhere under the folder.
+// isInside reports whether writing to path writes in the folder, or somewhere under it.
 func isInside(path, folder string) bool {
-	return strings.HasPrefix(atomicfile.Target(path), strings.TrimSuffix(atomicfile.Target(folder), string(filepath.Separator))+string(filepath.Separator))
+	outer, err := os.Stat(folder)
+	if err != nil {
+		return false
+	}
+	for path = atomicfile.Target(path); ; path = filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil {
+			if os.SameFile(info, outer) {
+				return true
+			}
+			path = atomicfile.Target(path) // now it can be resolved, if its folder was missing before
+		}
+		if path == filepath.Dir(path) {
+			return false
+		}
+	}
 }
 
 // linksTo reports whether a link under the folder leads to the file, or to a folder that holds it.

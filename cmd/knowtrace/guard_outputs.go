@@ -50,7 +50,9 @@ func outputsOf(c *cli.Context) (outputs []output) {
 		isOwn := func(string) bool { return benchStart.Match(startOf(filepath.Join(path, "bench.json"))) }
 		implied("the timings", filepath.Join(path, "bench.json"), jsonFormat, isOwn)
 		implied("the figure", filepath.Join(path, "bench.svg"), svgFormat, isOwn)
-	case slices.Contains([]string{"train", "compare", "reproduce", "tune"}, name):
+	case name == trainName && path == "":
+		implied("the run", runsFolder, folderFormat, nil)
+	case slices.Contains([]string{trainName, "compare", "reproduce", "tune"}, name):
 		named("out", folderFormat)
 	default:
 		named("out", tableFormat)
@@ -113,7 +115,7 @@ var knownExtensions = strings.Fields(`
 	.svg .png .jpg .jpeg .gif .webp .tif .tiff .bmp .eps .ps .dot .gml .graphml .gexf
 	.gz .tgz .bz2 .xz .zst .lz4 .zip .7z .tar .safetensors .pt .pth .onnx`)
 
-func (f *format) isReadAsData() bool { return f == tableFormat || f == jsonFormat }
+func (f *format) isReadAsData() bool { return f != htmlFormat && f != svgFormat }
 
 // checkName refuses a name that promises another format.
 func (f *format) checkName(source, path string) error {

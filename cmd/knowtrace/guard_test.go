@@ -65,11 +65,15 @@ func TestNoOutputReplacesAnInput(t *testing.T) {
 		"convert --data folder --out folder/part.csv":                       "a file of the input folder",
 		"convert --data folder --out far.csv":                               "a file of the input folder",
 		"convert --data folder --out folder/all.csv":                        "would then be read as answers",
-		"network --data b.csv --sample b.csv":                               "--sample would replace the input",
-		"network --data a.csv --out x.csv --loadings x.csv --sample x.csv":  "--out and --loadings are one file",
-		"network --data a.csv --loadings new.csv --sample dangling.csv":     "--loadings and --sample are one file",
-		"network --data a.csv --loadings b.csv >> b.csv":                    "--loadings and standard output are one file",
-		"network --data a.csv --loadings -":                                 "--loadings must name a file",
+		"train --data folder --out folder/new/run":                          "would then be read as answers",
+		"train --data .": "would then be read as answers",
+		"compare --data folder --out folder --overwrite":                   "would then be read as answers",
+		"convert --data a.csv --key b.csv --out b.csv":                     "would replace the input b.csv",
+		"network --data b.csv --sample b.csv":                              "--sample would replace the input",
+		"network --data a.csv --out x.csv --loadings x.csv --sample x.csv": "--out and --loadings are one file",
+		"network --data a.csv --loadings new.csv --sample dangling.csv":    "--loadings and --sample are one file",
+		"network --data a.csv --loadings b.csv >> b.csv":                   "--loadings and standard output are one file",
+		"network --data a.csv --loadings -":                                "--loadings must name a file",
 
 		"convert --dataset synthetic --data-dir sets --out sets/synthetic/naive_c5_q50_s4000_v4_test.csv": "would replace the input",
 	} {
@@ -165,5 +169,5 @@ func TestARecordIsNeverPairedWithAnotherModel(t *testing.T) {
 	for _, line := range []string{"report --from run", "evaluate --data a.csv --from run", "params --from run"} {
 		isRefused(t, "knowtrace "+line, "is not the model that run/run.json describes")
 	}
-	mustRun(t, "knowtrace params --from run/model.safetensors", train+"run --resume", "knowtrace report --from run", "! ls run/*.partial")
+	mustRun(t, "cp run/model.safetensors alone && knowtrace params --from alone", train+"run --resume", "knowtrace report --from run", "! ls run/*.partial")
 }

@@ -38,11 +38,11 @@ func onTerminal(t *testing.T, line string) string {
 func TestControlCodesReachFilesButNoTerminal(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const code, spelled = "\x1b]0;title\a", `\x1b]0;title`
-	text := "student,item,skill,correct,note" + code + "\n"
-	for a := range 60 {
-		text += fmt.Sprintf("s%d%s,q%d%[2]s,k%[2]s,%[4]d,%[5]s\n", a/3, code, a%3, a*a/7%2, strings.Repeat("x", 400))
+	text := []byte("student,item,skill,correct,note" + code + "\n")
+	for a := range 60 { // a file that is mostly control codes is no text
+		text = fmt.Appendf(text, "s%d%s,q%d%[2]s,k%[2]s,%[4]d,%[5]s\n", a/3, code, a%3, a*a/7%2, strings.Repeat("x", 400))
 	}
-	if err := os.WriteFile("a"+code, []byte(text), 0o666); err != nil {
+	if err := os.WriteFile("a"+code, text, 0o666); err != nil {
 		t.Fatal(err)
 	}
 	for _, line := range []string{

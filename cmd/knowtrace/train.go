@@ -18,7 +18,10 @@ import (
 	"github.com/knowtrace/knowtrace/engine/run"
 )
 
-const trainName = "train"
+const (
+	trainName  = "train"
+	runsFolder = "runs/" // for runs without --out
+)
 
 func trainCommand() *cli.Command {
 	return &cli.Command{
@@ -95,7 +98,7 @@ func howToResume(c *cli.Context, dir string) resumableError {
 func claimRunFolder(c *cli.Context, modelName string) (*run.Folder, error) {
 	dir, policy := c.String("out"), run.Fresh
 	if dir == "" {
-		dir = "runs/" + modelName + time.Now().Format("-20060102-150405.000")
+		dir = runsFolder + modelName + time.Now().Format("-20060102-150405.000")
 	}
 	switch resume, overwrite := c.Bool("resume"), c.Bool("overwrite"); {
 	case resume && (overwrite || !c.IsSet("out")):

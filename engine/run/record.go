@@ -59,7 +59,7 @@ func Describe(log *datasets.Log, files []string) *Input {
 	return &Input{Files: files, Students: len(log.Students), Answers: log.Len(), SHA256: log.Hash()}
 }
 
-// ReadRecord reads the record of the finished run in dir.
+// ReadRecord reads the record of the finished run in dir. It refuses one that is of another model than the one there.
 func ReadRecord(dir string) (*Record, error) {
 	path := filepath.Join(dir, RecordFile)
 	record, err := atomicfile.ReadJSON[Record](path)
@@ -68,6 +68,12 @@ func ReadRecord(dir string) (*Record, error) {
 	}
 	if err := record.validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	// Whoever loads a missing or damaged model is told so.
+	if _, checksum := model.Identify(filepath.Join(dir, engine.ModelFile)); checksum != "" {
+		if err := engine.CheckRecorded(dir, record.ModelSHA256, checksum); err != nil {
+			return nil, err
+		}
 	}
 	return record, nil
 }

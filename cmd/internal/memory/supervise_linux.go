@@ -53,8 +53,8 @@ func supervise(fail func(error)) {
 	dump, err := child.StderrPipe()
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	defer signal.Stop(signals)
 	if err != nil || child.Start() != nil {
+		signal.Stop(signals)
 		return
 	}
 	go func() {
