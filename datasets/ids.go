@@ -5,14 +5,14 @@ import (
 	"hash/maphash"
 	"strings"
 
-	"github.com/knowtrace/knowtrace/datasets/internal/grid"
+	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 )
 
 // None stands for an item or skill that is absent or unknown.
 const None int32 = -1
 
 // SkillSeparator joins the skills of one answer in the plain CSV.
-const SkillSeparator = grid.ListSeparator
+const SkillSeparator = cell.ListSeparator
 
 // MaxSkillsPerAnswer bounds the skills of one answer, far above any real tagging.
 const MaxSkillsPerAnswer = 256
@@ -23,6 +23,8 @@ type IDs struct {
 	// An open hash table. A Go map takes three cache misses to find a string among
 	// a million; this takes one for a short id, and findAll lets the misses overlap.
 	slots []slot
+	// respelled holds the ids that reading spells otherwise, by that spelling. It is nil before AcceptSpellings.
+	respelled map[string]int32
 }
 
 type slot struct {
@@ -94,12 +96,38 @@ func (d *IDs) grow() {
 
 // Find returns the number of name, or None.
 func (d *IDs) Find(name string) int32 {
+	id := d.findExact(name)
+	if id != None || d.respelled == nil {
+		return id
+	}
+	name = cell.ID(name)
+	if id, known := d.respelled[name]; known {
+		return id
+	}
+	return d.findExact(name)
+}
+
+func (d *IDs) findExact(name string) int32 {
 	if d.slots != nil {
 		if s := d.slotOf(keyOf(name), name); s.key != 0 {
 			return s.id
 		}
 	}
 	return None
+}
+
+// AcceptSpellings lets Find know each number among the present ids in any spelling: 12 finds 12.0, and 12.0 finds 12.
+func (d *IDs) AcceptSpellings() {
+	d.respelled = map[string]int32{}
+	for id, name := range d.names {
+		spelling := cell.ID(name)
+		if strings.Contains(name, "e-") { // stored models have Parquet decimals as 1200e-2
+			spelling = cell.Decimal(name)
+		}
+		if spelling != name && d.findExact(spelling) == None {
+			d.respelled[spelling] = int32(id)
+		}
+	}
 }
 
 // findAll is Find for many names, but may answer None for an id whose hash another has too.

@@ -11,13 +11,14 @@ import (
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 )
 
-// interner admits new ids. Spellings that Unicode holds to be the same text, such as é in
-// one character or two, are one id, which keeps the spelling that came first.
+// interner admits new ids. A number takes its one spelling, so that 12.0 is 12. Spellings that Unicode holds
+// to be the same text, such as é in one character or two, are one id, which keeps the spelling that came first.
 type interner struct{ spellings map[spelling]string }
 
 type spelling struct{ kind, composed string }
 
 func (n *interner) add(ids *IDs, kind, name string) (int32, error) {
+	name = cell.ID(name)
 	if id := ids.Find(name); id != None {
 		return id, nil
 	}
@@ -61,5 +62,5 @@ func (n *interner) find(ids *IDs, kind, name string) int32 {
 	if first, known := n.spellings[spelling{kind, norm.NFC.String(name)}]; known {
 		name = first
 	}
-	return ids.Find(name)
+	return ids.Find(cell.ID(name))
 }

@@ -14,7 +14,7 @@ func TestKnownExports(t *testing.T) {
 		{name: "ASSISTments 2012", want: "7: 52- 51[4]+", note: "partial credit",
 			text: "problem_log_id,skill,problem_id,user_id,start_time,end_time,correct,skill_id\n" +
 				"1,Mean,51,7,2012-10-01 10:00:00,2012-10-01 10:01:00.25,1,4\n2,,52,7,2012-09-01 10:00:00,,0.25,\n"},
-		{name: "ASSISTments with decimal commas", text: "order_id;user_id;correct;skill_id\n1;7;1;13,0\n", want: "7: [13,0]+"},
+		{name: "ASSISTments with decimal commas", text: "order_id;user_id;correct;skill_id\n1;7;1;13,0\n", want: "7: [13]+"},
 		{name: "ASSISTments 2015", text: "user_id,log_id,sequence_id,correct\n7,20,5,1\n7,3,6,0\n", want: "7: [6]- [5]+"},
 		{name: "ASSISTments 2017", want: "7: 2[area]- 1[area]+",
 			text: "studentId,AveCorrect,action_num,skill,problemId,startTime,endTime,correct\n7,0.5,9,area,1,1096470301,1096470350,1\n7,0.5,8,area,2,1096470301,1096470302,0\n"},

@@ -5,25 +5,35 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/grid"
+	"github.com/knowtrace/knowtrace/datasets/internal/layout"
 )
 
 // Stdin is the path that stands for standard input.
 const Stdin = grid.Stdin
 
-// Read reads files of answers into one log, telling the format and layout of each from its content.
-// A student who is in several files has one history. Files are streamed: their text is never held.
+// Read reads files of answers into one log, telling the format and layout of each from its content. A folder stands
+// for every data file under it. A student who is in several files has one history. Files are streamed: their text is never held.
 func Read(ctx context.Context, paths []string, options ReadOptions) (*Log, *Reading, error) {
-	if err := cmp.Or(options.Validate(), checkDistinct(paths)); err != nil {
+	earlier := options.earlier()
+	if err := cmp.Or(options.Validate(), earlier.validateAsEarlier()); err != nil {
+		return nil, nil, err
+	}
+	inputs, err := listInputs(ctx, paths, options, earlier)
+	if err != nil {
 		return nil, nil, err
 	}
 	r := newReader(options)
-	for _, path := range paths {
-		if err := r.readFile(ctx, path); err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", displayName(path), err)
+	opening := grid.Options{Sheet: options.Sheet, UsualSheet: earlier.Sheet, Names: layout.Names(options.Columns, earlier.Columns)}
+	for i, in := range inputs {
+		if options.Progress != nil {
+			opening.Progress = func(share float64) { options.Progress((float64(i) + share) / float64(len(inputs))) }
+		}
+		if err := r.readInput(ctx, in, opening, options); err != nil {
+			return nil, nil, err
 		}
 	}
 	log, err := r.finish(ctx)
@@ -40,27 +50,72 @@ func displayName(path string) string {
 	return path
 }
 
-func checkDistinct(paths []string) error {
-	if len(paths) == 0 {
-		return errors.New("no file is named")
+// inFile names the file of an error: the one that it knows, among several, or else that of path.
+func inFile(path string, err error) error {
+	if failed, is := errors.AsType[*grid.FileError](err); is {
+		path, err = failed.Path, failed.Err
 	}
-	var seen []os.FileInfo
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil { // else reading it will fail
-			if slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
-				return fmt.Errorf("%s: the file is given twice", path)
-			}
-			seen = append(seen, info)
-		}
-	}
-	return nil
+	return fmt.Errorf("%s: %w", displayName(path), err)
 }
 
-func (r *reader) readFile(ctx context.Context, path string) error {
-	file, err := grid.Open(ctx, path, r.options.Sheet)
-	if err != nil {
-		return err
+func (r *reader) readInput(ctx context.Context, in input, opening grid.Options, options ReadOptions) error {
+	series := grid.NewSeries(ctx, in.Entries, opening)
+	defer series.Close()
+	tally := newFolderTally(r.reading, in)
+	for {
+		file, err := series.Next()
+		if errors.Is(err, io.EOF) {
+			return tally.finish(series.Empty)
+		} else if err != nil {
+			return inFile(in.name, err)
+		}
+		files, err := r.readFile(ctx, in, series, file, options)
+		if file.Close(); err != nil {
+			return inFile(file.Path, err)
+		}
+		tally.add(files)
 	}
-	defer file.Close()
-	return r.take(ctx, path, file, r.options)
+}
+
+// readFile reads an open file, and in a folder the tables like it that follow. It returns how many files that were.
+func (r *reader) readFile(ctx context.Context, in input, series *grid.Series, file *grid.File, given ReadOptions) (files int, err error) {
+	options, remarks, err := given.resolve(ctx, file.Sample(file.FolderColumns()))
+	if err != nil {
+		return 0, err
+	}
+	r.adopt(options)
+	if in.IsFolder && file.IsTable() {
+		if folderColumns, canJoin := joining(ctx, file, options); canJoin {
+			if file, err = series.Join(file, folderColumns); err != nil {
+				return 0, err
+			}
+			defer file.Close()
+		}
+	}
+	if err := r.take(ctx, file.Path, file, options); err != nil {
+		return 0, err
+	}
+	read := &r.reading.Files[len(r.reading.Files)-1]
+	read.Remarks = slices.Concat(remarks, read.Remarks, file.Remarks())
+	return file.Files(), nil
+}
+
+// joining reports whether a file has a row per answer, so that the rows of others can follow, and which columns its
+// folders add. One of those gives way if it would make a role ambiguous, as date=2024-01-31 does beside a timestamp.
+func joining(ctx context.Context, file *grid.File, options ReadOptions) (folderColumns []string, canJoin bool) {
+	all := file.FolderColumns()
+	choices := [][]string{all}
+	for i := range all {
+		choices = append(choices, slices.Delete(slices.Clone(all), i, i+1))
+	}
+	if len(all) > 1 {
+		choices = append(choices, nil)
+	}
+	var last trial
+	for _, columns := range choices {
+		if last = try(ctx, file, columns, options); last.isTable {
+			return columns, true
+		}
+	}
+	return all, last.err != nil // a few rows may be too few to tell the layout from
 }

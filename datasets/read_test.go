@@ -84,7 +84,7 @@ func TestMeaningOfRows(t *testing.T) {
 	checkReads(t, []readCase{
 		{name: "interleaved students", text: plain + "a,1,x,1\nb,1,x,0\na,2,x~~y,0\n", want: "a: 1[x]+ 2[x|y]-; b: 1[x]-"},
 		{name: "no skill or no item", text: plain + "a,1,,1\na,,x,0\na,,,1\n", want: "a: 1+ [x]- +"},
-		{name: "opaque ids", text: plain + `007,"a,""b""",NA,1` + "\n7,'=1+1,[Rule: x; y],0\n", want: `007: a,"b"[NA]+; 7: =1+1[[Rule: x; y]]-`},
+		{name: "opaque ids", text: plain + `007,"a,""b""","NA",1` + "\n7,'=1+1,[Rule: x; y],0\n", want: `007: a,"b"[NA]+; 7: =1+1[[Rule: x; y]]-`},
 		{name: "two spellings of an accent", text: plain + "Zoe\u0308,1,,1\nZo\u00eb,2,,0\n", want: "Zoe\u0308: 1+ 2-"},
 		{name: "words for outcomes", text: plain + "a,1,,TRUE\na,2,,Incorrect\na,3,,hint\na,4,,Yes\na,5,,1.0\na,6,,no\n", want: "a: 1+ 2- 3- 4+ 5+ 6-"},
 		{name: "partial credit", text: plain + "a,1,,0.5\na,2,,1\n", want: "a: 1- 2+", note: "counted as wrong (--threshold changes that): 1"},

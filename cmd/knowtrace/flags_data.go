@@ -3,9 +3,11 @@ package main
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/knowtrace/knowtrace/cmd/internal/terminal"
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/catalog"
 )
@@ -18,7 +20,7 @@ func dataFlags() []cli.Flag {
 }
 
 func dataFileFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "data", Usage: "a `FILE` of answers, or - for standard input; may repeat", Category: dataCategory, KeepSpace: true}
+	return &cli.StringSliceFlag{Name: "data", Usage: "a `FILE` of answers, a folder of them, or - for standard input; may repeat", Category: dataCategory, KeepSpace: true}
 }
 
 func datasetFlag() cli.Flag {
@@ -69,14 +71,18 @@ func dataDirFrom(c *cli.Context) (string, error) {
 	return catalog.DefaultDir()
 }
 
-// readFiles reads files into one log, as the reading flags say, and prints the reader's notes.
+// readFiles reads files into one log, as the reading flags and the run of --from say, and prints the reader's notes.
 func readFiles(c *cli.Context, paths []string) (*datasets.Log, error) {
 	options, err := readOptionsFrom(c)
 	if err != nil {
 		return nil, err
 	}
+	if err := recallReading(c, &options); err != nil {
+		return nil, err
+	}
+	stop := showReading(c, &options)
 	log, reading, err := datasets.Read(c.Context, paths, options)
-	if err != nil {
+	if stop(); err != nil {
 		return nil, err
 	}
 	if c.Command.Name == trainName { // a model keeps a wrong guess for good
@@ -87,7 +93,32 @@ func readFiles(c *cli.Context, paths []string) (*datasets.Log, error) {
 	for _, note := range reading.Notes() {
 		notef(c, "%s", note)
 	}
+	noteMissingTimes(c, log)
 	return log, nil
+}
+
+// shortRead is how long a read may take without a progress bar.
+const shortRead = 500 * time.Millisecond
+
+// showReading gives a long read a progress bar on a terminal. The caller must stop it before it prints.
+func showReading(c *cli.Context, options *datasets.ReadOptions) (stop func()) {
+	const label = "reading"
+	var bar *terminal.Progress
+	if start := time.Now(); terminal.IsTerminal(c.App.ErrWriter) {
+		options.Progress = func(share float64) {
+			if bar == nil && time.Since(start) > shortRead {
+				bar = terminal.StartProgress(c.App.ErrWriter, label)
+			}
+			if bar != nil {
+				bar.Set(share, label)
+			}
+		}
+	}
+	return func() {
+		if bar != nil {
+			bar.Stop()
+		}
+	}
 }
 
 // readData reads all that --data or --dataset name.

@@ -1,9 +1,17 @@
 package main
 
 import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
 	"github.com/urfave/cli/v2"
 
+	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
+	"github.com/knowtrace/knowtrace/engine/run"
 )
 
 func modelFlag() cli.Flag {
@@ -14,12 +22,56 @@ func fromFlag() cli.Flag {
 	return &cli.StringFlag{Name: "from", Usage: "a run folder or model file `PATH`"}
 }
 
-// loadModel opens the model that --from names.
+// loadedModel is the key of a command's model in its context.
+type loadedModel struct{}
+
+// loadModel opens the model that --from names, once.
 func loadModel(c *cli.Context) (*engine.Model, error) {
+	if m, isLoaded := c.Context.Value(loadedModel{}).(*engine.Model); isLoaded {
+		return m, nil
+	}
 	if err := require(c, "from"); err != nil {
 		return nil, err
 	}
-	return engine.Load(c.String("from"))
+	m, err := engine.Load(c.String("from"))
+	if err == nil {
+		c.Context = context.WithValue(c.Context, loadedModel{}, m)
+	}
+	return m, err
+}
+
+// recallReading adds how the run of --from read its data. A flag that is given, even empty, takes the place of the run's.
+func recallReading(c *cli.Context, options *datasets.ReadOptions) error {
+	folder := c.String("from")
+	if filepath.Base(folder) == engine.ModelFile {
+		folder = filepath.Dir(folder)
+	}
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		return nil // no run is named, or only a model file
+	}
+	record, err := run.ReadRecord(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	options.Earlier = new(record.Data.Reading.From(record.Data.Folder).Without(c.IsSet))
+	if !c.IsSet("rows") && options.Rows == datasets.Merged {
+		options.Rows = "" // the flag's default is no choice
+	}
+	return nil
+}
+
+// noteMissingTimes says if the model of --from gets data without the times that it was trained with.
+func noteMissingTimes(c *cli.Context, log *datasets.Log) {
+	if !c.IsSet("from") || log.Time != nil || log.Len() == 1 {
+		return
+	}
+	// Whoever needs the model reports its failure.
+	if m, err := loadModel(c); err == nil && m.Vocabulary().HasTimes {
+		notef(c, "note: the model was trained with times, but this data has no clock times, so it cannot see how long ago each answer was; "+
+			"--time and --time-unit name them")
+	}
 }
 
 func noteUnseen(c *cli.Context, unseen, answers int) {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 )
 
 // csvWriter formats cells straight into one buffer, where encoding/csv would want a string for each.
@@ -30,13 +32,16 @@ func NewCSV(w io.Writer, columns ...Column) Writer {
 // needsQuotes has the other usual separators too, so that no reader splits a cell at them.
 var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true, '\t': true, ';': true}
 
+// Text quotes text like NA too, which would otherwise be read as a missing value.
 func (c *csvWriter) Text(s string) {
 	s = Guard(s)
-	for i := range len(s) {
-		if needsQuotes[s[i]] {
-			c.text = append(append(append(c.text, '"'), strings.ReplaceAll(s, `"`, `""`)...), '"', ',')
-			return
-		}
+	quoted := cell.NoValue(s)
+	for i := 0; i < len(s) && !quoted; i++ {
+		quoted = needsQuotes[s[i]]
+	}
+	if quoted {
+		c.text = append(append(append(c.text, '"'), strings.ReplaceAll(s, `"`, `""`)...), '"', ',')
+		return
 	}
 	c.text = append(append(c.text, s...), ',')
 }

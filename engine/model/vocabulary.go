@@ -17,6 +17,7 @@ import (
 type Vocabulary struct {
 	Items, Skills       *datasets.IDs
 	HasItems, HasSkills bool
+	HasTimes            bool // training had clock times; false if the model's file does not say
 
 	itemSets []int32 // by item, into sets
 	sets     datasets.SkillSets
@@ -43,6 +44,8 @@ func (v *Vocabulary) Extended(train *datasets.Log) *Vocabulary {
 	for _, name := range v.Skills.Names() {
 		more.Skills.Add(name)
 	}
+	more.Items.AcceptSpellings()
+	more.Skills.AcceptSpellings()
 	more.add(train)
 	return more
 }
@@ -56,12 +59,12 @@ func (v *Vocabulary) add(log *datasets.Log) {
 	setOf := memo(log.Sets.Len(), func(set int32) int32 {
 		var skills []int32
 		for _, skill := range log.Sets.Skills(set) {
-			skills = append(skills, v.Skills.Add(log.Skills.Name(skill)))
+			skills = append(skills, numberOf(v.Skills, log.Skills.Name(skill)))
 		}
 		slices.Sort(skills)
-		return v.sets.Add(skills)
+		return v.sets.Add(slices.Compact(skills))
 	})
-	itemOf := memo(log.Items.Len(), func(item int32) int32 { return v.Items.Add(log.Items.Name(item)) })
+	itemOf := memo(log.Items.Len(), func(item int32) int32 { return numberOf(v.Items, log.Items.Name(item)) })
 	standIn := memo(log.Sets.Len(), func(set int32) int32 { return v.Items.Add(v.Skills.Join(v.sets.Skills(setOf(set)))) })
 	for a, item := range log.Item {
 		set := datasets.NoSkills
@@ -89,6 +92,17 @@ func (v *Vocabulary) add(log *datasets.Log) {
 	if !v.HasSkills {
 		v.Skills = v.Items
 	}
+	v.HasTimes = log.Time != nil
+	v.Items.AcceptSpellings()
+	v.Skills.AcceptSpellings()
+}
+
+// numberOf adds an id, unless the vocabulary that is being extended has it in some spelling.
+func numberOf(ids *datasets.IDs, name string) int32 {
+	if id := ids.Find(name); id != datasets.None {
+		return id
+	}
+	return ids.Add(name)
 }
 
 // memo calls f once for each id below n.

@@ -8,9 +8,15 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 )
 
+// timesTensor is there only if training had clock times.
+const timesTensor = "vocabulary.has_times"
+
 // Store adds the vocabulary to a model file.
 func (v *Vocabulary) Store(t *Tensors) {
 	Put(t, "vocabulary.has", []bool{v.HasItems, v.HasSkills})
+	if v.HasTimes {
+		Put(t, timesTensor, []bool{true})
+	}
 	storeIDs(t, "vocabulary.items", v.Items)
 	if v.HasSkills {
 		storeIDs(t, "vocabulary.skills", v.Skills)
@@ -43,6 +49,7 @@ func LoadVocabulary(t *Tensors) (*Vocabulary, error) {
 		return nil, err
 	}
 	v := &Vocabulary{HasItems: has[0], HasSkills: has[1]}
+	_, v.HasTimes = t.byName[timesTensor]
 	if v.Items, err = loadIDs(t, "vocabulary.items"); err != nil {
 		return nil, err
 	}
@@ -80,6 +87,7 @@ func loadIDs(t *Tensors, name string) (*datasets.IDs, error) {
 	if len(texts) == 0 || ids.Len() != len(texts) {
 		return nil, fmt.Errorf("tensor %q is empty or holds an id twice", name)
 	}
+	ids.AcceptSpellings()
 	return ids, nil
 }
 

@@ -9,19 +9,6 @@ import (
 	"sync"
 )
 
-// Missing reports whether text is one of the usual spellings of no value.
-func Missing(text string) bool {
-	return len(text) <= len("<NA>") && isMissingWord(text)
-}
-
-func isMissingWord(text string) bool {
-	switch strings.ToLower(text) {
-	case "", ".", "-", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", `\n`:
-		return true
-	}
-	return false
-}
-
 // Number reads a finite number. A lone comma is the decimal mark.
 func Number(text string) (float64, bool) {
 	if n, isWhole := digits(text); isWhole {

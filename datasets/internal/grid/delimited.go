@@ -24,7 +24,7 @@ type delimited struct {
 	line      int    // lines before it
 	width     int    // of the row before
 	tabs      int    // in the line being split, or -1 if not yet counted
-	cells     []string
+	row       Row
 }
 
 const firstBuffer = 1 << 18
@@ -48,11 +48,11 @@ func (d *delimited) next() (Row, error) {
 		}
 		line := d.line + 1
 		if d.delimiter != ' ' && d.splitPlain() {
-			return Row{d.cells, line}, nil
+			return Row{Cells: d.row.Cells, Line: line}, nil
 		}
 		err := d.split()
 		if err == nil {
-			return Row{d.cells, line}, nil
+			return Row{d.row.Cells, line, d.row.literal}, nil
 		}
 		if errors.Is(err, errMore) {
 			err = d.fill()
@@ -82,8 +82,8 @@ func (d *delimited) fill() error {
 
 // split takes one row off the text.
 func (d *delimited) split() error {
-	text, cells, at, breaks := d.text, d.cells[:0], 0, 1
-	d.tabs = -1
+	text, cells, at, breaks := d.text, d.row.Cells[:0], 0, 1
+	d.tabs, d.row.literal = -1, d.row.literal[:0]
 	for {
 		start := at
 		for at < len(text) && !d.endsCell[text[at]] {
@@ -96,6 +96,7 @@ func (d *delimited) split() error {
 				return err
 			} else if end > 0 {
 				cell, at, breaks = quoted, end, breaks+strings.Count(quoted, "\n")
+				d.row.keepAsText(len(cells), trim(cell))
 			}
 		}
 		if cell != "" || d.delimiter != ' ' {
@@ -109,7 +110,7 @@ func (d *delimited) split() error {
 		}
 		at++
 	}
-	d.cells = cells
+	d.row.Cells = cells
 	if at+1 >= len(text) && !d.ended { // even after \r, for \n may follow
 		return errMore
 	}
@@ -120,7 +121,7 @@ func (d *delimited) split() error {
 // splitPlain is split for the usual row: no quotes, and well inside the buffer. It looks at eight bytes at a time.
 func (d *delimited) splitPlain() bool {
 	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	text, cells, start, delimiters := d.text, d.cells[:0], 0, ones*uint64(d.delimiter)
+	text, cells, start, delimiters := d.text, d.row.Cells[:0], 0, ones*uint64(d.delimiter)
 	for at := 0; at+9 <= len(text) && len(cells) < MaxCells-8; at += 8 {
 		word := binary.LittleEndian.Uint64([]byte(text[at : at+8]))
 		// A top bit for each byte that is the delimiter, or up to the quote in ASCII, as line ends are.
@@ -135,7 +136,7 @@ func (d *delimited) splitPlain() bool {
 				continue
 			}
 			if cells, start = append(cells, tidy(text[start:end])), end+1; mark != d.delimiter {
-				d.cells = cells
+				d.row.Cells = cells
 				d.endRow(end, 1)
 				return true
 			}
@@ -162,7 +163,7 @@ func (d *delimited) endRow(at, lines int) {
 	if strings.HasPrefix(d.text[at:], "\r\n") {
 		at++
 	}
-	d.text, d.line, d.width = d.text[min(at+1, len(d.text)):], d.line+lines, len(d.cells)
+	d.text, d.line, d.width = d.text[min(at+1, len(d.text)):], d.line+lines, len(d.row.Cells)
 }
 
 // unquote reads the cell whose quote opens at a place. An end of 0 means that the quote is plain text.

@@ -47,7 +47,7 @@ func agreesWithLibrary(t *testing.T, text string, buffer int) {
 			cells[i] = tidyEdges(cells[i])
 		}
 		if line, _ := library.FieldPos(0); (Row{Cells: cells}).Width() > 0 {
-			want = append(want, Row{cells, line})
+			want = append(want, Row{Cells: cells, Line: line})
 		}
 	}
 	sameCell := func(a, b string) bool { return strings.ReplaceAll(a, "\r\n", "\n") == b }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 )
 
 // The limits on input, far above real use.
@@ -22,16 +24,31 @@ const (
 
 // Row is a row that is not empty. Its cells have no spaces around them.
 type Row struct {
-	Cells []string
+	Cells []string // as they are written
 	Line  int
+
+	literal []int // the columns, in order, whose NA or the like is quoted or stored as text
 }
 
-// Cell returns a cell, or "" for a column that the row lacks.
+// Cell returns a cell, or "" for a missing value and for a column that the row lacks.
 func (r Row) Cell(column int) string {
-	if uint(column) < uint(len(r.Cells)) {
-		return r.Cells[column]
+	if uint(column) >= uint(len(r.Cells)) {
+		return ""
 	}
-	return ""
+	text := r.Cells[column]
+	if cell.NoValue(text) && r.Width() > 1 { // an NA that is alone is a line of pyKT's
+		if _, isText := slices.BinarySearch(r.literal, column); !isText {
+			return ""
+		}
+	}
+	return text
+}
+
+// keepAsText notes that a cell is text, should it look like a missing value. Cells must come in order.
+func (r *Row) keepAsText(column int, text string) {
+	if cell.NoValue(text) {
+		r.literal = append(r.literal, column)
+	}
 }
 
 // Width returns the number of cells up to the last one that is not empty.
@@ -49,7 +66,7 @@ func (r Row) Clone() Row {
 	for i, cell := range r.Cells {
 		cells[i], text = text[:len(cell)], text[len(cell):]
 	}
-	return Row{cells, r.Line}
+	return Row{cells, r.Line, slices.Clone(r.literal)}
 }
 
 // View returns bytes as text without copying them. They must not change while the text is in use.
@@ -62,20 +79,30 @@ type source interface {
 
 // File is an open file.
 type File struct {
+	Path      string // of the first, if several are joined
 	Format    string
 	Stem      string   // the name, without folder and extensions, of the file that the last row of Next came from
 	Delimiter byte     // between the cells of a text table, else 0
 	Sparse    bool     // a row may lack the empty cells at its end
 	From1904  bool     // the workbook counts days from 1904, as old Macs did
+	Sheet     string   // of the workbook, that is read
 	Others    []string // sheets of the workbook that are not read
 	// Head is the first rows, to tell the layout from. Next returns them too.
 	Head []Row
 
-	unit    string // what Row.Line counts
-	rows    source
-	served  int // rows of Head
-	ended   bool
-	closers []func()
+	unit      string // what Row.Line counts
+	byName    bool   // the format names its columns, and their order means nothing
+	firstLine string // of a text table
+	delimiter delimiter
+	entry     int // in its Series
+	partition *partition
+	stemOf    int  // which of the joined files Stem is that of
+	rowNames  bool // the header was given a first cell that it lacked
+
+	rows            source
+	served, skipped int // rows of Head
+	ended           bool
+	closers         []func()
 }
 
 const (
@@ -85,6 +112,20 @@ const (
 )
 
 func (f *File) readHead() error {
+	if err := f.readRows(); err != nil {
+		return err
+	}
+	if len(f.Head) == 0 {
+		return errEmpty
+	}
+	if f.rowNames = f.hasRowNames(); f.rowNames {
+		f.Head[0].Cells = slices.Insert(f.Head[0].Cells, 0, "")
+	}
+	return nil
+}
+
+// readRows fills Head.
+func (f *File) readRows() error {
 	for size := 0; len(f.Head) < leastHeadRows || len(f.Head) < headRows && size < headBytes; {
 		row, err := f.read()
 		if errors.Is(err, io.EOF) {
@@ -98,28 +139,57 @@ func (f *File) readHead() error {
 			size += len(cell) + 1
 		}
 	}
-	if len(f.Head) == 0 {
-		return errors.New("the file is empty")
-	}
 	return nil
+}
+
+var errEmpty = errors.New("the file is empty")
+
+// hasRowNames knows what R's write.table makes: every row starts with a name of its own, for which the header has no cell.
+func (f *File) hasRowNames() bool {
+	header, rows := f.Head[0], f.Head[1:]
+	if f.Delimiter == 0 || len(rows) == 0 || len(header.Cells) < 2 || !isHeader(header) || slices.Contains(header.Cells, "") {
+		return false
+	}
+	names, areNumbers, endEmpty := map[string]bool{}, true, true
+	for _, row := range rows {
+		if len(row.Cells) != len(header.Cells)+1 || names[row.Cells[0]] {
+			return false
+		}
+		names[row.Cells[0]], areNumbers, endEmpty = true, areNumbers && isNumber(row.Cells[0]), endEmpty && row.Width() < len(row.Cells)
+	}
+	// A few rows with a cell too many are more likely a mistake.
+	return !endEmpty && (areNumbers && rows[0].Cells[0] == "1" || strings.HasPrefix(f.firstLine, `"`) || len(rows) >= 10)
+}
+
+// isHeader reports whether a row could name columns.
+func isHeader(row Row) bool { return !slices.ContainsFunc(row.Cells, isNumber) }
+
+func isNumber(text string) bool {
+	_, ok := cell.Number(text)
+	return ok
 }
 
 // Whole reports whether Head is all of the file.
 func (f *File) Whole() bool { return f.ended }
 
 // Skip passes over the first rows of Head.
-func (f *File) Skip(rows int) { f.served = rows }
+func (f *File) Skip(rows int) { f.served, f.skipped = rows, rows }
 
 // Next returns the next row, whose cells are valid until the next call, or io.EOF.
-func (f *File) Next() (Row, error) {
-	if f.served < len(f.Head) {
+func (f *File) Next() (row Row, err error) {
+	switch {
+	case f.served < len(f.Head):
+		row = f.Head[f.served]
 		f.served++
-		return f.Head[f.served-1], nil
-	}
-	if f.ended {
+	case f.ended:
 		return Row{}, io.EOF
+	default:
+		row, err = f.read()
 	}
-	return f.read()
+	if j, isJoined := f.rows.(*joined); isJoined && err == nil && row.Line>>lineBits != f.stemOf {
+		f.stemOf, f.Stem = row.Line>>lineBits, stem(j.pathAt(row.Line))
+	}
+	return row, err
 }
 
 // Each visits the remaining rows, and puts the place before any error of visit.
@@ -147,12 +217,33 @@ func (f *File) read() (Row, error) {
 }
 
 // At puts a place before an error.
-func (f *File) At(line int, err error) error { return fmt.Errorf("%s %d: %w", f.unit, line, err) }
+func (f *File) At(line int, err error) error {
+	if j, isJoined := f.rows.(*joined); isJoined {
+		return j.at(line, err)
+	}
+	return fmt.Errorf("%s %d: %w", f.unit, line, err)
+}
 
 // LateColumns returns the keys of JSON records that first appeared after the header was settled.
 func (f *File) LateColumns() []string {
-	if records, isJSON := f.rows.(*jsonRecords); isJSON {
-		return records.late
+	switch rows := f.rows.(type) {
+	case *records:
+		return rows.late
+	case *joined:
+		return rows.late
+	}
+	return nil
+}
+
+// Remarks returns what a user should know of the rows that were read.
+func (f *File) Remarks() []string {
+	switch rows := f.rows.(type) {
+	case *sheetRows:
+		if rows.uncomputed {
+			return []string{"some formulas were saved without their values, and so read as empty: open and save the workbook to compute them"}
+		}
+	case *joined:
+		return rows.remarks
 	}
 	return nil
 }
@@ -174,4 +265,4 @@ func trim(cell string) string {
 }
 
 // ListSeparator joins the elements of a JSON or Parquet list into one cell.
-const ListSeparator = "~~"
+const ListSeparator = cell.ListSeparator

@@ -2,15 +2,13 @@ package grid
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -24,85 +22,96 @@ const Stdin = "-"
 
 const sampleBytes = 1 << 16
 
+// Options says how to open a file. The zero value opens most.
+type Options struct {
+	Sheet      string // of a workbook; without it, the first that is visible and not empty
+	UsualSheet string // takes the place of that first one in a workbook that has it
+	// Names tells where the answers lie in nested records. Without it, a record is a row.
+	Names Names
+	// Progress is told now and then what share of the file has been read.
+	Progress func(share float64)
+}
+
+// input is the bytes of a file that is being opened.
+type input struct {
+	Options
+	ctx    context.Context
+	stream io.Reader
+	stored io.ReaderAt // the same bytes, or nil for a pipe
+	size   int64       // of stored
+	like   *File       // a file that probably has the same header, or nil
+}
+
 // Open opens a file of any format, told by its content. A workbook is opened at the named sheet, or else the first.
 func Open(ctx context.Context, path, sheet string) (*File, error) {
-	f := &File{unit: "line", Stem: stem(path)}
-	err := f.open(ctx, path, sheet)
-	if err == nil {
-		err = f.readHead()
-	}
+	f, err := start(path, &input{Options: Options{Sheet: sheet}, ctx: ctx})
 	if err != nil {
+		return nil, err
+	}
+	if err := f.readHead(); err != nil {
 		f.Close()
-		// The caller names the file.
-		if failed, is := errors.AsType[*fs.PathError](err); is && failed.Path == path {
-			err = failed.Err
-		}
 		return nil, err
 	}
 	return f, nil
 }
 
-// stem returns a file's name without its folder and the extensions of data files, so that ann.lee.csv.gz is ann.lee.
-func stem(path string) string {
-	if path == Stdin {
-		return ""
+// start opens a file, unless in has its bytes already, and reads no row yet. Its errors do not name the file.
+func start(path string, in *input) (f *File, err error) {
+	f = &File{Path: path, Stem: stem(path), unit: "line", partition: noPartition}
+	if in.stream == nil {
+		err = f.connect(path, in)
 	}
-	name := filepath.Base(path)
-	for {
-		extension := filepath.Ext(name)
-		if extension == name || !slices.Contains(extensions, strings.ToLower(extension)) {
-			return name
-		}
-		name = strings.TrimSuffix(name, extension)
+	if err == nil {
+		err = f.decode(in)
 	}
+	if err == nil {
+		return f, nil
+	}
+	f.Close()
+	if failed, is := errors.AsType[*fs.PathError](err); is && failed.Path == path {
+		err = failed.Err
+	}
+	return nil, cmp.Or(in.ctx.Err(), err)
 }
 
-var extensions = strings.Fields(".csv .tsv .tab .txt .dat .json .jsonl .jsonlines .ndjson .parquet .pq .xlsx .xlsm .gz .zst .zstd .snappy")
-
-func (f *File) open(ctx context.Context, path, sheet string) (err error) {
-	file := os.Stdin
+func (f *File) connect(path string, in *input) error {
+	info, err := os.Stdin.Stat()
+	open := func() (*os.File, error) { return os.Stdin, nil }
 	if path != Stdin {
-		if file, err = os.Open(path); err != nil {
-			return err
-		}
-		f.closers = append(f.closers, func() { _ = file.Close() }) // only read
-	}
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	if info.IsDir() {
-		return errors.New("it is a folder: name the files in it")
-	}
-	packed := &meter{ctx: ctx, in: file}
-	if !info.Mode().IsRegular() {
-		packed.in = f.interruptible(ctx, file)
-	}
-	in, packing, err := f.unpack(ctx, packed)
-	if err != nil {
-		return err
+		info, err = os.Stat(path)
+		open = func() (*os.File, error) { return os.Open(path) }
 	}
 	switch {
-	case startsWith(in, "PAR1\x15") && packing == "" && info.Mode().IsRegular():
-		err = f.openParquet(ctx, file, info.Size())
-	case startsWith(in, "PAR1\x15"):
-		err = f.spoolParquet(ctx, in)
-	case startsWith(in, "PK\x03\x04"):
-		err = f.openWorkbook(ctx, in, sheet)
-	case startsWith(in, "\xd0\xcf\x11\xe0"):
-		err = errors.New("it is an xls workbook, or one with a password: save it as xlsx or CSV")
-	default:
-		err = f.openText(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	case err != nil:
+		return err
+	case info.IsDir():
+		return errors.New("it is a folder: name a file")
+	case !info.Mode().IsRegular():
+		in.stream = f.interruptible(in.ctx, open)
+		return nil
 	}
-	f.Format += packing
+	file, err := open()
+	if err == nil {
+		in.stream, in.stored, in.size, f.closers = file, file, info.Size(), append(f.closers, func() { release(file) })
+	}
 	return err
 }
 
-// interruptible keeps a pipe or terminal that has nothing to give from outlasting the context.
-func (f *File) interruptible(ctx context.Context, in io.Reader) io.Reader {
+func release(file *os.File) {
+	if file != os.Stdin {
+		_ = file.Close() // only read
+	}
+}
+
+// interruptible keeps a pipe or terminal from outlasting the context, whether it has no writer yet or nothing to give.
+func (f *File) interruptible(ctx context.Context, open func() (*os.File, error)) io.Reader {
 	reader, writer := io.Pipe()
 	go func() {
-		_, err := io.Copy(writer, in)
+		file, err := open()
+		if err == nil {
+			_, err = io.Copy(writer, file)
+			release(file)
+		}
 		writer.CloseWithError(err)
 	}()
 	stop := context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
@@ -110,14 +119,58 @@ func (f *File) interruptible(ctx context.Context, in io.Reader) io.Reader {
 	return reader
 }
 
+func (f *File) decode(in *input) error {
+	packed, buffer := &meter{ctx: in.ctx, in: in.stream, size: in.size}, sampleBytes
+	if in.size > 0 {
+		buffer = int(min(in.size+1, sampleBytes)) // a folder may hold a million small files
+	}
+	plain, packing, err := f.unpack(packed, buffer)
+	if err != nil {
+		return err
+	}
+	if packing != "" {
+		in.stored = nil
+	}
+	switch {
+	case startsWith(plain, "PAR1\x15"):
+		err = f.openStored(in, plain, f.openParquet)
+	case startsWith(plain, "PK\x03\x04"):
+		err = f.openStored(in, plain, f.openWorkbook)
+	case startsWith(plain, "\xd0\xcf\x11\xe0"):
+		err = errors.New("it is an xls workbook, or one with a password: save it as xlsx or CSV")
+	default:
+		packed.progress = in.Progress
+		err = f.openText(in, plain)
+	}
+	f.Format += packing
+	return err
+}
+
+// openStored opens a format that is read from its end, for which a stream is first copied to a temporary file.
+func (f *File) openStored(in *input, plain io.Reader, open func(*input, io.ReaderAt, int64) error) error {
+	if in.stored != nil {
+		return open(in, in.stored, in.size)
+	}
+	spool, err := os.CreateTemp("", "knowtrace-*")
+	if err != nil {
+		return err
+	}
+	f.closers = append(f.closers, func() { _, _ = spool.Close(), os.Remove(spool.Name()) }) // nothing in it is needed
+	size, err := io.Copy(spool, plain)
+	if err != nil {
+		return err
+	}
+	return open(in, spool, size)
+}
+
 func startsWith(in *bufio.Reader, magic string) bool {
 	start, _ := in.Peek(len(magic)) // the next read fails again
 	return string(start) == magic
 }
 
-func (f *File) unpack(ctx context.Context, packed *meter) (in *bufio.Reader, packing string, err error) {
-	in = bufio.NewReaderSize(packed, sampleBytes)
-	unpacked := &meter{ctx: ctx, packed: packed}
+func (f *File) unpack(packed *meter, buffer int) (in *bufio.Reader, packing string, err error) {
+	in = bufio.NewReaderSize(packed, buffer)
+	unpacked := &meter{ctx: packed.ctx, packed: packed}
 	switch {
 	case startsWith(in, "\x1f\x8b"):
 		packing = ", gzip"
@@ -143,11 +196,12 @@ func damagedPacking(cause error) error {
 
 // meter counts bytes and stops at an interrupt. Over a decompressor, it refuses a bomb. Its errors stick.
 type meter struct {
-	ctx    context.Context
-	in     io.Reader
-	packed *meter // what the decompressor reads, or nil
-	count  int64
-	err    error
+	ctx         context.Context
+	in          io.Reader
+	packed      *meter // what the decompressor reads, or nil
+	progress    func(share float64)
+	count, size int64 // a size of 0 is unknown
+	err         error
 }
 
 func (m *meter) Read(p []byte) (n int, err error) {
@@ -155,7 +209,9 @@ func (m *meter) Read(p []byte) (n int, err error) {
 		return 0, m.err
 	}
 	n, m.err = m.in.Read(p)
-	m.count += int64(n)
+	if m.count += int64(n); m.progress != nil {
+		m.progress(float64(min(m.count, m.size)) / float64(max(m.size, 1)))
+	}
 	switch {
 	case m.ctx.Err() != nil:
 		m.err = m.ctx.Err()
@@ -169,25 +225,34 @@ func (m *meter) Read(p []byte) (n int, err error) {
 	return n, m.err
 }
 
-func (f *File) openText(text io.Reader) error {
-	in := bufio.NewReaderSize(text, sampleBytes)
-	sample, err := in.Peek(sampleBytes)
+func (f *File) openText(in *input, text *bufio.Reader) error {
+	if startsWith(text, "\xef\xbb") || startsWith(text, "\xff\xfe") || startsWith(text, "\xfe\xff") { // else it would only copy
+		text = bufio.NewReaderSize(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), min(2*text.Size(), sampleBytes))
+	}
+	sample, err := text.Peek(text.Size())
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	if isBinary(sample) {
 		return errors.New("it is not a format that can be read: CSV, TSV or JSON lines in UTF-8 (also gzip or zstd), Parquet or xlsx")
 	}
-	_, second, _ := bytes.Cut(sample, []byte("\n"))
-	isComment := bytes.HasPrefix(sample, []byte("#")) || bytes.HasPrefix(sample, []byte("//")) || bytes.HasPrefix(sample, []byte("```"))
-	if start := bytes.TrimSpace(sample); startsRecord(start) || isComment && startsRecord(second) { // to be refused as JSON
-		return f.openJSON(jsonLines(in), "JSON lines")
-	} else if rest, isList := bytes.CutPrefix(start, []byte("[")); isList && startsRecord(bytes.TrimSpace(rest)) {
-		f.unit = "record"
-		return f.openJSON(jsonList(in), "JSON")
+	buffer := firstBuffer
+	if isAll := err != nil; isAll {
+		buffer = len(sample) + 1
 	}
-	delimiter := chooseDelimiter(string(sample))
-	f.Format, f.Delimiter, f.rows = delimiter.format, delimiter.mark, newDelimited(in, delimiter.mark)
+	if records, format, unit := jsonStream(text, sample, buffer); records != nil {
+		f.Format, f.unit = format, unit
+		return f.openRecords(records, in.Names)
+	}
+	firstLine, _, _ := strings.Cut(View(sample), "\n")
+	if in.like != nil && in.like.firstLine == firstLine && in.like.delimiter.mark != 0 {
+		f.firstLine, f.delimiter = in.like.firstLine, in.like.delimiter
+	} else {
+		f.firstLine, f.delimiter = strings.Clone(firstLine), chooseDelimiter(View(sample))
+	}
+	rows := newDelimited(text, f.delimiter.mark)
+	rows.buffer = make([]byte, buffer)
+	f.Format, f.Delimiter, f.rows = f.delimiter.format, f.delimiter.mark, rows
 	return nil
 }
 

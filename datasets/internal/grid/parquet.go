@@ -1,24 +1,24 @@
 package grid
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"math/big"
-	"os"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 )
 
 // parquetRows gives the column names, then each row with its values written as text.
 type parquetRows struct {
-	ctx     context.Context
+	input   *input
 	reader  *parquet.GenericReader[any]
 	header  []string
 	writers []valueWriter
@@ -31,46 +31,35 @@ type parquetRows struct {
 type valueWriter func([]byte, parquet.Value) []byte
 
 // survive turns the library's panics on a damaged file into errors.
-func survive(what string, err *error) {
+func survive(err *error) {
 	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("the %s is damaged: %v", what, cause)
+		*err = fmt.Errorf("the Parquet file is damaged: %v", cause)
 	}
 }
 
-func (f *File) openParquet(ctx context.Context, in io.ReaderAt, size int64) (err error) {
-	defer survive("Parquet file", &err)
-	file, err := parquet.OpenFile(in, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+func (f *File) openParquet(in *input, stored io.ReaderAt, size int64) (err error) {
+	defer survive(&err)
+	file, err := parquet.OpenFile(stored, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return errors.New("the Parquet file is damaged or cut short: " + err.Error())
 	}
 	if file.NumRows() > math.MaxInt32 {
 		return fmt.Errorf("it has more rows than the limit of %d", math.MaxInt32)
 	}
-	p := &parquetRows{ctx: ctx, reader: parquet.NewGenericReader[any](file), batch: make([]parquet.Row, 256)}
+	p := &parquetRows{input: in, reader: parquet.NewGenericReader[any](file), batch: make([]parquet.Row, min(file.NumRows()+1, 256))}
+	f.Format, f.unit, f.rows, f.byName = "Parquet", "row", p, true
+	f.closers = append(f.closers, func() { _ = p.reader.Close() }) // only read
+	if isNested(file.Schema(), in.Names) {
+		return f.openRecords(p.records(file.Schema()), in.Names)
+	}
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
 		if leaf.MaxRepetitionLevel > 0 {
 			path = path[:1] // the rest is the wrapping of a list
 		}
-		p.header, p.writers = append(p.header, trim(strings.Join(path, "."))), append(p.writers, writerFor(leaf.Node.Type()))
+		p.header, p.writers = append(p.header, trim(strings.Join(path, "."))), append(p.writers, writerFor(leaf.Node))
 	}
-	f.Format, f.unit, f.rows = "Parquet", "row", p
-	f.closers = append(f.closers, func() { _ = p.reader.Close() }) // only read
 	return nil
-}
-
-// spoolParquet copies a stream to a temporary file, since Parquet is read from its end.
-func (f *File) spoolParquet(ctx context.Context, in io.Reader) error {
-	spool, err := os.CreateTemp("", "knowtrace-*.parquet")
-	if err != nil {
-		return err
-	}
-	f.closers = append(f.closers, func() { _, _ = spool.Close(), os.Remove(spool.Name()) }) // nothing in it is needed
-	size, err := io.Copy(spool, in)
-	if err != nil {
-		return err
-	}
-	return f.openParquet(ctx, spool, size)
 }
 
 func (p *parquetRows) next() (Row, error) {
@@ -78,13 +67,12 @@ func (p *parquetRows) next() (Row, error) {
 		p.row.Cells = make([]string, len(p.header))
 		return Row{Cells: p.header}, nil
 	}
-	if len(p.pending) == 0 {
-		if err := p.readBatch(); err != nil {
-			return Row{}, err
-		}
+	stored, err := p.nextStored()
+	if err != nil {
+		return Row{}, p.at(err)
 	}
-	p.text = p.text[:0]
-	for column, values := range p.pending[0].Range {
+	p.text, p.row.literal = p.text[:0], p.row.literal[:0]
+	for column, values := range stored.Range {
 		start := len(p.text)
 		for i, value := range values {
 			if i > 0 {
@@ -95,33 +83,48 @@ func (p *parquetRows) next() (Row, error) {
 			}
 		}
 		p.row.Cells[column] = trim(View(p.text[start:]))
+		p.row.keepAsText(column, p.row.Cells[column])
 	}
-	p.pending = p.pending[1:]
-	p.row.Line++
 	return p.row, nil
 }
 
+func (p *parquetRows) at(err error) error {
+	if errors.Is(err, io.EOF) {
+		return err
+	}
+	return fmt.Errorf("row %d: %w", p.row.Line+1, err)
+}
+
+func (p *parquetRows) nextStored() (stored parquet.Row, err error) {
+	if len(p.pending) == 0 {
+		if err := p.readBatch(); err != nil {
+			return nil, err
+		}
+	}
+	stored, p.pending = p.pending[0], p.pending[1:]
+	p.row.Line++
+	return stored, nil
+}
+
 func (p *parquetRows) readBatch() (err error) {
-	defer survive("Parquet file", &err)
+	defer survive(&err)
 	n, err := p.reader.ReadRows(p.batch)
 	p.pending = p.batch[:n]
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
-		return fmt.Errorf("row %d: the Parquet file is damaged: %w", p.row.Line+1, err)
+		return errors.New("the Parquet file is damaged: " + err.Error())
 	case n == 0 && int64(p.row.Line) < p.reader.NumRows():
-		return fmt.Errorf("row %d: the Parquet file is cut short", p.row.Line+1)
+		return errors.New("the Parquet file is cut short")
 	case n == 0:
 		return io.EOF
+	case p.input.Progress != nil:
+		p.input.Progress(float64(p.row.Line) / float64(p.reader.NumRows()))
 	}
-	return p.ctx.Err()
+	return p.input.ctx.Err()
 }
 
-func writerFor(t parquet.Type) valueWriter {
-	var meaning format.LogicalTypeValue
-	if logical := t.LogicalType(); logical != nil {
-		meaning = logical.Value
-	}
-	switch meaning := meaning.(type) {
+func writerFor(node parquet.Node) valueWriter {
+	switch meaning := meaningOf(node).(type) {
 	case *format.TimestampType:
 		instant := func(n int64) time.Time { return time.Unix(0, n) }
 		switch meaning.Unit.Value.(type) {
@@ -132,7 +135,14 @@ func writerFor(t parquet.Type) valueWriter {
 		}
 		return func(b []byte, v parquet.Value) []byte { return appendTime(b, instant(v.Int64())) }
 	case *format.DateType:
-		return func(b []byte, v parquet.Value) []byte { return appendTime(b, time.Unix(int64(v.Int32())*day, 0)) }
+		return func(b []byte, v parquet.Value) []byte {
+			return time.Unix(int64(v.Int32())*day, 0).UTC().AppendFormat(b, time.DateOnly)
+		}
+	case *format.TimeType:
+		unit := meaning.Unit.Value.Duration()
+		return func(b []byte, v parquet.Value) []byte {
+			return time.Unix(0, v.Int64()*int64(unit)).UTC().AppendFormat(b, "15:04:05.999999999")
+		}
 	case *format.DecimalType:
 		return func(b []byte, v parquet.Value) []byte { return appendDecimal(b, v, meaning.Scale) }
 	case *format.UUIDType:
@@ -186,8 +196,5 @@ func appendDecimal(b []byte, v parquet.Value, scale int32) []byte {
 	} else if bytes := v.ByteArray(); digits.SetBytes(bytes).BitLen() == 8*len(bytes) && len(bytes) > 0 {
 		digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), uint(8*len(bytes)))) // two's complement
 	}
-	if b = digits.Append(b, 10); scale != 0 {
-		b = fmt.Appendf(b, "e%d", -scale)
-	}
-	return b
+	return append(b, cell.Decimal(fmt.Sprintf("%de%d", digits, -scale))...)
 }
