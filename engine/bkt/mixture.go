@@ -89,10 +89,7 @@ func (m *mixture) eachUnit(do func(unit int, s *mixtureScratch)) {
 // expect runs the E-step. It hands the transitions at each rate to use, for each unit that has answers, on several threads.
 func (m *mixture) expect(use func(unit int, byRate []transitions)) {
 	m.eachUnit(func(unit int, s *mixtureScratch) {
-		for r, c := range s.chains {
-			s.forward(c, s.emissions)
-			s.endLikelihoods(m.ends[m.endStarts[unit]*m.rates+r:], m.rates)
-		}
+		s.endLikelihoods(s.chains, s.emissions, m.ends[m.endStarts[unit]*m.rates:])
 	})
 	m.weighRates()
 	clear(m.seen)

@@ -2,6 +2,7 @@ package bkt
 
 import (
 	"math"
+	"slices"
 
 	"github.com/knowtrace/knowtrace/engine/internal/climb"
 )
@@ -9,9 +10,9 @@ import (
 // pass is the forward-backward algorithm on a tree, scaled at every node.
 type pass struct {
 	*tree
-	beliefs []beliefs // by node
-	ending  []float64 // by node: the weight of the sequences that end there
-	paths   []product // by node: the chance of the answers up to it
+	beliefs []beliefs     // by node
+	ending  []float64     // by node: the weight of the sequences that end there
+	paths   [][lanes]path // by node
 }
 
 type beliefs struct {
@@ -71,14 +72,36 @@ func (p *pass) logLikelihood() (sum float64) {
 
 var noAnswers = product{value: 1}
 
-// endLikelihoods sets into[end × stride] to the log-likelihood of the sequences with that end, after forward.
-func (p *pass) endLikelihoods(into []float64, stride int) {
-	p.paths = append(p.paths[:0], noAnswers)
-	for i := 1; i < len(p.nodes); i++ {
-		p.paths = append(p.paths, p.paths[p.nodes[i].parent].times(p.beliefs[i].chance))
-	}
-	for end, node := range p.ends {
-		into[end*stride] = p.paths[node].total()
+// lanes is the chains that endLikelihoods follows side by side. Along one chain each division waits for the last.
+const lanes = 4
+
+// path is a chain's belief after a node, and the chance of the answers up to it.
+type path struct {
+	next   states
+	chance product
+}
+
+// endLikelihoods sets into[end, chain] to the log-likelihood of the sequences with that end.
+func (p *pass) endLikelihoods(chains []chain, emissions []emission, into []float64) {
+	p.paths = slices.Grow(p.paths[:0], len(p.nodes))[:len(p.nodes)]
+	for first := 0; first < len(chains); first += lanes {
+		some := chains[first:min(first+lanes, len(chains))]
+		for lane, c := range some {
+			p.paths[0][lane] = path{c.start(), noAnswers}
+		}
+		for i := 1; i < len(p.nodes); i++ {
+			n := p.nodes[i]
+			from, to, outcome := &p.paths[n.parent], &p.paths[i], emissions[n.symbol>>1][n.symbol&1]
+			for lane := range some {
+				now, chance := from[lane].next.given(outcome)
+				to[lane].next, to[lane].chance = some[lane].advance(now), from[lane].chance.times(chance)
+			}
+		}
+		for end, node := range p.ends {
+			for lane := range some {
+				into[end*len(chains)+first+lane] = p.paths[node][lane].chance.total()
+			}
+		}
 	}
 }
 

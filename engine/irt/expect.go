@@ -21,6 +21,7 @@ type gridFit struct {
 	*grid
 	*forms
 	ctx      context.Context
+	threads  int
 	pool     parallel.Pool[gridScratch]
 	softplus *softplusTable
 	values   []float64 // the parameters of this step
@@ -84,22 +85,27 @@ func (f *gridFit) prepare(s *gridScratch) {
 
 func newGridFit(ctx context.Context, on model.Compute, d *design, g *grid, log *datasets.Log) *gridFit {
 	f := &gridFit{
-		design: d, grid: g, forms: newForms(log, d.count()), ctx: ctx, softplus: softplusPieces(),
-		pool: parallel.NewPool[gridScratch](on.Workers()), tables: make([][]float64, d.count()), byItem: make([]itemResult, d.count()),
+		design: d, forms: newForms(log, d.count()), ctx: ctx, threads: on.Workers(), softplus: softplusPieces(),
+		tables: make([][]float64, d.count()), byItem: make([]itemResult, d.count()),
 	}
-	f.asked, f.byForm = newDistributions(f.items.count(), f.nodes()), make([]float64, f.items.count())
-	if d.guess {
-		f.posteriors = newDistributions(len(log.Students), f.nodes())
-	} else {
-		f.means = make([]float64, len(log.Students)*d.dims())
+	f.byForm, f.means = make([]float64, f.items.count()), make([]float64, len(log.Students)*d.dims()*bit(!d.guess))
+	f.useGrid(g)
+	return f
+}
+
+// useGrid makes room for all that has a value at each node.
+func (f *gridFit) useGrid(g *grid) {
+	f.grid, f.pool = g, parallel.NewPool[gridScratch](f.threads)
+	f.asked = newDistributions(f.items.count(), f.nodes())
+	if f.guess {
+		f.posteriors = newDistributions(f.rights.count(), f.nodes())
 	}
 	const shared, few = 5, 4096 // forms and items: tables for many items in fewer forms would outgrow the answers
 	for i := range f.tables {
-		if len(f.askedIn.of(i)) >= shared || d.count() <= few {
-			f.tables[i] = make([]float64, (1+bit(d.guess))*f.nodes())
+		if len(f.askedIn.of(i)) >= shared || f.count() <= few {
+			f.tables[i] = make([]float64, (1+bit(f.guess))*f.nodes())
 		}
 	}
-	return f
 }
 
 // maximise moves the parameters to the top. The result's objective is the log-likelihood.
@@ -107,6 +113,25 @@ func (f *gridFit) maximise(job model.Job, values []float64) (climb.Result, error
 	em := climb.EM{Progress: job.Progress}
 	result, err := em.Maximise(f.ctx, f, values, job.Settings.Stop.For(f.unknowns()))
 	result.Objective, f.values = f.logLikelihood, values
+	return result, err
+}
+
+// maximiseFromCoarse is maximise in one dimension. Very many students with few answers each have wide posteriors,
+// for which a third of the nodes is nearly exact. The way to the top is made on those, and only the last steps on all.
+func (f *gridFit) maximiseFromCoarse(job model.Job, values []float64) (climb.Result, error) {
+	const manyStudents, fewAnswers, coarseNodes = 50_000, 8, 21
+	students := f.rights.count()
+	if students < manyStudents || f.effort[len(f.effort)-1] > fewAnswers*students || job.Settings.Stop.Iterations == 1 {
+		return f.maximise(job, values)
+	}
+	stop, fine := *job.Settings.Stop, f.grid
+	job.Settings.Stop = &model.Stopping{Iterations: stop.Iterations / 2, Tolerance: stop.Tolerance}
+	f.useGrid(newGrid(1, coarseNodes))
+	first, _ := f.maximise(job, values) // the second fit also tells if ctx has ended
+	job.Settings.Stop.Iterations = stop.Iterations - first.Iterations
+	f.useGrid(fine)
+	result, err := f.maximise(job, values)
+	result.Iterations += first.Iterations
 	return result, err
 }
 
@@ -174,8 +199,8 @@ func (f *gridFit) expectForm(form int, s *gridScratch) {
 	clear(s.total)
 	var all window
 	var sum float64
-	for _, student := range f.members.of(form) {
-		w, logLikelihood := f.posterior(int(student), s)
+	for k, student := range f.members.of(form) {
+		w, logLikelihood := f.posterior(f.rightsOf(form, k), s)
 		all, sum = all.join(w), sum+logLikelihood
 		floats.Add(part(s.total, w), part(s.posterior, w))
 		if f.guess {
@@ -194,14 +219,21 @@ func (f *gridFit) expectForm(form int, s *gridScratch) {
 func (f *gridFit) startForm(form int, s *gridScratch) {
 	f.prepare(s)
 	copy(s.base, f.logPrior)
-	runs(f.items.of(form), func(i int, times float64) { floats.AddScaled(s.base, times, f.curve(i, logWrong, s)) })
+	rare := wrongProduct{logs: s.base, product: s.solved}
+	runs(f.items.of(form), func(i int, times float64) {
+		if f.tables[i] == nil && !f.guess && f.dims() == 1 && times == 1 {
+			rare.add(f.item(f.values, i), f.abilities[0])
+		} else {
+			floats.AddScaled(s.base, times, f.curve(i, logWrong, s))
+		}
+	})
+	rare.flush()
 }
 
-// posterior sets s.posterior for a student of the form last started, and returns the log-likelihood.
+// posterior sets s.posterior for a student of the form last started who has these right answers, and returns the log-likelihood.
 // Without asymptotes that lacks the intercepts of the right answers, which are the same at every node.
-func (f *gridFit) posterior(student int, s *gridScratch) (window, float64) {
+func (f *gridFit) posterior(rights []int32, s *gridScratch) (window, float64) {
 	copy(s.posterior, s.base)
-	rights := f.rights.of(student)
 	if f.guess {
 		for _, i := range rights {
 			floats.Add(s.posterior, f.curve(int(i), logitRight, s))

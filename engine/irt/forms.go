@@ -49,7 +49,7 @@ func runs(ids []int32, do func(id int, times float64)) {
 type forms struct {
 	items   lists[int32] // by form, ascending, with repeats
 	members lists[int32] // by form
-	rights  lists[int32] // by student: the items answered rightly
+	rights  lists[int32] // the items that each student answered rightly, in the order of members.values, in which they are read
 	effort  []int        // by form: the answers of all earlier forms
 
 	askedIn  lists[int32] // by item: forms
@@ -60,12 +60,19 @@ type forms struct {
 const formSize = 512
 
 func newForms(log *datasets.Log, items int) *forms {
-	f := &forms{rights: rightAnswers(log)}
-	f.solvedBy = inverted(f.rights, items)
+	rights := rightAnswers(log)
+	f := &forms{solvedBy: inverted(rights, items), rights: lists[int32]{make([]int, 1, len(rights.starts)), make([]int32, 0, len(rights.values))}}
 	f.group(log)
+	for _, student := range f.members.values {
+		f.rights.values = append(f.rights.values, rights.of(int(student))...)
+		f.rights.end()
+	}
 	f.askedIn = inverted(f.items, items)
 	return f
 }
+
+// rightsOf returns the right answers of a form's k-th member.
+func (f *forms) rightsOf(form, k int) []int32 { return f.rights.of(f.members.starts[form] + k) }
 
 func (f *forms) group(log *datasets.Log) {
 	f.items.starts, f.effort = []int{0}, []int{0}

@@ -115,10 +115,10 @@ func (in *information) missing(forms parallel.Span, s *gridScratch) []float64 {
 		runs(in.items.of(form), func(i int, _ float64) { rows = append(rows, in.place[i*lineWidth:][:lineWidth]...) })
 		slices.Sort(rows)
 		rows = slices.DeleteFunc(slices.Compact(rows), func(row int) bool { return row < 0 })
-		for _, student := range in.members.of(form) {
-			w, _ := in.posterior(int(student), s)
+		for k := range in.members.of(form) {
+			w, _ := in.posterior(in.rightsOf(form, k), s)
 			weightedPolynomials(&basis, part(in.abilities[0], w), part(s.posterior, w))
-			for _, i := range in.rights.of(int(student)) {
+			for _, i := range in.rightsOf(form, k) {
 				solved[i]++
 			}
 			runs(in.items.of(form), func(i int, times float64) {

@@ -39,7 +39,7 @@ func (l Line) Fit(ctx context.Context, job model.Job) (model.Model, model.Report
 	d, log := l.design(job), online.WithItems(job.Train)
 	counts := tallies(log, d.count())
 	values, f := d.start(counts, job), newGridFit(ctx, job.Compute, d, newGrid(1, lineNodes), log)
-	result, err := f.maximise(job, values)
+	result, err := f.maximiseFromCoarse(job, values)
 	if err != nil {
 		return nil, model.Report{}, err
 	}

@@ -27,8 +27,11 @@ func (f Features) Fit(ctx context.Context, job model.Job) (model.Model, model.Re
 	if err != nil {
 		return nil, model.Report{}, err
 	}
-	smooth := climb.Smooth{Evaluate: r.evaluate, Curvature: r.curvature(), Progress: job.Progress}
-	result, err := smooth.Maximise(ctx, m.weights, job.Settings.Stop.For(l.size()))
+	smooth, x := climb.Smooth{Evaluate: r.evaluate, Curvature: r.curvature(), Progress: job.Progress}, m.weights
+	if needsTrades(job.Train, l) {
+		smooth, x = newTrades(job.Train, l).added(smooth, r, m.weights)
+	}
+	result, err := smooth.Maximise(ctx, x, job.Settings.Stop.For(l.size()))
 	if err != nil {
 		return nil, model.Report{}, err
 	}
@@ -97,12 +100,15 @@ func newBlocks(m *Model, log *datasets.Log, students parallel.Span, grain int) (
 	return blocks
 }
 
-// curvature is the diagonal of the information, at a usual variance of an answer.
+// usualVariance is that of an answer.
+const usualVariance = 0.15
+
+// curvature is the diagonal of the information.
 func (r *regression) curvature() []float64 {
 	curvature := slices.Clone(r.ridge)
 	for _, b := range r.blocks {
 		for _, f := range b.features {
-			curvature[f.weight] += 0.15 * float64(f.value) * float64(f.value)
+			curvature[f.weight] += usualVariance * float64(f.value) * float64(f.value)
 		}
 	}
 	return curvature
@@ -121,29 +127,44 @@ func (r *regression) evaluate(weights, gradient []float64) float64 {
 	return r.logLikelihood + penalty
 }
 
+// evaluate takes a few answers at a time through each stage, so that the processor overlaps their exponentials.
 func (b *block) evaluate(weights []float64) {
-	gradient, features, sum, product := b.gradient, b.features, 0.0, 1.0
+	var stage [64]float64
+	gradient, features, correct, sum, product := b.gradient, b.features, b.correct, 0.0, 1.0
 	clear(gradient)
-	for a, length := range b.lengths {
-		row := features[:length]
-		features = features[length:]
-		sign := -1.0
-		if b.correct[a] {
-			sign = 1
-		}
+	for lengths := range slices.Chunk(b.lengths, len(stage)) {
 		// The chance of the outcome is 1 / (1 + odds). Beyond e^40 the 1 is lost in rounding.
-		against := -sign * logit(weights, row)
-		if against > 40 {
-			sum, against = sum-(against-40), 40
+		odds, rows := stage[:len(lengths)], features
+		for a, length := range lengths {
+			against := -sign(correct[a]) * logit(weights, rows[:length])
+			if rows = rows[length:]; against > 40 {
+				sum, against = sum-(against-40), 40
+			}
+			odds[a] = against
 		}
-		odds := math.Exp(against)
-		if product *= 1 + odds; product > 1e200 {
-			sum, product = sum-math.Log(product), 1
+		for a, against := range odds {
+			odds[a] = math.Exp(against)
 		}
-		residual := sign * odds / (1 + odds)
-		for _, f := range row {
-			gradient[f.weight] += residual * float64(f.value)
+		for a, length := range lengths {
+			if product *= 1 + odds[a]; product > 1e200 {
+				sum, product = sum-math.Log(product), 1
+			}
+			residual := sign(correct[a]) * odds[a] / (1 + odds[a])
+			for _, f := range features[:length] {
+				gradient[f.weight] += residual * float64(f.value)
+			}
+			features = features[length:]
 		}
+		correct = correct[len(lengths):]
 	}
 	b.logLikelihood = sum - math.Log(product)
+}
+
+// sign is 1 or -1, without a branch, which would be a coin toss.
+func sign(correct bool) float64 {
+	bit := 0
+	if correct {
+		bit = 1
+	}
+	return float64(2*bit - 1)
 }
