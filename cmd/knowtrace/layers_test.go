@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"engine"},
 	{"engine/neural"},
 	{"engine/bkt", "engine/irt", "engine/logistic", "engine/ising", "engine/equilibrium"},
-	{"engine/report/chart", "engine/internal/climb", "engine/internal/fittest", "engine/internal/online"},
+	{"engine/report/chart", "engine/internal/optim", "engine/internal/fittest", "engine/internal/online"},
 	{"engine/model"},
 	{"engine/metrics"},
 	{"graph"},

@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
 	"github.com/knowtrace/knowtrace/engine/internal/online"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -43,7 +43,7 @@ func FitBridge(ctx context.Context, job model.Job) (model.Model, model.Report, e
 		mixture: newMixture(ctx, job.Compute, b, len(log.Students), sortAnswers(log, b, 0)), b: b, limits: limitsOf(&model.BKT{}, true),
 		weight: float64(bit(job.Settings.IRT.Prior == model.WeakPrior)), logPriors: make([]float64, items),
 	}
-	em, unknowns := climb.EM{Progress: job.Progress}, items*bridgeWidth+bridgeRates-1
+	em, unknowns := optim.EM{Progress: job.Progress}, items*bridgeWidth+bridgeRates-1
 	result, err := em.Maximise(ctx, f, f.start(), job.Settings.Stop.For(unknowns))
 	if err != nil {
 		return nil, model.Report{}, err

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/knowtrace/knowtrace/datasets/parallel"
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
 	"github.com/knowtrace/knowtrace/engine/internal/online"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -58,7 +58,7 @@ func fit(ctx context.Context, job model.Job, l *limits) (model.Model, model.Repo
 const pooledSample, restartSample = 30_000, 20_000
 
 // fitSkills fits each skill on its own. The result's objective is the log-likelihood.
-func (m *Model) fitSkills(ctx context.Context, job model.Job, data *sequences, l *limits) (climb.Result, error) {
+func (m *Model) fitSkills(ctx context.Context, job model.Job, data *sequences, l *limits) (optim.Result, error) {
 	var everything []entry
 	for unit := range m.unitCount() {
 		if due := data.starts[unit+1]*pooledSample/len(data.entries) - len(everything); due > 0 {
@@ -86,7 +86,7 @@ func (m *Model) fitSkills(ctx context.Context, job model.Job, data *sequences, l
 		logLikelihoods[unit] = f.Step(x, make([]float64, width))
 	})
 	converged := !slices.Contains(m.flags, unconverged)
-	return climb.Result{Objective: floats.Sum(logLikelihoods), Iterations: slices.Max(iterations), Converged: converged}, err
+	return optim.Result{Objective: floats.Sum(logLikelihoods), Iterations: slices.Max(iterations), Converged: converged}, err
 }
 
 // skillFit is EM for the five parameters of one skill.
@@ -94,7 +94,7 @@ type skillFit struct {
 	builder builder
 	pass
 	limits  *limits
-	em      climb.EM
+	em      optim.EM
 	sampled []entry
 }
 
@@ -108,7 +108,7 @@ func (f *skillFit) load(entries []entry) {
 }
 
 // fit climbs a little way from the start and from random points, and then to the top from the best of them.
-func (f *skillFit) fit(ctx context.Context, settings model.Settings, unit int, entries []entry, start, x []float64) climb.Result {
+func (f *skillFit) fit(ctx context.Context, settings model.Settings, unit int, entries []entry, start, x []float64) optim.Result {
 	f.sampled = sample(f.sampled[:0], entries, restartSample)
 	f.load(f.sampled)
 	random := rand.New(rand.NewPCG(settings.Seed, uint64(unit)))
@@ -142,7 +142,7 @@ func (f *skillFit) Step(x, next []float64) float64 {
 
 func (f *skillFit) Project(x []float64) { f.limits.project(x) }
 
-func (m *Model) report(job model.Job, l *limits, result climb.Result) model.Report {
+func (m *Model) report(job model.Job, l *limits, result optim.Result) model.Report {
 	flagged := make([]int, len(flagNames))
 	for skill := range m.pooled() {
 		if m.flags[skill]&thin == 0 && l.touched(m.unit(skill)) {

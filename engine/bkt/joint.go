@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets"
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -23,7 +23,7 @@ type jointFit struct {
 }
 
 // fitJointly goes on from the fit of each skill. The result's objective is the log-likelihood.
-func (m *Model) fitJointly(ctx context.Context, job model.Job, data *sequences, l *limits) (climb.Result, error) {
+func (m *Model) fitJointly(ctx context.Context, job model.Job, data *sequences, l *limits) (optim.Result, error) {
 	f := &jointFit{
 		m: m, limits: l, perStudent: job.Settings.BKT.StudentLearning,
 		spreadSlopes: make([]float64, m.unitCount()), spreadCurvatures: make([]float64, m.unitCount()),
@@ -35,7 +35,7 @@ func (m *Model) fitJointly(ctx context.Context, job model.Job, data *sequences, 
 	f.mixture = newMixture(ctx, job.Compute, m, len(job.Train.Students), data)
 	stop := *job.Settings.Stop
 	stop.Tolerance *= float64(m.unitCount()) // it is meant for one skill
-	em := climb.EM{Progress: job.Progress}
+	em := optim.EM{Progress: job.Progress}
 	result, err := em.Maximise(ctx, f, slices.Concat(m.skills, m.items, []float64{m.spread}), stop)
 	for unit := range m.flags {
 		m.flags[unit] &^= unconverged

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/knowtrace/knowtrace/datasets/parallel"
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
 	"github.com/knowtrace/knowtrace/engine/internal/online"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -77,7 +77,7 @@ func (m *mixture) eachUnit(do func(unit int, s *mixtureScratch)) {
 			return
 		}
 		s.enter(&m.trees[unit])
-		s.emissions, s.chains = s.emissions[:0], climb.Resize(s.chains, m.rates)
+		s.emissions, s.chains = s.emissions[:0], optim.Resize(s.chains, m.rates)
 		for _, item := range m.data.items[m.data.itemStarts[unit]:m.data.itemStarts[unit+1]] {
 			s.emissions = append(s.emissions, m.family.emission(int32(unit), item))
 		}
@@ -94,7 +94,7 @@ func (m *mixture) expect(use func(unit int, byRate []transitions)) {
 	m.weighRates()
 	clear(m.seen)
 	m.eachUnit(func(unit int, s *mixtureScratch) {
-		s.weights, s.counts = climb.Resize(s.weights, len(s.ends)*m.rates), climb.Resize(s.counts, m.rates)
+		s.weights, s.counts = optim.Resize(s.weights, len(s.ends)*m.rates), optim.Resize(s.counts, m.rates)
 		for _, l := range s.leaves {
 			floats.Add(m.row(s.weights, int(l.end)), m.row(m.posteriors, int(l.student)))
 		}
@@ -129,7 +129,7 @@ func (m *mixture) weighRates() {
 			for _, end := range m.studentEnds[m.studentStarts[student]:m.studentStarts[student+1]] {
 				floats.Add(posterior, m.row(m.ends, int(end)))
 			}
-			first, end, logSum := climb.Normalise(posterior)
+			first, end, logSum := optim.Normalise(posterior)
 			clear(posterior[:first])
 			clear(posterior[end:])
 			sum += logSum

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 )
 
 // pass is the forward-backward algorithm on a tree, scaled at every node.
@@ -35,7 +35,7 @@ func (p product) total() float64 { return p.log + math.Log(p.value) }
 
 // enter starts work on a tree, with no weight on any sequence.
 func (p *pass) enter(t *tree) {
-	p.tree, p.beliefs, p.ending = t, climb.Resize(p.beliefs, len(t.nodes)), climb.Resize(p.ending, len(t.nodes))
+	p.tree, p.beliefs, p.ending = t, optim.Resize(p.beliefs, len(t.nodes)), optim.Resize(p.ending, len(t.nodes))
 }
 
 // forward filters every sequence.

@@ -3,7 +3,7 @@ package bkt
 import (
 	"slices"
 
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 )
 
 // tree holds the sequences of one unit with their common beginnings merged, so that
@@ -50,7 +50,7 @@ func (b *builder) grow(entries []entry, mask int32) {
 	for first := 0; first < len(entries); first = b.walkers[len(b.walkers)-1].end {
 		b.walkers = append(b.walkers, walker{at: first, end: sequenceEnd(entries, first)})
 	}
-	b.endOf = climb.Resize(b.endOf, len(entries)+1)
+	b.endOf = optim.Resize(b.endOf, len(entries)+1)
 	for active := b.walkers; len(active) > 0; {
 		remaining := active[:0]
 		for _, w := range active {

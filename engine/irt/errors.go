@@ -3,17 +3,17 @@ package irt
 import (
 	"math"
 
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 )
 
-// lineWidth is the parameters of an item in one dimension.
-const lineWidth = 1 + afterLoadings
+// curveWidth is the parameters of an item in one dimension.
+const curveWidth = 1 + afterLoadings
 
 // noError stands for the standard error of a parameter that is fixed, or on a limit.
 const noError = -1
 
 // covariance is that of one item's parameters. A fixed one has a variance of 0.
-type covariance [lineWidth][lineWidth]float64
+type covariance [curveWidth][curveWidth]float64
 
 // standardErrors returns those of discrimination, difficulty, guess and slip for each
 // item, just after the last E-step, and whether they come from the full information matrix.
@@ -68,18 +68,18 @@ func (f *gridFit) ownCovariance(i int, slopeInformation float64, s *gridScratch)
 		q.information[0][0] = slopeInformation
 	}
 	for column := range c {
-		var matrix [lineWidth * lineWidth]float64
-		for j := range lineWidth {
+		var matrix [curveWidth * curveWidth]float64
+		for j := range curveWidth {
 			for k := range j + 1 {
 				if f.inside(x, j) && f.inside(x, k) {
-					matrix[j*lineWidth+k] = q.information[j][k]
+					matrix[j*curveWidth+k] = q.information[j][k]
 				} else if j == k {
-					matrix[j*lineWidth+k] = 1
+					matrix[j*curveWidth+k] = 1
 				}
 			}
 		}
-		if c[column][column] = 1; !f.inside(x, column) || !climb.Solve(matrix[:], c[column][:]) {
-			c[column] = [lineWidth]float64{}
+		if c[column][column] = 1; !f.inside(x, column) || !optim.Solve(matrix[:], c[column][:]) {
+			c[column] = [curveWidth]float64{}
 		}
 	}
 	return c
@@ -90,10 +90,10 @@ func (f *gridFit) ownCovariance(i int, slopeInformation float64, s *gridScratch)
 func (f *gridFit) setErrors(errors []float64, i int, c covariance, centre float64) {
 	curve := f.item(f.values, i).curve()
 	a, b := curve.Discrimination, curve.Difficulty
-	variances := [lineWidth]float64{c[0][0] + centre*a*a/2, (b*b*c[0][0]+2*b*c[0][1]+c[1][1])/(a*a) + centre*(1+b*b/2), c[2][2], c[3][3]}
+	variances := [curveWidth]float64{c[0][0] + centre*a*a/2, (b*b*c[0][0]+2*b*c[0][1]+c[1][1])/(a*a) + centre*(1+b*b/2), c[2][2], c[3][3]}
 	for j, variance := range variances {
-		if errors[i*lineWidth+j] = math.Sqrt(variance); !(c[j][j] > 0 && variance > 0 && variance < math.MaxFloat64) {
-			errors[i*lineWidth+j] = noError
+		if errors[i*curveWidth+j] = math.Sqrt(variance); !(c[j][j] > 0 && variance > 0 && variance < math.MaxFloat64) {
+			errors[i*curveWidth+j] = noError
 		}
 	}
 }

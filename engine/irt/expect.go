@@ -8,8 +8,8 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/parallel"
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
 	"github.com/knowtrace/knowtrace/engine/internal/online"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -109,8 +109,8 @@ func (f *gridFit) useGrid(g *grid) {
 }
 
 // maximise moves the parameters to the top. The result's objective is the log-likelihood.
-func (f *gridFit) maximise(job model.Job, values []float64) (climb.Result, error) {
-	em := climb.EM{Progress: job.Progress}
+func (f *gridFit) maximise(job model.Job, values []float64) (optim.Result, error) {
+	em := optim.EM{Progress: job.Progress}
 	result, err := em.Maximise(f.ctx, f, values, job.Settings.Stop.For(f.unknowns()))
 	result.Objective, f.values = f.logLikelihood, values
 	return result, err
@@ -118,7 +118,7 @@ func (f *gridFit) maximise(job model.Job, values []float64) (climb.Result, error
 
 // maximiseFromCoarse is maximise in one dimension. Very many students with few answers each have wide posteriors,
 // for which a third of the nodes is nearly exact. The way to the top is made on those, and only the last steps on all.
-func (f *gridFit) maximiseFromCoarse(job model.Job, values []float64) (climb.Result, error) {
+func (f *gridFit) maximiseFromCoarse(job model.Job, values []float64) (optim.Result, error) {
 	const manyStudents, fewAnswers, coarseNodes = 50_000, 8, 21
 	students := f.rights.count()
 	if students < manyStudents || f.effort[len(f.effort)-1] > fewAnswers*students || job.Settings.Stop.Iterations == 1 {
@@ -135,7 +135,7 @@ func (f *gridFit) maximiseFromCoarse(job model.Job, values []float64) (climb.Res
 	return result, err
 }
 
-// Step implements climb.Stepper. Once ctx ends its results are void.
+// Step implements optim.Stepper. Once ctx ends its results are void.
 func (f *gridFit) Step(values, next []float64) float64 {
 	f.values = values
 	f.eachItem(func(i int, _ *gridScratch) {
@@ -243,7 +243,7 @@ func (f *gridFit) posterior(rights []int32, s *gridScratch) (window, float64) {
 			floats.AddScaled(s.posterior, sumAt(f.values[axis:], rights, f.dims()+afterLoadings), abilities)
 		}
 	}
-	first, end, logLikelihood := climb.Normalise(s.posterior)
+	first, end, logLikelihood := optim.Normalise(s.posterior)
 	return window{int32(first), int32(end)}, logLikelihood
 }
 

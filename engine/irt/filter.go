@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 )
 
 // population is what is known of abilities before any answer, and how they move.
@@ -25,7 +25,7 @@ type belief struct {
 // reset starts the belief over these dimensions of a population.
 func (b *belief) reset(p *population, dims []int32) {
 	n := len(dims)
-	b.mean, b.covariance = climb.Resize(b.mean, n), climb.Resize(b.covariance, n*n)
+	b.mean, b.covariance = optim.Resize(b.mean, n), optim.Resize(b.covariance, n*n)
 	for j, axis := range dims {
 		for k := range len(dims) * bit(p.links != nil) {
 			b.covariance[j*n+k] = p.links[axis] * p.links[dims[k]]

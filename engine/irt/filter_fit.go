@@ -9,7 +9,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/parallel"
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -46,16 +46,16 @@ func (u unknown) stretch() float64 {
 }
 
 // fitFilter moves the parameters to the top. The drift is fitted unless it is 0. The result's objective is the log-likelihood.
-func fitFilter(ctx context.Context, job model.Job, d *design, log *datasets.Log, counts []tally, at *filtered) (climb.Result, error) {
+func fitFilter(ctx context.Context, job model.Job, d *design, log *datasets.Log, counts []tally, at *filtered) (optim.Result, error) {
 	f := newFilterFit(ctx, job.Compute, d, log, at)
-	smooth := climb.Smooth{Evaluate: f.evaluate, Progress: job.Progress}
+	lbfgs := optim.LBFGS{Evaluate: f.evaluate, Progress: job.Progress}
 	var x []float64
 	add := func(value, gradient *float64, limit model.Range, curvature float64) {
 		u := unknown{value, gradient, limit}
 		margin := 1e-6 * (limit.Most - limit.Least)
 		*value = model.Range{Least: limit.Least + margin, Most: limit.Most - margin}.Clamp(*value)
 		f.free, x = append(f.free, u), append(x, math.Log((*value-limit.Least)/(limit.Most-*value)))
-		smooth.Curvature = append(smooth.Curvature, curvature*u.stretch()*u.stretch())
+		lbfgs.Curvature = append(lbfgs.Curvature, curvature*u.stretch()*u.stretch())
 	}
 	gradient, answers, students := &f.gradients[0], float64(log.Len()), float64(len(log.Students))
 	if d.oneSlope {
@@ -75,7 +75,7 @@ func fitFilter(ctx context.Context, job model.Job, d *design, log *datasets.Log,
 	if at.drift > 0 {
 		add(&at.drift, &gradient.drift, drifts, 100+answers)
 	}
-	result, err := smooth.Maximise(ctx, x, job.Settings.Stop.For(len(x)))
+	result, err := lbfgs.Maximise(ctx, x, job.Settings.Stop.For(len(x)))
 	result.Objective = f.logLikelihood
 	return result, err
 }

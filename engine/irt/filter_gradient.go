@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets"
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 )
 
 // filtered is all that a filter reads. A gradient has the same shape.
@@ -61,7 +61,7 @@ func (t *tape) run(l *layout, at, gradient *filtered, log *datasets.Log, student
 	t.meet(l, items)
 	t.reset(&at.population, t.met)
 	n, product := len(t.met), 1.0
-	t.lessons, t.gains = t.lessons[:0], climb.Resize(t.gains, n*len(items))
+	t.lessons, t.gains = t.lessons[:0], optim.Resize(t.gains, n*len(items))
 	for step, i := range items {
 		t.lessons = append(t.lessons, t.observe(t.axesOf(l, i), l.item(at.items, int(i)), correct[step], at.drift, t.gains[step*n:][:n]))
 		if product *= t.lessons[step].chance; product < 1e-100 {
@@ -69,7 +69,7 @@ func (t *tape) run(l *layout, at, gradient *filtered, log *datasets.Log, student
 		}
 	}
 
-	t.adjoint, t.pull = belief{climb.Resize(t.adjoint.mean, n), climb.Resize(t.adjoint.covariance, n*n)}, climb.Resize(t.pull, n)
+	t.adjoint, t.pull = belief{optim.Resize(t.adjoint.mean, n), optim.Resize(t.adjoint.covariance, n*n)}, optim.Resize(t.pull, n)
 	for step, i := range slices.Backward(items) {
 		for j := range n {
 			gradient.drift += 2 * at.drift * t.adjoint.covariance[j*n+j]

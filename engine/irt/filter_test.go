@@ -88,6 +88,6 @@ func TestOneDimensionIsThe3PL(t *testing.T) {
 	log := simulate.IRT{Students: 500, Items: 8, Answers: 8, Parameters: 3, Dims: 1, Seed: 9}.Simulate().Log
 	line := fittest.Fit(t, ThreePL.Fit, log, Defaults)
 	f := fittest.Fit(t, FitMIRT, log, DefaultsMIRT, func(s *model.Settings) { s.MIRT.Dims, s.MIRT.Asymptotes = 1, model.LowerAsymptote })
-	fittest.AllNear(t, "parameter", f.Row(model.PerItem, "1"), line.Row(model.PerItem, "1")[:lineWidth], 0.01)
+	fittest.AllNear(t, "parameter", f.Row(model.PerItem, "1"), line.Row(model.PerItem, "1")[:curveWidth], 0.01)
 	fittest.Near(t, "the filter's log-likelihood", f.PredictedLikelihood(t), line.LogLikelihood, 1.5)
 }

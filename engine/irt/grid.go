@@ -12,8 +12,8 @@ const reach = 6
 
 // The grid of one dimension.
 const (
-	lineNodes = 61
-	lineStep  = 2.0 * reach / (lineNodes - 1)
+	axisNodes = 61
+	axisStep  = 2.0 * reach / (axisNodes - 1)
 )
 
 // grid is evenly spaced nodes within a ball, weighted by the normal density. For the
@@ -68,8 +68,8 @@ func (g *grid) logits(x item, w window, into []float64) []float64 {
 	return into
 }
 
-var linePrior = sync.OnceValue(func() (mass [lineNodes]float64) {
-	for node, logPrior := range newGrid(1, lineNodes).logPrior {
+var axisPrior = sync.OnceValue(func() (mass [axisNodes]float64) {
+	for node, logPrior := range newGrid(1, axisNodes).logPrior {
 		mass[node] = math.Exp(logPrior)
 	}
 	return mass

@@ -17,7 +17,7 @@ type information struct {
 	place []int // by parameter: its row in the matrix, or -1
 	size  int
 	// By item, wrong or right, parameter and node: the derivative of the log chance.
-	scores [][2][lineWidth][]float64
+	scores [][2][curveWidth][]float64
 }
 
 // fullCovariance returns nil unless the information is affordable and positive definite.
@@ -50,11 +50,11 @@ func (f *gridFit) fullCovariance() func(i int) covariance {
 }
 
 func (f *gridFit) newInformation() *information {
-	in := &information{gridFit: f, place: make([]int, f.size()), scores: make([][2][lineWidth][]float64, f.count())}
+	in := &information{gridFit: f, place: make([]int, f.size()), scores: make([][2][curveWidth][]float64, f.count())}
 	for i := range f.count() {
 		x := f.item(f.values, i)
 		for j := range x {
-			switch at := i*lineWidth + j; {
+			switch at := i*curveWidth + j; {
 			case !f.inside(x, j):
 				in.place[at] = -1
 			case f.oneSlope && i > 0 && j == 0:
@@ -78,7 +78,7 @@ func (f *gridFit) newInformation() *information {
 
 // eachPair visits the pairs of an item's parameters that are in the matrix.
 func (in *information) eachPair(i int, do func(j, k, row, column int)) {
-	places := in.place[i*lineWidth:][:lineWidth]
+	places := in.place[i*curveWidth:][:curveWidth]
 	for j, row := range places {
 		for k, column := range places {
 			if row >= 0 && column >= 0 {
@@ -107,12 +107,12 @@ const degrees = 4
 func (in *information) missing(forms parallel.Span, s *gridScratch) []float64 {
 	matrix, projections := make([]float64, in.size*in.size), make([][degrees]float64, in.size)
 	solved := make([]float64, in.count())
-	var basis [degrees + 1][lineNodes]float64
+	var basis [degrees + 1][axisNodes]float64
 	var rows []int
 	for form := forms.First; form < forms.End; form++ {
 		in.startForm(form, s)
 		rows = rows[:0]
-		runs(in.items.of(form), func(i int, _ float64) { rows = append(rows, in.place[i*lineWidth:][:lineWidth]...) })
+		runs(in.items.of(form), func(i int, _ float64) { rows = append(rows, in.place[i*curveWidth:][:curveWidth]...) })
 		slices.Sort(rows)
 		rows = slices.DeleteFunc(slices.Compact(rows), func(row int) bool { return row < 0 })
 		for k := range in.members.of(form) {
@@ -139,9 +139,9 @@ func (in *information) missing(forms parallel.Span, s *gridScratch) []float64 {
 }
 
 // project adds the score of so many wrong and right answers to an item.
-func (in *information) project(projections [][degrees]float64, i int, outcomes [2]float64, basis *[degrees + 1][lineNodes]float64, w window) {
+func (in *information) project(projections [][degrees]float64, i int, outcomes [2]float64, basis *[degrees + 1][axisNodes]float64, w window) {
 	for outcome, times := range outcomes {
-		for j, row := range in.place[i*lineWidth:][:lineWidth] {
+		for j, row := range in.place[i*curveWidth:][:curveWidth] {
 			if row < 0 || times == 0 {
 				continue
 			}
@@ -154,8 +154,8 @@ func (in *information) project(projections [][degrees]float64, i int, outcomes [
 }
 
 // weightedPolynomials fills in the polynomials that are orthonormal under the weights, times the weights.
-func weightedPolynomials(basis *[degrees + 1][lineNodes]float64, abilities, weights []float64) {
-	var older, old [lineNodes]float64
+func weightedPolynomials(basis *[degrees + 1][axisNodes]float64, abilities, weights []float64) {
+	var older, old [axisNodes]float64
 	for node, weight := range weights {
 		old[node], basis[0][node] = 1, weight
 	}

@@ -9,8 +9,8 @@ import (
 )
 
 func TestTheProductOfWrongAnswersEqualsTheSumOfLogs(t *testing.T) {
-	abilities := newGrid(1, lineNodes).abilities[0]
-	w, want := wrongProduct{logs: make([]float64, lineNodes), product: make([]float64, lineNodes)}, make([]float64, lineNodes)
+	abilities := newGrid(1, axisNodes).abilities[0]
+	w, want := wrongProduct{logs: make([]float64, axisNodes), product: make([]float64, axisNodes)}, make([]float64, axisNodes)
 	for range 50 { // enough to overflow many times over
 		for _, x := range []item{{1, 0, 0, 0}, {slopes.Most, intercepts.Most, 0, 0}, {slopes.Most, intercepts.Least, 0, 0}, {slopes.Least, -3, 0, 0}} {
 			w.add(x, abilities)
@@ -26,7 +26,7 @@ func TestTheProductOfWrongAnswersEqualsTheSumOfLogs(t *testing.T) {
 func TestACoarseStartEndsAtTheSameTop(t *testing.T) {
 	job, _ := fittest.Job(t, simulate.IRT{Students: 50_000, Items: 5, Answers: 5, Parameters: 2, Dims: 1, Seed: 1}.Simulate().Log, Defaults)
 	d := TwoPL.design(job)
-	f, counts := newGridFit(t.Context(), job.Compute, d, newGrid(1, lineNodes), job.Train), tallies(job.Train, d.count())
+	f, counts := newGridFit(t.Context(), job.Compute, d, newGrid(1, axisNodes), job.Train), tallies(job.Train, d.count())
 	plain, coarse := d.start(counts, job), d.start(counts, job)
 	want, err := f.maximise(job, plain)
 	fittest.Check(t, err)

@@ -65,7 +65,7 @@ func linkUnknowns(links int) int { return min(links, links*(links-1)/2) }
 // at most, or nil. Steep items can gain likelihood by lining up with a coarse one.
 func (d *design) finestGrid(log *datasets.Log) *grid {
 	const budget, perStudent, perItem = 2e8, 15, 60 // the costs at one node, relative to an answer's
-	nodesPerAxis := [][]int{1: {lineNodes}, 2: {61, 41, 31}, 3: {31, 25, 19}}
+	nodesPerAxis := [][]int{1: {axisNodes}, 2: {61, 41, 31}, 3: {31, 25, 19}}
 	if d.chosen != nil || d.dims() >= len(nodesPerAxis) {
 		return nil
 	}

@@ -3,7 +3,7 @@ package irt
 import (
 	"math"
 
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 )
 
 // widest is the most parameters of an item on a grid.
@@ -101,7 +101,7 @@ func (f *gridFit) direction(x item, q *quadratic) (step [widest]float64, longest
 		matrix[row*n+row] += 1e-9 * (1 + q.information[j][j])
 		solution[row] = q.gradient[j]
 	}
-	if climb.Solve(matrix[:n*n], solution[:n]) {
+	if optim.Solve(matrix[:n*n], solution[:n]) {
 		for row, j := range free[:n] {
 			step[j], longest = solution[row], max(longest, math.Abs(solution[row]))
 		}

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/knowtrace/knowtrace/datasets/parallel"
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 )
 
 // problem is the logistic regression of each node on the others, with one weight for both directions of a pair.
@@ -104,7 +104,7 @@ func (p *problem) sumProducts(into, right []float64, left func(*cell) float64) {
 			end, _ := slices.BinarySearch(nodes, int32((task+1)*rows))
 			dense := end-first > 1 && 3*len(nodes) > p.n
 			if dense {
-				s.row = climb.Resize(s.row, p.n)
+				s.row = optim.Resize(s.row, p.n)
 				for k, j := range nodes {
 					s.row[j] = values[k]
 				}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/parallel"
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -27,11 +27,11 @@ func (f Features) Fit(ctx context.Context, job model.Job) (model.Model, model.Re
 	if err != nil {
 		return nil, model.Report{}, err
 	}
-	smooth, x := climb.Smooth{Evaluate: r.evaluate, Curvature: r.curvature(), Progress: job.Progress}, m.weights
+	lbfgs, x := optim.LBFGS{Evaluate: r.evaluate, Curvature: r.curvature(), Progress: job.Progress}, m.weights
 	if needsTrades(job.Train, l) {
-		smooth, x = newTrades(job.Train, l).added(smooth, r, m.weights)
+		lbfgs, x = newTrades(job.Train, l).added(lbfgs, r, m.weights)
 	}
-	result, err := smooth.Maximise(ctx, x, job.Settings.Stop.For(l.size()))
+	result, err := lbfgs.Maximise(ctx, x, job.Settings.Stop.For(l.size()))
 	if err != nil {
 		return nil, model.Report{}, err
 	}

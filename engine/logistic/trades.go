@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets"
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
 	"github.com/knowtrace/knowtrace/engine/internal/online"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -59,7 +59,7 @@ func newTrades(log *datasets.Log, l *layout) *trades {
 }
 
 // added returns the objective over the weights and then the trades, and its first point. Each evaluation sets weights.
-func (t *trades) added(plain climb.Smooth, r *regression, weights []float64) (climb.Smooth, []float64) {
+func (t *trades) added(plain optim.LBFGS, r *regression, weights []float64) (optim.LBFGS, []float64) {
 	n, wider := len(weights), plain
 	wider.Curvature = slices.Concat(plain.Curvature, t.curvature(r))
 	wider.Evaluate = func(x, gradient []float64) float64 {

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/knowtrace/knowtrace/datasets/simulate"
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
 	"github.com/knowtrace/knowtrace/engine/internal/fittest"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -16,7 +16,7 @@ func TestTradesReachTheSameTopSooner(t *testing.T) {
 		plain, traded := &Model{layout: l, weights: make([]float64, l.size())}, make([]float64, l.size())
 		r, err := newRegression(t.Context(), job, plain)
 		fittest.Check(t, err)
-		objective := climb.Smooth{Evaluate: r.evaluate, Curvature: r.curvature(), Progress: job.Progress}
+		objective := optim.LBFGS{Evaluate: r.evaluate, Curvature: r.curvature(), Progress: job.Progress}
 		slow, err := objective.Maximise(t.Context(), plain.weights, stop)
 		fittest.Check(t, err)
 		objective, x := newTrades(job.Train, l).added(objective, r, traded)

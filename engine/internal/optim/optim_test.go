@@ -1,4 +1,4 @@
-package climb
+package optim
 
 import (
 	"math"
@@ -50,7 +50,7 @@ func TestEMIsAccelerated(t *testing.T) {
 }
 
 func TestSmoothFindsTheTop(t *testing.T) {
-	smooth := Smooth{Curvature: []float64{1e6, 1}, Progress: func(model.Progress) {}, Evaluate: func(x, gradient []float64) float64 {
+	smooth := LBFGS{Curvature: []float64{1e6, 1}, Progress: func(model.Progress) {}, Evaluate: func(x, gradient []float64) float64 {
 		gradient[0], gradient[1] = -2e6*(x[0]-3), -math.Sinh(x[1]+2)
 		return -1e6*(x[0]-3)*(x[0]-3) - math.Cosh(x[1]+2)
 	}}

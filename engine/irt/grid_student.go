@@ -8,15 +8,15 @@ import (
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
-// lineStudent is the posterior of one ability on the grid. The density at a node is
+// gridStudent is the posterior of one ability on the grid. The density at a node is
 // mass / rescale^rescaled, so no history underflows, and an answer costs no logarithm.
-type lineStudent struct {
+type gridStudent struct {
 	*bank
-	mass, rescaled [lineNodes]float64
+	mass, rescaled [axisNodes]float64
 
 	summary summary
 	stale   bool
-	scratch [lineWidth]float64
+	scratch [curveWidth]float64
 }
 
 const rescale = 0x1p256
@@ -28,25 +28,25 @@ type summary struct {
 	mean, variance float64
 }
 
-func abilityAt(node int) float64 { return float64(node)*lineStep - reach }
+func abilityAt(node int) float64 { return float64(node)*axisStep - reach }
 
-func newLineStudent(b *bank) *lineStudent {
-	s := &lineStudent{bank: b}
+func newGridStudent(b *bank) *gridStudent {
+	s := &gridStudent{bank: b}
 	s.Reset()
 	return s
 }
 
-func (s *lineStudent) Reset() { s.mass, s.rescaled, s.stale = linePrior(), [lineNodes]float64{}, true }
+func (s *gridStudent) Reset() { s.mass, s.rescaled, s.stale = axisPrior(), [axisNodes]float64{}, true }
 
-func (s *lineStudent) Undo(_ model.Question, original online.Student) {
-	s.mass, s.rescaled, s.stale = original.(*lineStudent).mass, original.(*lineStudent).rescaled, true
+func (s *gridStudent) Undo(_ model.Question, original online.Student) {
+	s.mass, s.rescaled, s.stale = original.(*gridStudent).mass, original.(*gridStudent).rescaled, true
 }
 
-func (s *lineStudent) Observe(q model.Question, correct bool) {
+func (s *gridStudent) Observe(q model.Question, correct bool) {
 	_, x := s.find(q, s.scratch[:])
 	low, high := x.chances(correct)
 	// The odds against knowing fall by one factor from node to node.
-	odds, factor := math.Exp(x[0]*reach-x.intercept()), math.Exp(-x[0]*lineStep)
+	odds, factor := math.Exp(x[0]*reach-x.intercept()), math.Exp(-x[0]*axisStep)
 	for node := range s.mass {
 		mass := s.mass[node] * (high + low*odds) / (1 + odds)
 		if mass < 1/rescale {
@@ -58,7 +58,7 @@ func (s *lineStudent) Observe(q model.Question, correct bool) {
 	s.stale = true
 }
 
-func (s *lineStudent) posterior() *summary {
+func (s *gridStudent) posterior() *summary {
 	if s.stale {
 		s.summarise()
 		s.stale = false
@@ -66,8 +66,8 @@ func (s *lineStudent) posterior() *summary {
 	return &s.summary
 }
 
-func (s *lineStudent) summarise() {
-	var density [lineNodes]float64
+func (s *gridStudent) summarise() {
+	var density [axisNodes]float64
 	fewest, peak := s.rescaled[0], 0
 	for _, times := range s.rescaled {
 		if times < fewest {
@@ -85,27 +85,27 @@ func (s *lineStudent) summarise() {
 			peak = node
 		}
 	}
-	first, end, negligible := 0, lineNodes, 1e-10*density[peak]
+	first, end, negligible := 0, axisNodes, 1e-10*density[peak]
 	for density[first] < negligible {
 		first++
 	}
 	for density[end-1] < negligible {
 		end--
 	}
-	s.summary.set(abilityAt(first), lineStep, density[first:end]...)
-	if s.summary.variance < lineStep*lineStep/2 {
-		s.sharpen(max(1, min(peak, lineNodes-2)))
+	s.summary.set(abilityAt(first), axisStep, density[first:end]...)
+	if s.summary.variance < axisStep*axisStep/2 {
+		s.sharpen(max(1, min(peak, axisNodes-2)))
 	}
 }
 
 // sharpen is for a posterior too narrow for the grid, which by then is normal: the
 // parabola through three logarithms gives its mean and variance.
-func (s *lineStudent) sharpen(peak int) {
+func (s *gridStudent) sharpen(peak int) {
 	logAt := func(node int) float64 { return math.Log(s.mass[node]) - s.rescaled[node]*math.Log(rescale) }
 	below, at, above := logAt(peak-1), logAt(peak), logAt(peak+1)
 	if bend := 2*at - below - above; bend > 1 {
-		mean := abilityAt(peak) + lineStep*max(-1, min(1, (above-below)/(2*bend)))
-		step := lineStep * math.Sqrt(3/bend)
+		mean := abilityAt(peak) + axisStep*max(-1, min(1, (above-below)/(2*bend)))
+		step := axisStep * math.Sqrt(3/bend)
 		s.summary.set(mean-step, step, 1, 4, 1) // the three Gauss-Hermite points
 	}
 }
@@ -115,7 +115,7 @@ func (p *summary) set(first, step float64, weights ...float64) {
 	for i, weight := range weights {
 		total, places, squares = total+weight, places+weight*float64(i), squares+weight*float64(i*i)
 	}
-	p.first, p.step, p.weights = first, step, slices.Grow(p.weights[:0], lineNodes)[:len(weights)]
+	p.first, p.step, p.weights = first, step, slices.Grow(p.weights[:0], axisNodes)[:len(weights)]
 	scale := 1 / total
 	for i, weight := range weights {
 		p.weights[i] = weight * scale
@@ -133,7 +133,7 @@ func (p *summary) right(x item) float64 {
 	return x.rightIf(knows)
 }
 
-func (s *lineStudent) Predict(q model.Question) model.Prediction {
+func (s *gridStudent) Predict(q model.Question) model.Prediction {
 	_, x := s.find(q, s.scratch[:])
 	p := s.posterior()
 	return predictionOf(x.curve(), p.right(x), p.mean)
@@ -144,21 +144,21 @@ func predictionOf(curve model.ItemCurve, right, ability float64) model.Predictio
 }
 
 // Mastery is the chance of a right answer to the skill's typical item.
-func (s *lineStudent) Mastery(skill int32) float64 {
+func (s *gridStudent) Mastery(skill int32) float64 {
 	return s.posterior().right(s.typicalOf(int(skill)))
 }
 
-func (s *lineStudent) Abilities() (means, errors []float64) {
+func (s *gridStudent) Abilities() (means, errors []float64) {
 	p := s.posterior()
 	return []float64{p.mean}, []float64{math.Sqrt(p.variance)}
 }
 
-func (s *lineStudent) AppendBinary(state []byte) ([]byte, error) {
+func (s *gridStudent) AppendBinary(state []byte) ([]byte, error) {
 	return online.AppendFloats(online.AppendFloats(state, s.mass[:]), s.rescaled[:]), nil
 }
 
-func (s *lineStudent) UnmarshalBinary(state []byte) error {
-	var mass, rescaled [lineNodes]float64
+func (s *gridStudent) UnmarshalBinary(state []byte) error {
+	var mass, rescaled [axisNodes]float64
 	state, err := online.ReadFloats(state, mass[:], model.Range{Least: 1 / rescale, Most: 2})
 	if err == nil {
 		err = online.ReadLast(state, rescaled[:], model.Range{Most: 1 << 50})

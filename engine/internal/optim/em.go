@@ -1,5 +1,5 @@
-// Package climb maximises likelihoods: by accelerated EM, or by L-BFGS from a gradient.
-package climb
+// Package optim maximises likelihoods: by accelerated EM, or by L-BFGS from a gradient.
+package optim
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
-// Result tells how a climb ended.
+// Result tells how an optimisation ended.
 type Result struct {
 	Objective  float64
 	Iterations int

@@ -7,38 +7,38 @@ import (
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets"
-	"github.com/knowtrace/knowtrace/engine/internal/climb"
 	"github.com/knowtrace/knowtrace/engine/internal/online"
+	"github.com/knowtrace/knowtrace/engine/internal/optim"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
-// Line is a model of one fixed ability, by the number of parameters of an item.
-type Line int
+// Unidimensional is a model of one fixed ability, by the number of parameters of an item.
+type Unidimensional int
 
 // The models of one fixed ability. In Rasch all items share one discrimination.
 const (
-	Rasch Line = iota + 1
+	Rasch Unidimensional = iota + 1
 	TwoPL
 	ThreePL
 	FourPL
 )
 
-// Defaults declares the settings of a Line.
+// Defaults declares the settings of a Unidimensional model.
 func Defaults(s *model.Settings) {
 	s.Declare(slices.Concat(model.IRTOptions, model.StoppingOptions)...)
 }
 
-func (l Line) design(job model.Job) *design {
+func (u Unidimensional) design(job model.Job) *design {
 	d := newDesign(job, newLayout(job.Shape.Items, 1, nil), model.NoAsymptotes)
-	d.oneSlope, d.guess, d.slip = l == Rasch, l >= ThreePL, l == FourPL
+	d.oneSlope, d.guess, d.slip = u == Rasch, u >= ThreePL, u == FourPL
 	return d
 }
 
 // Fit implements model.Kind's function.
-func (l Line) Fit(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
-	d, log := l.design(job), online.WithItems(job.Train)
+func (u Unidimensional) Fit(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
+	d, log := u.design(job), online.WithItems(job.Train)
 	counts := tallies(log, d.count())
-	values, f := d.start(counts, job), newGridFit(ctx, job.Compute, d, newGrid(1, lineNodes), log)
+	values, f := d.start(counts, job), newGridFit(ctx, job.Compute, d, newGrid(1, axisNodes), log)
 	result, err := f.maximiseFromCoarse(job, values)
 	if err != nil {
 		return nil, model.Report{}, err
@@ -48,11 +48,11 @@ func (l Line) Fit(ctx context.Context, job model.Job) (model.Model, model.Report
 	if !full {
 		report.Notes = append(report.Notes, "standard errors are approximate: they leave out how items depend on each other, apart from the scale")
 	}
-	return &lineModel{b, errors, l}, report, ctx.Err()
+	return &gridModel{b, errors, u}, report, ctx.Err()
 }
 
 // finish returns the items and the report of a fit that had so many unknowns besides those of the items.
-func (d *design) finish(job model.Job, log *datasets.Log, counts []tally, values []float64, result climb.Result, others int) (*bank, model.Report) {
+func (d *design) finish(job model.Job, log *datasets.Log, counts []tally, values []float64, result optim.Result, others int) (*bank, model.Report) {
 	b := newBank(d.layout, values, d.itemSkills, job.Shape.Skills)
 	report := model.LikelihoodReport(model.Likelihood{
 		LogLikelihood: result.Objective, Parameters: d.unknowns() + others, Iterations: result.Iterations, Converged: result.Converged,
@@ -93,38 +93,38 @@ func (x item) flags() string {
 	return ""
 }
 
-// lineModel is a fitted Line.
-type lineModel struct {
+// gridModel is a fitted Unidimensional model, which follows a student on the grid.
+type gridModel struct {
 	*bank
-	errors []float64 // [item, lineWidth]
-	line   Line
+	errors  []float64 // [item, curveWidth]
+	variant Unidimensional
 }
 
-func (m *lineModel) Predict(ctx context.Context, log *datasets.Log, on model.Compute) (*model.Predictions, error) {
-	return online.Predict(ctx, log, on, m.Traits(), func() *lineStudent { return newLineStudent(m.bank) })
+func (m *gridModel) Predict(ctx context.Context, log *datasets.Log, on model.Compute) (*model.Predictions, error) {
+	return online.Predict(ctx, log, on, m.Traits(), func() *gridStudent { return newGridStudent(m.bank) })
 }
 
-func (m *lineModel) NewTracer() model.Tracer { return online.Tracer(newLineStudent(m.bank)) }
+func (m *gridModel) NewTracer() model.Tracer { return online.Tracer(newGridStudent(m.bank)) }
 
-func (m *lineModel) Store(t *model.Tensors) {
+func (m *gridModel) Store(t *model.Tensors) {
 	m.store(t)
-	model.Put(t, "irt.errors", m.errors, m.count(), lineWidth)
+	model.Put(t, "irt.errors", m.errors, m.count(), curveWidth)
 }
 
 // Load implements model.Kind's function.
-func (l Line) Load(_ model.Settings, shape model.Shape, t *model.Tensors) (model.Model, error) {
+func (u Unidimensional) Load(_ model.Settings, shape model.Shape, t *model.Tensors) (model.Model, error) {
 	loader := &online.Loader{Tensors: t}
-	errors := loader.Floats("irt.errors", model.Range{Least: noError, Most: math.MaxFloat64}, shape.Items, lineWidth)
+	errors := loader.Floats("irt.errors", model.Range{Least: noError, Most: math.MaxFloat64}, shape.Items, curveWidth)
 	b, err := loadBank(loader, newLayout(shape.Items, 1, nil), shape.Skills)
-	return &lineModel{b, errors, l}, err
+	return &gridModel{b, errors, u}, err
 }
 
-func (m *lineModel) Parameters() []model.Table {
+func (m *gridModel) Parameters() []model.Table {
 	table := m.curveTable("discrimination_se", "difficulty_se", "guess_se", "slip_se")
 	curve := table.Row
 	table.Row = func(i int, values []float64) []float64 {
 		values = curve(i, values)
-		for _, e := range m.errors[i*lineWidth:][:lineWidth] {
+		for _, e := range m.errors[i*curveWidth:][:curveWidth] {
 			if e == noError {
 				e = math.NaN()
 			}
@@ -132,7 +132,7 @@ func (m *lineModel) Parameters() []model.Table {
 		}
 		return values
 	}
-	if m.line == Rasch {
+	if m.variant == Rasch {
 		table = m.withLogits(table)
 	}
 	return []model.Table{table}

@@ -32,7 +32,7 @@ func overAbility(f func(ability float64) float64) float64 {
 
 func TestTracerByHand(t *testing.T) {
 	first, second := item{1.2, 0.3, 0.2, 0.1}, item{0.7, -1, 0, 0}
-	tracer := (&lineModel{bank: newBank(newLayout(2, 1, nil), slices.Concat(first, second), [][]int32{{0}, {1}}, 2)}).NewTracer()
+	tracer := (&gridModel{bank: newBank(newLayout(2, 1, nil), slices.Concat(first, second), [][]int32{{0}, {1}}, 2)}).NewTracer()
 	means, errors := tracer.(model.AbilityTracer).Abilities()
 	fittest.AllNear(t, "the prior's moment", append(means, errors...), []float64{0, 1}, 1e-6)
 
@@ -48,7 +48,7 @@ func TestTracerByHand(t *testing.T) {
 }
 
 func TestLongHistoryKeepsItsPrecision(t *testing.T) {
-	tracer := (&lineModel{bank: newBank(newLayout(1, 1, nil), item{1, 0, 0, 0}, [][]int32{{0}}, 1)}).NewTracer()
+	tracer := (&gridModel{bank: newBank(newLayout(1, 1, nil), item{1, 0, 0, 0}, [][]int32{{0}}, 1)}).NewTracer()
 	const answers = 100_000
 	for step := range answers { // the wrong ones come last, when the true ability has long been ruled out
 		tracer.Observe(model.Question{}, step < 0.63*answers)
@@ -63,15 +63,15 @@ func curveOf(x []float64) model.ItemCurve {
 }
 
 func TestRecoversPlantedItems(t *testing.T) {
-	for line := Rasch; line <= FourPL; line++ {
-		planted := simulate.IRT{Students: 4000, Items: 20, Answers: 20, Parameters: int(line), Dims: 1, Seed: 4}.Simulate()
-		f := fittest.Fit(t, line.Fit, planted.Log, Defaults)
+	for variant := Rasch; variant <= FourPL; variant++ {
+		planted := simulate.IRT{Students: 4000, Items: 20, Answers: 20, Parameters: int(variant), Dims: 1, Seed: 4}.Simulate()
+		f := fittest.Fit(t, variant.Fit, planted.Log, Defaults)
 		var squares float64
 		for i, name := range planted.Parameters.IDs {
 			row, truth := f.Row(model.PerItem, name), planted.Parameters.Rows[i]
-			for j := range max(2, int(line)) {
-				z := (row[j] - truth[j]) / row[lineWidth+j]
-				squares += z * z / float64(20*max(2, line))
+			for j := range max(2, int(variant)) {
+				z := (row[j] - truth[j]) / row[curveWidth+j]
+				squares += z * z / float64(20*max(2, variant))
 			}
 			for _, ability := range []float64{-1, 0, 1} {
 				fittest.Near(t, "item "+name+"'s curve", curveOf(row).At(ability), curveOf(truth).At(ability), 0.05)
@@ -80,7 +80,7 @@ func TestRecoversPlantedItems(t *testing.T) {
 		// All errors share those of the scale, so their mean square varies widely.
 		fittest.Near(t, "the root mean square z-score", math.Sqrt(squares), 1, 0.55)
 		fittest.Near(t, "the log-likelihood", f.LogLikelihood, f.PredictedLikelihood(t), 0.01)
-		if want := []int{21, 40, 60, 80}[line-1]; f.Parameters != want || f.AIC != float64(2*want)-2*f.LogLikelihood || f.Notes != nil {
+		if want := []int{21, 40, 60, 80}[variant-1]; f.Parameters != want || f.AIC != float64(2*want)-2*f.LogLikelihood || f.Notes != nil {
 			t.Errorf("got %+v, %q", f.Likelihood, f.Notes)
 		}
 	}
@@ -88,10 +88,10 @@ func TestRecoversPlantedItems(t *testing.T) {
 
 // logPosterior is written out plainly: curves holds each item's discrimination, difficulty, guess and slip.
 func logPosterior(d *design, log *datasets.Log, curves []float64) (sum float64) {
-	g := newGrid(1, lineNodes)
-	chances := make([][lineNodes][2]float64, d.count())
+	g := newGrid(1, axisNodes)
+	chances := make([][axisNodes][2]float64, d.count())
 	for i := range chances {
-		c := curves[i*lineWidth:]
+		c := curves[i*curveWidth:]
 		x := item{c[0], -c[0] * c[1], c[2], c[3]}
 		for j := range x {
 			sum += d.prior(i, x, j).value
@@ -102,7 +102,7 @@ func logPosterior(d *design, log *datasets.Log, curves []float64) (sum float64) 
 	}
 	for s := range log.Students {
 		var marginal float64
-		for node, mass := range linePrior() {
+		for node, mass := range axisPrior() {
 			for a := log.Starts[s]; a < log.Starts[s+1]; a++ {
 				mass *= chances[log.Item[a]][node][bit(log.Correct[a])]
 			}
@@ -114,30 +114,30 @@ func logPosterior(d *design, log *datasets.Log, curves []float64) (sum float64) 
 }
 
 func TestEstimateIsTheTopAndErrorsAreItsCurvature(t *testing.T) {
-	for _, line := range []Line{Rasch, TwoPL, FourPL} {
+	for _, variant := range []Unidimensional{Rasch, TwoPL, FourPL} {
 		// Sparse, with repeated attempts.
-		log := simulate.IRT{Students: 200, Items: 3, Answers: 7, Parameters: int(line), Dims: 1, Seed: 5}.Simulate().Log
-		f := fittest.Fit(t, line.Fit, log, Defaults, noPrior, func(s *model.Settings) {
-			if line == FourPL {
+		log := simulate.IRT{Students: 200, Items: 3, Answers: 7, Parameters: int(variant), Dims: 1, Seed: 5}.Simulate().Log
+		f := fittest.Fit(t, variant.Fit, log, Defaults, noPrior, func(s *model.Settings) {
+			if variant == FourPL {
 				s.IRT.Prior = model.WeakPrior
 			}
 		})
-		m, d := f.Model.(*lineModel), line.design(f.Job)
+		m, d := f.Model.(*gridModel), variant.design(f.Job)
 		d.start(tallies(f.Job.Train, 3), f.Job)
 		var curves, top, errors []float64
 		var places []int
 		for i, curve := range m.ItemCurves() {
 			curves = curve.Append(curves)
-			for j := bit(line == Rasch && i > 0); j < d.fitted(lineWidth); j++ {
-				places, top, errors = append(places, i*lineWidth+j), append(top, curves[i*lineWidth+j]), append(errors, m.errors[i*lineWidth+j])
+			for j := bit(variant == Rasch && i > 0); j < d.fitted(curveWidth); j++ {
+				places, top, errors = append(places, i*curveWidth+j), append(top, curves[i*curveWidth+j]), append(errors, m.errors[i*curveWidth+j])
 			}
 		}
 		objective := func(x []float64) float64 {
 			for n, place := range places {
 				curves[place] = x[n]
 			}
-			if line == Rasch {
-				curves[lineWidth], curves[2*lineWidth] = x[0], x[0]
+			if variant == Rasch {
+				curves[curveWidth], curves[2*curveWidth] = x[0], x[0]
 			}
 			return -logPosterior(d, f.Job.Train, curves)
 		}
@@ -147,7 +147,7 @@ func TestEstimateIsTheTopAndErrorsAreItsCurvature(t *testing.T) {
 		fd.Hessian(&hessian, objective, top, &fd.Settings{Formula: fd.Central, Step: 1e-4})
 		fittest.Check(t, inverse.Inverse(&hessian))
 		for n, got := range errors {
-			fittest.Near(t, "the ratio of standard errors", got/math.Sqrt(inverse.At(n, n)), 1, map[bool]float64{false: 0.002, true: 0.1}[line == FourPL])
+			fittest.Near(t, "the ratio of standard errors", got/math.Sqrt(inverse.At(n, n)), 1, map[bool]float64{false: 0.002, true: 0.1}[variant == FourPL])
 		}
 	}
 }
@@ -155,7 +155,7 @@ func TestEstimateIsTheTopAndErrorsAreItsCurvature(t *testing.T) {
 func TestApproximateErrorsAreNearTheFullOnes(t *testing.T) {
 	job, _ := fittest.Job(t, simulate.IRT{Students: 1500, Items: 60, Answers: 60, Parameters: 2, Dims: 1, Seed: 6}.Simulate().Log, Defaults)
 	d := TwoPL.design(job)
-	values, f := d.start(tallies(job.Train, d.count()), job), newGridFit(t.Context(), job.Compute, d, newGrid(1, lineNodes), job.Train)
+	values, f := d.start(tallies(job.Train, d.count()), job), newGridFit(t.Context(), job.Compute, d, newGrid(1, axisNodes), job.Train)
 	_, err := f.maximise(job, values)
 	fittest.Check(t, err)
 	exact, full := f.standardErrors()
@@ -169,21 +169,21 @@ func TestApproximateErrorsAreNearTheFullOnes(t *testing.T) {
 
 func TestPriorsKeepConstantItemsFinite(t *testing.T) {
 	log := fittest.Log(slices.Repeat([]string{"easy+ hard- a+ b+", "easy+ hard- a- b-", "easy+ hard- a+ b-", "a+"}, 25)...)
-	for line := Rasch; line <= FourPL; line++ {
-		f := fittest.Fit(t, line.Fit, log, Defaults)
+	for variant := Rasch; variant <= FourPL; variant++ {
+		f := fittest.Fit(t, variant.Fit, log, Defaults)
 		if easy, hard := f.Row(model.PerItem, "easy")[1], f.Row(model.PerItem, "hard")[1]; !(easy > -10 && easy < -2 && hard > 2 && hard < 10) {
-			t.Errorf("model %d: the difficulties are %v and %v", line, easy, hard)
+			t.Errorf("model %d: the difficulties are %v and %v", variant, easy, hard)
 		}
-		plain := fittest.Fit(t, line.Fit, log, Defaults, noPrior).Model.(*lineModel)
+		plain := fittest.Fit(t, variant.Fit, log, Defaults, noPrior).Model.(*gridModel)
 		if easy := plain.item(plain.values, 0); !model.Finite(plain.values) || easy.flags() == "" {
-			t.Errorf("model %d without priors: %v is not flagged", line, easy)
+			t.Errorf("model %d without priors: %v is not flagged", variant, easy)
 		}
 	}
 }
 
 func TestDiscriminationStaysPositive(t *testing.T) {
 	log := fittest.Log(slices.Repeat([]string{"a+ b+ c+ odd-", "a- b- c- odd+", "a+ b- c+ odd-", "a- b+ c- odd+", "a- b+ c+ odd+"}, 20)...)
-	m := fittest.Fit(t, TwoPL.Fit, log, Defaults, noPrior).Model.(*lineModel)
+	m := fittest.Fit(t, TwoPL.Fit, log, Defaults, noPrior).Model.(*gridModel)
 	if odd := m.item(m.values, 3); odd[0] <= 0 || odd.flags() != "flat" {
 		t.Errorf("got %v", odd)
 	}

@@ -1,4 +1,4 @@
-package climb
+package optim
 
 // Solve replaces b by the solution of a x = b, and reports whether the symmetric
 // matrix a is positive definite. It reads and spoils only a's lower triangle.

@@ -1,4 +1,4 @@
-package climb
+package optim
 
 import (
 	"context"
@@ -12,8 +12,8 @@ import (
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
-// Smooth is an objective with a gradient.
-type Smooth struct {
+// LBFGS maximises a smooth objective from its gradient, by the limited-memory BFGS method of gonum/optimize.
+type LBFGS struct {
 	// Evaluate returns the objective at x, and fills in its gradient.
 	Evaluate func(x, gradient []float64) float64
 	// Curvature is a rough size of the second derivative in each unknown. It must be positive.
@@ -21,9 +21,9 @@ type Smooth struct {
 	Progress  func(model.Progress)
 }
 
-// Maximise moves x to a local maximum by L-BFGS. The last call of Evaluate is at the final x.
-func (s Smooth) Maximise(ctx context.Context, x []float64, stop model.Stopping) (Result, error) {
-	p := &scaled{Smooth: s, x: x, gradient: make([]float64, len(x)), scale: make([]float64, len(x))}
+// Maximise moves x to a local maximum. The last call of Evaluate is at the final x.
+func (s LBFGS) Maximise(ctx context.Context, x []float64, stop model.Stopping) (Result, error) {
+	p := &scaled{LBFGS: s, x: x, gradient: make([]float64, len(x)), scale: make([]float64, len(x))}
 	start := make([]float64, len(x))
 	for i, curvature := range s.Curvature {
 		p.scale[i] = 1 / math.Sqrt(curvature)
@@ -54,7 +54,7 @@ func (s Smooth) Maximise(ctx context.Context, x []float64, stop model.Stopping) 
 // scaled is the objective in units of like curvature. It keeps its last value,
 // because the optimiser asks for value and gradient apart.
 type scaled struct {
-	Smooth
+	LBFGS
 	x, scale     []float64
 	at, gradient []float64 // the gradient is of the negated objective
 	objective    float64
