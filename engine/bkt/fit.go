@@ -23,6 +23,9 @@ func ForgettingDefaults(s *model.Settings) { s.Declare(model.BKTOptions(true)...
 
 // Fit fits BKT without forgetting.
 func Fit(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
+	if limitsOf(job.Settings.BKT, true).ranges[forget].Least > model.ChainMargin {
+		return nil, model.Report{}, &model.SettingError{Name: "model", Problem: "is bkt, which never forgets: to set forget, use bkt-forget"}
+	}
 	return fit(ctx, job, limitsOf(job.Settings.BKT, false))
 }
 

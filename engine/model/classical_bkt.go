@@ -34,7 +34,7 @@ func BKTOptions(forgets bool) []Declaration {
 		Option[string]{
 			Name: "fixed", Help: "values that are not fitted, as in " + fixedExample,
 			Field: func(s *Settings) *string { return &part(&s.BKT).Fixed },
-			Check: func(s Settings) error { return s.BKT.check(forgets) },
+			Check: func(s Settings) error { return s.BKT.check() },
 		},
 		Option[string]{
 			Name: "bounds", Help: "ranges for prior, learn, forget, guess or slip, as in " + boundsExample,
@@ -86,17 +86,12 @@ func BKTOptions(forgets bool) []Declaration {
 
 const boundsExample, fixedExample = "guess=0:0.3,slip=0:0.1", "guess=0.25,slip=0.1"
 
-func (b *BKT) check(forgets bool) error {
+func (b *BKT) check() error {
 	r, err := b.Ranges(true)
-	switch {
-	case err != nil:
-		return err
-	case !forgets && r[chainForget].Least > ChainMargin:
-		return &SettingError{"model", "is bkt, which never forgets: to set forget, use bkt-forget"}
-	case !b.AllowInverted && r[chainGuess].Least+r[chainSlip].Least > 1-ChainMargin:
+	if err == nil && !b.AllowInverted && r[chainGuess].Least+r[chainSlip].Least > 1-ChainMargin {
 		return &SettingError{"allow-inverted", "is needed for a guess and a slip that add up to 1 or more"}
 	}
-	return nil
+	return err
 }
 
 // ChainNames names the parameters of a SkillChain, in order.
