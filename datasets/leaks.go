@@ -16,7 +16,7 @@ func SharedStudents(train, test *Log) (shared []string) {
 
 // Warnings says what in a log would inflate a model's scores, a line each.
 func Warnings(log *Log) []string {
-	if r := (Holdout{Log: log}).Repeats(); r.Rows > 0 {
+	if r := (Holdout{Log: log, AsIs: true}).Repeats(); r.Rows > 0 {
 		return []string{r.Cause + ". Such rows inflate scores"}
 	}
 	return nil

@@ -15,7 +15,7 @@ func TestRepeatedRowsAreThoseThatMergingRemoves(t *testing.T) {
 	}
 	rows := build(answers)
 	merged := readText(t, written(t, rows, "a.csv"))
-	if repeated := (Holdout{Log: rows}).Repeats().Mergeable; repeated == 0 || repeated != rows.Len()-merged.Len() {
+	if repeated := (Holdout{Log: rows, AsIs: true}).Repeats().Mergeable; repeated == 0 || repeated != rows.Len()-merged.Len() {
 		t.Errorf("%d rows count as repeated, and merging removed %d", repeated, rows.Len()-merged.Len())
 	}
 	if len(Warnings(rows)) != 1 || Warnings(merged) != nil {

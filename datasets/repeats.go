@@ -28,7 +28,7 @@ type Repeats struct {
 // Rows are sorted into kinds by their ids, times and places alone. A row is a repeat if the
 // other rows of its kind nearly always agree with an earlier row, whether or not it does itself.
 func (h Holdout) Repeats() Repeats {
-	suspects, r := findSuspects(cmp.Or(h.Whole, h.Log)), Repeats{AsIs: h.AsIs}
+	suspects, r := findSuspects(cmp.Or(h.Whole, h.Log), h.AsIs), Repeats{AsIs: h.AsIs}
 	if suspects == nil {
 		return r
 	}
@@ -37,7 +37,7 @@ func (h Holdout) Repeats() Repeats {
 		r.Others = slices.Repeat([]bool{true}, h.Log.Len())
 	}
 	var rows [relations]int
-	for e := range echoes(h.Log) {
+	for e := range echoes(h.Log, h.AsIs) {
 		if r.Others[e.row] && suspects.repeats(e) {
 			r.Others[e.row] = false
 			r.Rows++
@@ -49,7 +49,6 @@ func (h Holdout) Repeats() Repeats {
 	}
 	r.Mergeable = rows[newSkill] + rows[sameInstant]
 	r.Copies = rows[nextCopy] + rows[laterCopy] + rows[delayedCopy] + rows[rerun]
-	r.AsIs = r.AsIs || r.Mergeable > 0
 	var causes []string
 	for relation, count := range rows {
 		if count > 0 {
@@ -67,7 +66,7 @@ func Retries(log *Log) (rows, agreeing int) {
 	if log.hasOneKindOfID() { // it may be that of a skill
 		return 0, 0
 	}
-	for e := range echoes(log) {
+	for e := range echoes(log, false) {
 		if e.relation == nextCopy {
 			rows, agreeing = rows+1, agreeing+bit(e.right != 1)
 		}
@@ -146,15 +145,15 @@ func (s *suspects) add(kind echoKind) *kindTally {
 }
 
 // findSuspects returns nil for a log without repeats.
-func findSuspects(log *Log) *suspects {
+func findSuspects(log *Log, asIs bool) *suspects {
 	s := &suspects{log: log, byPair: map[echoKind]*kindTally{}}
-	for e := range echoes(log) {
+	for e := range echoes(log, asIs) {
 		s.tally(e.echoKind).agreement[e.right]++
 	}
 	var surplus, rows [relations]float64
 	for _, kind := range s.kinds {
 		relation, kappa := kind.relation, suspectKappa
-		if !log.hasOneKindOfID() && (relation == nextCopy || relation == laterCopy) {
+		if !log.hasOneKindOfID() && (relation == nextCopy || relation == laterCopy || relation == sameItem) {
 			kappa = suspectItemKappa
 		}
 		if kind.certain() {
@@ -202,6 +201,8 @@ func (s *suspects) cause(relation int) string {
 		return "look like copies of a whole history or day: they have the ids of its rows, in order, and nearly always their outcomes"
 	case sameID:
 		return fmt.Sprintf("look like copies: they have the id of the row before, such as %q%s. Without item ids they cannot be merged", first, agree)
+	case sameItem:
+		return "look like repeated rows of multi-skill answers: they have the item of the row before" + agree + ", but their order or event ids differ"
 	case sameTime:
 		return "look like repeated rows of multi-skill answers: they have the time of the row before" + agree + ". Without item ids they cannot be merged"
 	default:

@@ -8,10 +8,11 @@ import (
 
 // The relations in which a row can stand to an earlier row of its student.
 const (
-	// These two are certain to be one answer.
+	// These two are certain to be one answer, in rows that were kept AsIs. Otherwise reading had cause to keep them apart.
 	newSkill    = iota // the item and time of the row before, under another skill
 	sameInstant        // the item and time of an earlier row, by a clock with seconds
 
+	sameItem    // newSkill, where it is not certain
 	nextCopy    // the ids of the row before, at the same time or an unknown one
 	laterCopy   // the same, of a row further back
 	delayedCopy // the ids of the row before, at another time
@@ -56,14 +57,12 @@ func (l *Log) idName(id int16) string {
 	return l.Skills.Join(l.Sets.Skills(int32(id)))
 }
 
-// hasSeconds reports whether the clock is finer than minutes.
-func (l *Log) hasSeconds() bool {
-	for a := 1; a < len(l.Time); a++ {
-		if gap := l.Time[a] - l.Time[a-1]; !math.IsNaN(gap) && math.Mod(gap, 60) != 0 {
-			return true
-		}
+func (l *Log) hasFineClock() bool {
+	var clock resolution
+	for _, time := range l.Time {
+		clock.add(time)
 	}
-	return false
+	return clock.isFine()
 }
 
 func (l *Log) sameIDs(a, b int) bool {
@@ -71,9 +70,9 @@ func (l *Log) sameIDs(a, b int) bool {
 }
 
 // echoes yields every echo of a log, a row's certain one first. It looks at outcomes only to count them.
-func echoes(log *Log) iter.Seq[echo] {
+func echoes(log *Log, asIs bool) iter.Seq[echo] {
 	return func(yield func(echo) bool) {
-		f := echoFinder{Log: log, ids: log.Set, none: NoSkills, seconds: log.hasSeconds(), yield: yield}
+		f := echoFinder{Log: log, ids: log.Set, none: NoSkills, asIs: asIs, seconds: log.hasFineClock(), yield: yield}
 		ids := log.Sets.Len()
 		if log.Items.Len() > 0 {
 			f.ids, f.none, ids = log.Item, None, log.Items.Len()
@@ -97,10 +96,10 @@ func echoes(log *Log) iter.Seq[echo] {
 
 type echoFinder struct {
 	*Log
-	ids      []int32 // by row: its item, or its set of skills in a log without items
-	none     int32   // the id of a row without one
-	seconds  bool
-	firstRow []int // by id: its first row at the latest time at which it occurred
+	ids           []int32 // by row: its item, or its set of skills in a log without items
+	none          int32   // the id of a row without one
+	asIs, seconds bool
+	firstRow      []int // by id: its first row at the latest time at which it occurred
 
 	yield   func(echo) bool
 	stopped bool
@@ -132,9 +131,11 @@ func (f *echoFinder) atOneTime(from, to int) {
 			f.firstRow[id] = a
 		}
 		switch earlier := f.firstRow[id]; {
-		case continued:
+		case continued && f.asIs:
 			f.add(echoKind{relation: newSkill}, a-1, a)
-		case earlier < a && timed && f.seconds && f.Item[a] != None:
+		case continued:
+			f.add(echoKind{relation: sameItem, odd: int16((a - from) % 2)}, a-1, a)
+		case earlier < a && f.asIs && timed && f.seconds && f.Item[a] != None:
 			f.add(echoKind{relation: sameInstant}, earlier, a)
 			certain = true
 		case run > 0:

@@ -63,23 +63,24 @@ func TestRepeatsAreFoundAndOrdinaryRowsAreNot(t *testing.T) {
 		cause     string
 		mergeable bool
 	}{
-		"copies by the clock":      {unchanged, eachRow(3, unchanged), "are copies", true},
-		"rows of one answer":       {untimed, eachRow(3, otherSkill), "under another skill", true},
-		"copies without times":     {untimed, eachRow(3, unchanged), "look like copies", false},
-		"copies with coarse times": {byTheHour, eachRow(3, unchanged), "look like copies", false},
-		"copies logged late":       {unchanged, eachRow(8, func(a *Answer) { a.Time = a.Time.Add(time.Second) }), "logged late", false},
-		"copies without items":     {onlySkills, eachRow(8, unchanged), "look like copies", false},
-		"a file saved twice":       {untimed, twice, "whole history", false},
-		"twin skills":              {onlySkills, eachRow(3, otherSkill), "pairs of skills", false},
-		"skills at one time":       {noItems, eachRow(3, otherSkill), "the time of the row before", false},
+		"copies by the clock":       {unchanged, eachRow(3, unchanged), "are copies", true},
+		"rows of one answer":        {untimed, eachRow(3, otherSkill), "under another skill", true},
+		"rows that were kept apart": {untimed, eachRow(3, otherSkill), "order or event ids differ", false},
+		"copies without times":      {untimed, eachRow(3, unchanged), "look like copies", false},
+		"copies with coarse times":  {byTheHour, eachRow(3, unchanged), "look like copies", false},
+		"copies logged late":        {unchanged, eachRow(8, func(a *Answer) { a.Time = a.Time.Add(time.Second) }), "logged late", false},
+		"copies without items":      {onlySkills, eachRow(8, unchanged), "look like copies", false},
+		"a file saved twice":        {untimed, twice, "whole history", false},
+		"twin skills":               {onlySkills, eachRow(3, otherSkill), "pairs of skills", false},
+		"skills at one time":        {noItems, eachRow(3, otherSkill), "the time of the row before", false},
 	} {
 		clean, log := class(c.blur, slices.Clone), class(c.blur, c.repeat)
-		if r := (Holdout{Log: clean}).Repeats(); r.Rows > 0 && !c.mergeable {
+		if r := (Holdout{Log: clean}).Repeats(); r.Rows > 0 {
 			t.Errorf("%s: a false alarm without them: %s", name, r.Cause)
 		}
-		r, added := Holdout{Log: log}.Repeats(), log.Len()-clean.Len()
-		if r.Rows < added || r.Rows > added*11/10 || !strings.Contains(r.Cause, c.cause) || r.AsIs != c.mergeable {
-			t.Errorf("%s: %d rows were added, and found are %d (as is: %v): %s", name, added, r.Rows, r.AsIs, r.Cause)
+		r, added := Holdout{Log: log, AsIs: c.mergeable}.Repeats(), log.Len()-clean.Len()
+		if r.Rows < added || r.Rows > added*11/10 || !strings.Contains(r.Cause, c.cause) || (r.Mergeable > 0) != c.mergeable {
+			t.Errorf("%s: %d rows were added, and found are %d (%d mergeable): %s", name, added, r.Rows, r.Mergeable, r.Cause)
 		}
 	}
 	if simulated, _ := (Synthetic{}).Simulate(); Warnings(simulated) != nil {

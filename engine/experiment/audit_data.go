@@ -12,7 +12,7 @@ import (
 // checkData takes the model's score on the held-out answers, to show what repeats do to it.
 func (d *Data) checkData(score engine.Evaluation) (found []Check) {
 	scored, _ := d.heldOut()
-	if repeats := (datasets.Holdout{Log: scored}).Repeats(); repeats.Rows > 0 {
+	if repeats := (datasets.Holdout{Log: scored, AsIs: d.asIs()}).Repeats(); repeats.Rows > 0 {
 		check := Check{dataCheck, Warn, repeats.Cause}
 		if repeats.Mergeable+repeats.Copies > 0 {
 			check.Status = Fail
@@ -23,7 +23,7 @@ func (d *Data) checkData(score engine.Evaluation) (found []Check) {
 		found = append(found, check)
 	}
 	if d.test != nil {
-		if repeats := (datasets.Holdout{Log: d.train}).Repeats(); repeats.Rows > 0 {
+		if repeats := (datasets.Holdout{Log: d.train, AsIs: d.asIs()}).Repeats(); repeats.Rows > 0 {
 			found = append(found, Check{dataCheck, Warn, "in the training data, " + repeats.Cause})
 		}
 	}
