@@ -56,7 +56,7 @@ func compare(c *cli.Context) error {
 	if contest.Data, err = readExperimentData(c, testFiles); err != nil {
 		return err
 	}
-	return conduct(c, runner, func() (*experiment.Comparison, []experiment.File, error) {
+	return conduct(c, runner, contest.ResultNames(), func() (*experiment.Comparison, []experiment.File, error) {
 		return runner.Compare(c.Context, contest)
 	}, func(result *experiment.Comparison) error {
 		noteUnconverged(c, result)

@@ -13,11 +13,13 @@ import (
 	"github.com/knowtrace/knowtrace/engine/run"
 )
 
-// conduct runs an experiment under a progress bar, publishes its files and shows
-// its result. A shard that finishes before the others has no result, and succeeds.
-func conduct[T any](c *cli.Context, runner *experiment.Runner, work func() (T, []experiment.File, error), show func(T) error) error {
-	folder, err := runner.Claim()
-	if err != nil {
+// conduct runs an experiment under a progress bar, publishes its files, which have the given names,
+// and shows its result. A shard that finishes before the others has no result, and succeeds.
+func conduct[T any](c *cli.Context, runner *experiment.Runner, names []string, work func() (T, []experiment.File, error), show func(T) error) error {
+	folder, err := runner.Claim(c.Context, names...)
+	if errors.Is(err, run.ErrNotEmpty) {
+		return fmt.Errorf("%w: choose another --out, or add --overwrite", err)
+	} else if err != nil {
 		return err
 	}
 	defer folder.Release()
@@ -37,18 +39,11 @@ func conduct[T any](c *cli.Context, runner *experiment.Runner, work func() (T, [
 			Jobs int `json:"pending_jobs"`
 		}{pending.Jobs})
 	}
-	if errors.Is(err, run.ErrNotEmpty) {
-		return fmt.Errorf("%w: choose another --out, or add --overwrite", err)
-	}
 	if errors.Is(err, context.Canceled) && !runner.Overwrite {
 		return resumableError("finished jobs are kept, so the same command goes on from here")
 	}
 	if err != nil {
 		return err
-	}
-	var names []string
-	for _, file := range files {
-		names = append(names, file.Name)
 	}
 	notef(c, "written to %s: %s", runner.Dir, strings.Join(names, ", "))
 	return show(result)

@@ -17,7 +17,7 @@ func runnerFlags(dir string) []cli.Flag {
 	return append(computeFlags(),
 		jsonFlag(),
 		&cli.StringFlag{Name: "out", Value: dir, Usage: "the experiment's `FOLDER`; a rerun skips the jobs that are done"},
-		&cli.BoolFlag{Name: "overwrite", Usage: "run finished jobs again, and accept a folder that holds other files", DisableDefaultText: true, Category: category},
+		&cli.BoolFlag{Name: "overwrite", Usage: "run finished jobs again, and accept a folder that holds other files; those are never replaced", DisableDefaultText: true, Category: category},
 		&cli.BoolFlag{Name: "resume", Usage: "skip finished jobs, as every run does", DisableDefaultText: true, Category: category},
 		&cli.IntFlag{Name: "jobs", Usage: "the most jobs at once", DefaultText: "one a thread, or 8 a card", Category: category},
 		&cli.StringFlag{Name: "shard", Usage: "run part `i/n` of the jobs, i counted from 0, in a folder that all parts share", Category: category},

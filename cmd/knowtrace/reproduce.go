@@ -43,7 +43,7 @@ func reproduce(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return conduct(c, runner, func() (*experiment.Reproduction, []experiment.File, error) {
+	return conduct(c, runner, append(study.ResultNames(), markdownFile, figureFile), func() (*experiment.Reproduction, []experiment.File, error) {
 		result, files, err := runner.Reproduce(c.Context, study)
 		if err != nil {
 			return nil, nil, err

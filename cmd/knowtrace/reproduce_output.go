@@ -96,7 +96,7 @@ func signed(s metrics.Score) string {
 	return terminal.Score(s)
 }
 
-const figureFile = "figure4.svg"
+const markdownFile, figureFile = "reproduce.md", "figure4.svg"
 
 func paperMarkdown(r *experiment.Reproduction) experiment.File {
 	parts := []string{"# DKT-LCIRT, reproduced\n", bullets(r.Protocol)}
@@ -104,7 +104,7 @@ func paperMarkdown(r *experiment.Reproduction) experiment.File {
 		parts = append(parts, table.Markdown())
 	}
 	parts = append(parts, "![Training and validation AUC by epoch]("+figureFile+")\n")
-	return experiment.File{Name: "reproduce.md", Write: func(w io.Writer) error {
+	return experiment.File{Name: markdownFile, Write: func(w io.Writer) error {
 		_, err := io.WriteString(w, strings.Join(parts, "\n"))
 		return err
 	}}

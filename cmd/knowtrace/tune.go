@@ -47,7 +47,7 @@ func tune(c *cli.Context) error {
 	if search.Data, err = readExperimentData(c, validationFiles); err != nil {
 		return err
 	}
-	return conduct(c, runner, func() (*experiment.Tuning, []experiment.File, error) {
+	return conduct(c, runner, search.ResultNames(), func() (*experiment.Tuning, []experiment.File, error) {
 		return runner.Tune(c.Context, search)
 	}, func(result *experiment.Tuning) error {
 		if toFile {

@@ -1,9 +1,8 @@
 package experiment
 
 import (
-	"path/filepath"
+	"cmp"
 
-	"github.com/knowtrace/knowtrace/datasets/atomicfile"
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
@@ -22,6 +21,9 @@ const (
 	// FoldsFile has a row for each stretch of a history that one fold holds out.
 	FoldsFile = "folds.csv"
 )
+
+// ResultNames lists the files that Compare will return.
+func (Contest) ResultNames() []string { return []string{ComparisonFile, FoldsFile, PredictionsFile} }
 
 // Comparison is the result of Compare.
 type Comparison struct {
@@ -82,5 +84,14 @@ type Estimate struct {
 
 // LoadComparison reads the comparison in dir. If there is none, the error is fs.ErrNotExist.
 func LoadComparison(dir string) (*Comparison, error) {
-	return atomicfile.ReadJSON[Comparison](filepath.Join(dir, ComparisonFile))
+	c, err := loadResult[Comparison](dir, ComparisonFile)
+	if err == nil && c.Students == 0 { // an earlier build's
+		c.Students = cmp.Or(c.Data.Test, &c.Data.Train).Students
+		for rank := 1; rank < len(c.Models); rank++ {
+			if c.Models[rank].Behind = verdictOf(c.Models[rank].FromBest.AUC); c.Students < leastStudents {
+				c.Models[rank].Behind = NoVerdict
+			}
+		}
+	}
+	return c, err
 }

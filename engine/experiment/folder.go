@@ -1,10 +1,11 @@
 package experiment
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets/atomicfile"
 	"github.com/knowtrace/knowtrace/engine/model"
-	"github.com/knowtrace/knowtrace/engine/run"
 )
 
 // folder holds an experiment. Any number of processes may work in it at once.
@@ -29,27 +29,19 @@ func (f folder) path(names ...string) string {
 	return filepath.Join(string(f), filepath.Join(names...))
 }
 
+func (f folder) resultsLock() string          { return f.path(jobsDir, "results.lock") }
 func (f folder) resultPath(j job) string      { return f.path(jobsDir, j.key()+".json") }
 func (f folder) predictionsPath(j job) string { return f.path(jobsDir, j.key()+".gob") }
 
 // open makes the folder. It refuses one that holds something else, unless told to overwrite.
 func (f folder) open(overwrite bool) error {
-	entries, _ := os.ReadDir(string(f)) // MkdirAll reports what is wrong
-	if _, err := os.Stat(f.path(jobsDir)); run.HasFiles(entries) && errors.Is(err, fs.ErrNotExist) && !overwrite {
-		return fmt.Errorf("%s holds no experiment and %w", f, run.ErrNotEmpty)
+	if err := f.accept(overwrite); err != nil {
+		return err
 	}
 	if err := os.MkdirAll(f.path(jobsDir), 0o777); err != nil {
 		return fmt.Errorf("cannot write to %s: %w", f, errors.Unwrap(err))
 	}
 	return nil
-}
-
-// Claim keeps other runs out of the folder until the result is released. Shards share it with each other.
-func (r *Runner) Claim() (*run.Folder, error) {
-	if r.Shard.Count > 0 {
-		return run.Claim(r.Dir, run.Share)
-	}
-	return run.Claim(r.Dir, run.Resume)
 }
 
 // lock waits for the lock at path. On a file system without locks it does not
@@ -62,23 +54,41 @@ func lock(ctx context.Context, path string) (release func(), err error) {
 
 // result is the file of one job.
 type result struct {
-	Label   string  `json:"label"`
-	Recipe  recipe  `json:"job"`
-	Outcome Outcome `json:"outcome"`
+	Label   string          `json:"label"`
+	Recipe  recipe          `json:"job"`
+	Outcome json.RawMessage `json:"outcome"`
+	SHA256  string          `json:"sha256"`
+}
+
+// checksum covers the outcome as it is written, without its spaces, and whose it is.
+func (r result) checksum() string {
+	text := bytes.NewBufferString(r.Recipe.key())
+	_ = json.Compact(text, r.Outcome) // it has been through the encoder or the decoder
+	return checksum(text.Bytes())
+}
+
+func (f folder) store(j job, outcome Outcome) (err error) {
+	r := result{Label: j.label, Recipe: j.recipe}
+	if r.Outcome, err = json.Marshal(outcome); err != nil {
+		return err
+	}
+	r.SHA256 = r.checksum()
+	return atomicfile.Write(f.resultPath(j), atomicfile.JSON(r))
 }
 
 // outcome returns what a job left. It is nil if its files are missing or damaged.
 func (f folder) outcome(j job) *Outcome {
+	var outcome Outcome
 	r, err := atomicfile.ReadJSON[result](f.resultPath(j))
-	if err != nil || r.Recipe.key() != j.key() {
+	if err != nil || r.Recipe.key() != j.key() || r.SHA256 != r.checksum() || json.Unmarshal(r.Outcome, &outcome) != nil {
 		return nil
 	}
-	if j.Predictions && r.Outcome.Error == "" {
+	if j.Predictions && outcome.Error == "" {
 		if _, err := readGob[scored](f.predictionsPath(j)); err != nil {
 			return nil
 		}
 	}
-	return &r.Outcome
+	return &outcome
 }
 
 func succeeded(o *Outcome) bool { return o != nil && o.Error == "" }
@@ -106,5 +116,5 @@ func (f folder) complete(ctx context.Context, j job, on model.Compute, progress 
 			return outcome, err
 		}
 	}
-	return outcome, atomicfile.Write(f.resultPath(j), atomicfile.JSON(result{j.label, j.recipe, outcome}))
+	return outcome, f.store(j, outcome)
 }

@@ -1,15 +1,15 @@
 package experiment
 
 import (
-	"bytes"
 	"context"
-	"errors"
+	"fmt"
 	"io"
-	"io/fs"
+	"maps"
 	"os"
-	"path/filepath"
+	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets/atomicfile"
+	"github.com/knowtrace/knowtrace/engine/run"
 )
 
 // File is one file of an experiment's results.
@@ -18,58 +18,61 @@ type File struct {
 	Write func(io.Writer) error
 }
 
-// manifest lists the result files at the top of a folder.
-type manifest struct {
-	ID    string   `json:"id"` // hash of the first file
-	Files []string `json:"files"`
-}
-
-// Publish writes results at the top of the folder; the first file identifies
-// them. Other results that lie there are moved to a subfolder, never replaced.
+// Publish writes results at the top of the folder; the first file identifies them. Other results
+// that lie there are moved to a subfolder, never replaced, and a file of the user's is an error.
 func (r *Runner) Publish(ctx context.Context, files ...File) error {
 	f := folder(r.Dir)
-	release, err := lock(ctx, f.path(jobsDir, "results.lock"))
+	release, err := lock(ctx, f.resultsLock())
 	defer release()
 	if err != nil {
 		return err
 	}
-	var first bytes.Buffer
-	if err := files[0].Write(&first); err != nil {
-		return err
-	}
-	next := manifest{ID: shortHash(first.Bytes())}
+	next := &manifest{SHA256: map[string]string{}}
+	var staged []atomicfile.File
 	for _, file := range files {
 		next.Files = append(next.Files, file.Name)
-	}
-	var staged []atomicfile.File
-	for _, file := range append([]File{{manifestFile, atomicfile.JSON(next)}}, files...) {
-		staged = append(staged, atomicfile.File{Path: f.path(file.Name), Write: file.Write})
-	}
-	return atomicfile.Replace(func() error { return r.keepEarlier(next.ID) }, staged...)
-}
-
-// keepEarlier moves the results at the top of the folder aside, unless they have this id.
-func (r *Runner) keepEarlier(id string) error {
-	f := folder(r.Dir)
-	if old, err := atomicfile.ReadJSON[manifest](f.path(manifestFile)); err == nil && old.ID != id {
-		kept := f.path(earlierDir, filepath.Base(old.ID))
-		if err := f.moveTo(kept, old.Files); err != nil {
+		staged = append(staged, atomicfile.File{Path: f.path(file.Name), Write: func(w io.Writer) (err error) {
+			next.SHA256[file.Name], err = checksumOf(func(sum io.Writer) error { return file.Write(io.MultiWriter(w, sum)) })
 			return err
-		}
-		r.notef("note: %s held the results of other settings, data or another build; they are now in %s", f, kept)
+		}})
 	}
-	return nil
+	if err := f.checkOwn(next.Files); err != nil {
+		return err
+	}
+	// The manifest is written last, as it holds the checksums, and named first, so that no result is ever without it.
+	return atomicfile.Replace(func() error {
+		next.ID = next.SHA256[files[0].Name][:shortHashLength]
+		return atomicfile.Replace(func() error { return r.keepEarlier(next) }, atomicfile.File{Path: f.path(manifestFile), Write: atomicfile.JSON(next)})
+	}, staged...)
 }
 
-func (f folder) moveTo(dir string, names []string) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+// keepEarlier moves the results at the top of the folder aside, with their report, unless they are the next ones.
+func (r *Runner) keepEarlier(next *manifest) error {
+	f := folder(r.Dir)
+	old := f.manifest()
+	if old == nil || maps.Equal(old.SHA256, next.SHA256) {
+		return nil
+	}
+	names := slices.DeleteFunc(slices.Clone(old.Files), func(name string) bool { return !old.vouchesFor(f, name) })
+	if run.IsOwnReport(f.path(run.ReportFile)) && !exists(f.path(run.RecordFile)) { // beside a run, it shows that
+		names = append(names, run.ReportFile)
+	}
+	names = append(names, manifestFile)
+	kept := folder(f.path(earlierDir, old.ID))
+	wouldReplace := func(name string) bool {
+		return exists(kept.path(name)) && fileChecksum(kept.path(name)) != fileChecksum(f.path(name))
+	}
+	for n := 2; slices.ContainsFunc(names, wouldReplace); n++ {
+		kept = folder(f.path(earlierDir, fmt.Sprint(old.ID, "-", n)))
+	}
+	if err := os.MkdirAll(string(kept), 0o777); err != nil {
 		return err
 	}
 	for _, name := range names {
-		name = filepath.Base(name)
-		if err := os.Rename(f.path(name), filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Rename(f.path(name), kept.path(name)); err != nil {
 			return err
 		}
 	}
+	r.notef("note: %s held the results of other settings, data or another build; they are now in %s", f, kept)
 	return nil
 }

@@ -35,6 +35,19 @@ type PaperStudy struct {
 	Remarks   []string // about the data, for the protocol
 }
 
+const reproductionTable = "reproduce.csv"
+
+func (set PaperSet) foldsFile() string { return "folds-" + set.Name + ".csv" }
+
+// ResultNames lists the files that Reproduce will return.
+func (s PaperStudy) ResultNames() []string {
+	names := []string{ReproductionFile, reproductionTable}
+	for _, set := range s.Sets {
+		names = append(names, set.foldsFile())
+	}
+	return names
+}
+
 type variant struct {
 	name     string
 	role     Role
@@ -72,7 +85,7 @@ func (r *Runner) Reproduce(ctx context.Context, study PaperStudy) (*Reproduction
 		folds = min(folds, study.Folds)
 	}
 	result := &Reproduction{Version: engine.Version(), Split: study.Split, Protocol: study.protocol(folds)}
-	files := []File{{ReproductionFile, atomicfile.JSON(result)}, {"reproduce.csv", result.writeCSV}}
+	files := []File{{ReproductionFile, atomicfile.JSON(result)}, {reproductionTable, result.writeCSV}}
 	var jobs []job
 	repeats := make([]datasets.Repeats, len(study.Sets))
 	for i, set := range study.Sets {
@@ -83,7 +96,7 @@ func (r *Runner) Reproduce(ctx context.Context, study PaperStudy) (*Reproduction
 		result.Sets = append(result.Sets, SetResult{Name: set.Name, Data: data.inputs.Train})
 		repeats[i] = data.repeats(folds)
 		result.Protocol = append(result.Protocol, data.warnings(repeats[i], "in "+set.Name+", ")...)
-		files = append(files, File{"folds-" + set.Name + ".csv", data.writeFolds})
+		files = append(files, File{set.foldsFile(), data.writeFolds})
 		for _, v := range study.variants(set) {
 			for fold := range folds {
 				j := newJob(fmt.Sprintf("%s, %s, fold %d", set.Name, v.name, fold+1), data, fold, v.settings)

@@ -1,10 +1,7 @@
 package experiment
 
 import (
-	"path/filepath"
-
 	"github.com/knowtrace/knowtrace/datasets"
-	"github.com/knowtrace/knowtrace/datasets/atomicfile"
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
@@ -74,5 +71,5 @@ func (s SetResult) Variant(name string) *VariantResult {
 
 // LoadReproduction reads the reproduction in dir. If there is none, the error is fs.ErrNotExist.
 func LoadReproduction(dir string) (*Reproduction, error) {
-	return atomicfile.ReadJSON[Reproduction](filepath.Join(dir, ReproductionFile))
+	return loadResult[Reproduction](dir, ReproductionFile)
 }

@@ -20,7 +20,7 @@ type Runner struct {
 	Dir       string
 	Executor  Executor // nil is the zero Local
 	Shard     Shard
-	Overwrite bool // run finished jobs again, and accept a folder that holds something else
+	Overwrite bool // run finished jobs again, and accept a folder that holds other files
 
 	// Either may be nil. They are called by one goroutine at a time.
 	Note     func(line string)
@@ -144,8 +144,12 @@ func (r *Runner) unfinished(jobs []job, need reach) ([]job, error) {
 				return nil, err
 			}
 		}
+		stored, outcome := exists(f.resultPath(j)), f.outcome(j)
+		if stored && outcome == nil {
+			r.notef("note: the stored result of %s is damaged, so the job runs again", j.label)
+		}
 		switch {
-		case succeeded(f.outcome(j)):
+		case succeeded(outcome):
 			done++
 		case r.Shard.owns(place):
 			own = append(own, j)

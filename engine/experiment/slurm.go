@@ -1,9 +1,11 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -22,9 +24,11 @@ type Slurm struct {
 	Options   []string // more arguments for sbatch
 	// Task is the arguments that make this program call RunTask. A task adds --batch FILE --index N.
 	Task []string
+
+	pace pace // the zero value is usualPace
 }
 
-// longestArray is within Slurm's default MaxArraySize.
+// longestArray is within Slurm's default MaxArraySize. Where sbatch refuses it, it is halved.
 const longestArray = 1000
 
 func (s Slurm) execute(ctx context.Context, f folder, jobs []job, t *tally) error {
@@ -40,14 +44,10 @@ func (s Slurm) execute(ctx context.Context, f folder, jobs []job, t *tally) erro
 		return err
 	}
 	var failures []taskFailure
+	longest := longestArray
 	for attempt := 0; len(jobs) > 0 && attempt <= s.Retries; attempt++ {
-		failures = nil
-		for part := range slices.Chunk(jobs, longestArray) {
-			failed, err := s.runArray(ctx, f, part, t)
-			if err != nil {
-				return err
-			}
-			failures = append(failures, failed...)
+		if failures, longest, err = s.runArrays(ctx, f, jobs, longest, t); err != nil {
+			return err
 		}
 		jobs = nil
 		for _, failure := range failures {
@@ -63,35 +63,57 @@ func (s Slurm) execute(ctx context.Context, f folder, jobs []job, t *tally) erro
 	return nil
 }
 
-// array is one submitted job array.
-type array struct {
-	name, id string // the name is unique, and also that of its folder
-	folder   folder
-	jobs     []job
-	finished []bool
+// runArrays runs the jobs in one array after another. It returns the length of array that Slurm has accepted.
+func (s Slurm) runArrays(ctx context.Context, f folder, jobs []job, longest int, t *tally) (failures []taskFailure, _ int, err error) {
+	for len(jobs) > 0 && ctx.Err() == nil {
+		part := jobs[:min(longest, len(jobs))]
+		a := &array{name: arrayPrefix + rand.Text()[:8], cluster: askedCluster(s.Options), folder: f, jobs: part, tasks: make([]task, len(part))}
+		if err := f.stageBatch(a.name, part); err != nil {
+			return nil, 0, err
+		}
+		if err := a.submit(ctx, s.arguments(a)); err != nil {
+			if !tooLong.MatchString(err.Error()) {
+				_ = a.cancel(ctx) // if only the reply was lost, the array is in the queue
+				return nil, 0, err
+			}
+			_ = os.RemoveAll(f.path(slurmDir, a.name)) // it was made just now
+			if longest = (len(part) + 1) / 2; len(part) == 1 {
+				return nil, 0, fmt.Errorf("even an array of one task is refused, so Slurm allows no arrays or no more jobs: %w", err)
+			}
+			t.notef("Slurm refuses an array of %d tasks, so arrays of %d follow each other", len(part), longest)
+			continue
+		}
+		t.notef("submitted Slurm job %s with %d tasks; their logs are in %s", a, len(part), f.path(slurmDir, a.name))
+		err := a.wait(ctx, cmp.Or(s.pace, usualPace), t)
+		if err != nil || slices.ContainsFunc(a.tasks, func(t task) bool { return !t.finished && !t.ended() }) {
+			// Nothing is submitted again while it may still be in the queue.
+			if cancelErr := a.cancel(ctx); cancelErr != nil && err != nil {
+				t.notef("%v", cancelErr)
+			} else if cancelErr != nil {
+				err = cancelErr
+			}
+		}
+		if err != nil {
+			return nil, 0, err
+		}
+		failures, jobs = append(failures, a.failures()...), jobs[len(part):]
+	}
+	return failures, longest, ctx.Err()
 }
 
-func (s Slurm) runArray(ctx context.Context, f folder, jobs []job, t *tally) ([]taskFailure, error) {
-	a := &array{name: "knowtrace-" + rand.Text()[:8], folder: f, jobs: jobs, finished: make([]bool, len(jobs))}
-	if err := f.stageBatch(a.name, jobs); err != nil {
-		return nil, err
-	}
-	// Not interrupted: an array submitted but not yet known could not be cancelled.
-	reply, err := call(context.WithoutCancel(ctx), "sbatch", s.arguments(a)...)
-	if err != nil {
-		return nil, err
-	}
-	a.id, _, _ = strings.Cut(reply, ";")
-	t.notef("submitted Slurm job %s with %d tasks; their logs are in %s", a.id, len(jobs), f.path(slurmDir, a.name))
-	states, err := a.wait(ctx, t)
-	if err != nil {
-		if _, cancelErr := call(context.WithoutCancel(ctx), "scancel", a.id); cancelErr != nil {
-			t.notef("Slurm job %s may still run: %v", a.id, cancelErr)
-		}
-		return nil, err
-	}
-	return a.failures(states), nil
+const arrayPrefix = "knowtrace-"
+
+// array is one job array.
+type array struct {
+	name        string // unique, and also that of its folder
+	id, cluster string // either may be empty
+	folder      folder
+	jobs        []job
+	tasks       []task // by job
+	toldOfHold  bool
 }
+
+func (a *array) String() string { return cmp.Or(a.id, a.name) }
 
 func (s Slurm) arguments(a *array) []string {
 	dir, cpus := a.folder.path(slurmDir, a.name), strconv.Itoa(max(s.CPUs, 1))
@@ -107,20 +129,10 @@ func (s Slurm) arguments(a *array) []string {
 		tasks += "%" + strconv.Itoa(s.Jobs)
 	}
 	logs := filepath.Join(strings.ReplaceAll(dir, "%", "%%"), "%a.log")
-	return slices.Concat(arguments, s.Options,
+	// This program does the waiting, and can cancel the array only once sbatch has returned.
+	options := slices.DeleteFunc(slices.Clone(s.Options), func(option string) bool { return option == "--wait" || option == "-W" })
+	return slices.Concat(arguments, options,
 		[]string{"--parsable", "--job-name=" + a.name, tasks, "--chdir=" + dir, "--output=" + logs},
 		[]string{filepath.Join(dir, scriptFile), a.folder.programPath(a.jobs[0])}, s.Task,
 		[]string{"--threads", cpus, "--batch", filepath.Join(dir, batchFile)})
-}
-
-// call runs one of Slurm's commands and returns its output.
-func call(ctx context.Context, name string, arguments ...string) (string, error) {
-	var complaint strings.Builder
-	command := exec.CommandContext(ctx, name, arguments...)
-	command.Stderr = &complaint
-	output, err := command.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s: %w: %s", name, err, strings.Join(strings.Fields(complaint.String()), " "))
-	}
-	return strings.TrimSpace(string(output)), nil
 }

@@ -11,88 +11,125 @@ import (
 	"time"
 )
 
-// wait returns the last state of each task, once all have ended.
-func (a *array) wait(ctx context.Context, t *tally) (map[string]string, error) {
-	const longestPause, mostErrors = 10 * time.Second, 6 // a busy controller drops a query now and then
-	const cacheTime = time.Minute                        // NFS may hide another node's new file this long
-	errorsInARow, lastLive := 0, time.Now()
-	for pause := 500 * time.Millisecond; ; pause = min(pause*5/4, longestPause) {
+// pace is how an array is watched.
+type pace struct {
+	firstPause, longestPause time.Duration
+	// patience is how long a task may be out of sight: NFS may hide another node's new file for a minute,
+	// and squeue may list nothing while a controller starts.
+	patience time.Duration
+}
+
+var usualPace = pace{500 * time.Millisecond, 10 * time.Second, time.Minute}
+
+// wait returns once no task will do any more.
+func (a *array) wait(ctx context.Context, p pace, t *tally) error {
+	const mostErrors = 6 // a busy controller drops a query now and then
+	errorsInARow, lastSign := 0, time.Now()
+	for pause := p.firstPause; ; pause = min(pause*5/4, p.longestPause) {
 		select {
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return ctx.Err()
 		case <-time.After(pause):
 		}
-		// By name: asking for an id that Slurm has forgotten is an error.
-		reply, err := call(ctx, "squeue", "--noheader", "--all", "--array", "--states=all", "--name="+a.name, "--format=%K %T")
+		listed, err := a.query(ctx)
 		if err != nil {
 			if errorsInARow++; errorsInARow == mostErrors {
-				return nil, err
+				return err
 			}
 			continue
 		}
 		errorsInARow = 0
-		states, live := parseStates(reply)
-		unseen := a.collect(states, t)
-		if live > 0 {
-			lastLive = time.Now()
-		} else if unseen == 0 || time.Since(lastLive) > cacheTime {
-			return states, nil
+		live, news := a.update(listed, t), a.collect(t)
+		switch {
+		case live > 0:
+			t.show(fmt.Sprintf("%d tasks of Slurm job %s wait or run", live, a))
+		case !slices.ContainsFunc(a.tasks, task.outOfSight):
+			return nil
+		case !news && time.Since(lastSign) > p.patience:
+			return a.checkEverSeen()
+		default:
+			t.show(fmt.Sprintf("waiting for the results of Slurm job %s", a))
 		}
-		t.show(fmt.Sprintf("%d tasks of Slurm job %s wait or run", live, a.id))
+		if live > 0 || news {
+			lastSign = time.Now()
+		}
 	}
 }
 
-func parseStates(reply string) (states map[string]string, live int) {
-	ended := []string{"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"}
-	states = map[string]string{}
-	for line := range strings.Lines(reply) {
-		index, state, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if states[index] = state; !slices.Contains(ended, state) {
-			live++
-		}
-	}
-	return states, live
+// task is what is known of one task of an array.
+type task struct {
+	taskState // the last that squeue gave
+	finished  bool
 }
 
-// collect notes new results, and counts the completed tasks whose result cannot be seen yet.
-func (a *array) collect(states map[string]string, t *tally) (unseen int) {
+// outOfSight is for a task that is not listed as live. That squeue omits a task does not show that it has ended.
+func (t task) outOfSight() bool {
+	return !t.finished && (t.state == "COMPLETED" || !t.ended() && !t.stuck())
+}
+
+// update takes in a reply of squeue, and counts the tasks that may still do their job.
+func (a *array) update(listed map[int]taskState, t *tally) (live int) {
+	for index, s := range listed {
+		a.tasks[index].taskState = s
+		live += count(!s.ended() && !s.stuck())
+		if s.heldOnPurpose() && !a.toldOfHold {
+			a.toldOfHold = true
+			t.notef("tasks of Slurm job %s are held (%s), and wait for: scontrol release %[1]s", a, s.reason)
+		}
+	}
+	return live
+}
+
+// collect notes new results, and reports whether there were any.
+func (a *array) collect(t *tally) (news bool) {
 	for i, j := range a.jobs {
-		if a.finished[i] {
+		if a.tasks[i].finished {
 			continue
 		}
 		if outcome := a.folder.outcome(j); succeeded(outcome) {
-			a.finished[i] = true
+			a.tasks[i].finished, news = true, true
 			t.finish(j, *outcome)
-		} else if states[strconv.Itoa(i)] == "COMPLETED" {
-			unseen++
 		}
 	}
-	return unseen
+	return news
+}
+
+// checkEverSeen keeps an array that cannot be watched from being submitted again and again.
+func (a *array) checkEverSeen() error {
+	for i, task := range a.tasks {
+		if task.state != "" || exists(a.logPath(i)) {
+			return nil
+		}
+	}
+	return fmt.Errorf("squeue never listed Slurm job %s, and none of its tasks has started: check that squeue shows your jobs", a)
+}
+
+func (a *array) logPath(index int) string {
+	return a.folder.path(slurmDir, a.name, strconv.Itoa(index)+".log")
 }
 
 // taskFailure is a task that ended without a good result.
 type taskFailure struct {
-	job                   job
-	task, state, lastLine string
+	job            job
+	task, lastLine string
+	state          taskState
 }
 
 func (e taskFailure) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("task %s (%s) left no result, state %s: %s", e.task, e.job.label, e.state, e.lastLine), ": ")
 }
 
-func (a *array) failures(states map[string]string) (failures []taskFailure) {
-	for i, j := range a.jobs {
-		if a.finished[i] {
+func (a *array) failures() (failures []taskFailure) {
+	for i, task := range a.tasks {
+		if task.finished {
 			continue
 		}
-		index := strconv.Itoa(i)
-		state, known := states[index]
-		if !known {
-			state = "unknown"
+		if !task.ended() && !task.stuck() {
+			task.taskState = taskState{}
 		}
-		log, _ := os.ReadFile(a.folder.path(slurmDir, a.name, index+".log")) // a task that never started has none
+		log, _ := os.ReadFile(a.logPath(i)) // a task that never started has none
 		log = bytes.TrimSpace(log)
-		failures = append(failures, taskFailure{j, a.id + "_" + index, state, string(log[bytes.LastIndexByte(log, '\n')+1:])})
+		failures = append(failures, taskFailure{a.jobs[i], fmt.Sprint(a, "_", i), string(log[bytes.LastIndexByte(log, '\n')+1:]), task.taskState})
 	}
 	return failures
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/atomicfile"
@@ -31,20 +32,20 @@ type batchEntry struct {
 func (f folder) programPath(j job) string   { return f.path(slurmDir, j.Program, "knowtrace") }
 func (f folder) logPath(hash string) string { return f.path(slurmDir, hash+".gob") }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// stage copies the program and the data into the folder.
+// stage copies the program and the data into the folder, unless they are there and sound.
 func (f folder) stage(jobs []job) error {
 	path := f.programPath(jobs[0])
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
+	staged := map[string]bool{"": true}
 	for _, j := range jobs {
 		for hash, log := range map[string]*datasets.Log{j.Data.Train: j.data.train, j.Data.Valid: j.data.valid, j.Data.Test: j.data.test} {
-			if log == nil || exists(f.logPath(hash)) {
+			if staged[hash] {
+				continue
+			}
+			staged[hash] = true
+			if _, err := readGob[flatLog](f.logPath(hash)); err == nil {
 				continue
 			}
 			if err := writeGob(f.logPath(hash), flatten(log)); err != nil {
@@ -52,7 +53,7 @@ func (f folder) stage(jobs []job) error {
 			}
 		}
 	}
-	if !exists(path) {
+	if !strings.HasPrefix(fileChecksum(path), jobs[0].Program) {
 		program, err := readProgram()
 		if err != nil {
 			return err

@@ -44,6 +44,9 @@ type Search struct {
 // tuningFile holds the Tuning in a folder.
 const tuningFile = "tune.json"
 
+// ResultNames lists the files that Tune will return.
+func (Search) ResultNames() []string { return []string{tuningFile, settingsFile} }
+
 // Tuning is the result of Tune.
 type Tuning struct {
 	Version   string         `json:"version"`

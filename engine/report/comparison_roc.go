@@ -20,6 +20,9 @@ func comparedROC(ctx context.Context, dir string, models []experiment.Contender)
 	if !best.AUC.Value.Defined() {
 		return nil, nil
 	}
+	if err := experiment.CheckResult(dir, experiment.PredictionsFile); err != nil {
+		return nil, err
+	}
 	file, err := os.Open(filepath.Join(dir, experiment.PredictionsFile))
 	if err != nil {
 		return nil, err
