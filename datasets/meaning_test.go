@@ -235,6 +235,7 @@ func TestKeysAndItems(t *testing.T) {
 		{name: "a row per answer", text: "user,item,choice\na,1,B\na,2,B\na,3,B\n", options: key("item,key\n1,B\n2,C\n"), want: "a: 1+ 2-", leftOut: map[Reason]int{"no key for the item": 1}},
 		{name: "in the file", text: "id,q1,q2,q3,Raw Total\na,A,c,,1\nb,B,B,D,2\nAnswer key,A,B,D,3\n", want: want, leftOut: blank},
 		{name: "in the file, with a remark", text: "q1,q2,q3,Form,Name\nA,B,D,A,KEY\nA,key,D,A,a\n", want: "a: q1+ q2- q3+"},
+		{name: "None as an option, and ids as fractions", text: "user,item,choice\na,1.0,None\na,2.0,None\n", options: key("item,key\n1,None\n2,B\n"), want: "a: 1+ 2-"},
 		{name: "patterns", text: covariates, options: ReadOptions{Items: []string{"q[12]", "x*"}}, want: "a: q1+ q2- x/1-"},
 		{name: "beside a column called correct", text: "student,correct,q1,q2\na,1,1,0\n", options: ReadOptions{Items: []string{"q*"}}, want: "a: q1+ q2-"},
 		{name: "a hint at them", text: covariates, want: "a: treated+ q1+ q2- q3+ x/1-", note: `"treated", "x/1". If they describe the students, give --items "q[0-9]*"`},
@@ -261,6 +262,23 @@ func TestTheFileNamesItsLearner(t *testing.T) {
 	}
 	checkReads(t, []readCase{{name: "by choice", text: players, options: columns("student", NoColumn), want: "data: 1+ 2- 1+"}})
 	checkRefusals(t, []readCase{{name: "a name that is nobody's", text: rows, want: "--student none"}})
+}
+
+func TestLearnersOfAFolder(t *testing.T) {
+	const own = "item,correct,room,clicks\n"
+	for want, c := range map[string]struct {
+		files   []string
+		options ReadOptions
+	}{
+		"ann: 1+ 2-; bob: 1-":      {files: []string{"ann.csv", own + "1,1,x,2\n2,0,x,3\n", "bob.csv", own + "1,0,y,2\n"}},
+		"ann/log: 1+; bob/log: 1-": {[]string{"ann/log.csv", own + "1,1,x,2\n", "bob/log.csv", own + "1,0,x,2\n"}, columns("student", NoColumn)},
+		`(perhaps "room")`:         {files: []string{"a1.csv", own + "1,1,x,2\n1,0,y,3\n", "a2.csv", own + "1,0,y,2\n"}},
+	} {
+		log, _, err := Read(t.Context(), []string{writeFolder(t, c.files...)}, c.options)
+		if err == nil && describe(log) != want || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, %v; want %s", log, err, want)
+		}
+	}
 }
 
 func TestRefusalsNameEveryFlag(t *testing.T) {

@@ -35,7 +35,7 @@ func ReadKey(file *grid.File) (Key, error) {
 		return nil, errors.New("it is neither one row of options under the items' names, nor a table with the columns item and key")
 	}
 	for column, name := range h.names {
-		if err := key.add(name, rows[0].Cell(column)); err != nil {
+		if err := key.add(name, optionAt(rows[0], column)); err != nil {
 			return nil, file.At(rows[0].Line, err)
 		}
 	}
@@ -47,7 +47,7 @@ func (k Key) addRows(file *grid.File, item, option, width int) error {
 		if err := checkWidth(file, row, width); err != nil {
 			return err
 		}
-		return k.add(row.Cell(item), row.Cell(option))
+		return k.add(row.Cell(item), optionAt(row, option))
 	})
 }
 
@@ -58,14 +58,20 @@ func (k Key) add(item, option string) error {
 	if other := k.of(item); other != "" && !sameText(other, option) {
 		return fmt.Errorf("the item %s has two keys, %s and %s", cell.Quote(item), cell.Quote(other), cell.Quote(option))
 	}
-	k[strings.Clone(keyID(item))] = strings.Clone(option)
+	k[strings.Clone(cell.ID(item))] = strings.Clone(option)
 	return nil
 }
 
 // of returns an item's right option, or "".
-func (k Key) of(item string) string { return k[keyID(item)] }
+func (k Key) of(item string) string { return k[cell.ID(item)] }
 
-func keyID(item string) string { return item }
+// optionAt returns a cell as an option. None may be one, though it is a missing value anywhere else.
+func optionAt(row grid.Row, column int) string {
+	if column < len(row.Cells) && row.Cells[column] == "None" {
+		return row.Cells[column]
+	}
+	return row.Cell(column)
+}
 
 // isBlankOption takes None for an option, though it is no outcome.
 func isBlankOption(text string) bool { return cell.Missing(text) && !strings.EqualFold(text, "none") }
@@ -119,7 +125,7 @@ func (l *Layout) asChoices() (bool, error) {
 		if m.keyRow, m.keyLabel = h.findKeyRow(); m.key == nil && m.keyRow != nil {
 			m.key = Key{}
 			for column, name := range h.names {
-				if err := m.key.add(name, m.keyRow.Cell(column)); err != nil {
+				if err := m.key.add(name, optionAt(*m.keyRow, column)); err != nil {
 					return false, l.file.At(m.keyRow.Line, err)
 				}
 			}

@@ -2,9 +2,12 @@ package layout
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/knowtrace/knowtrace/datasets/internal/grid"
 )
 
 // possibleStudents returns the unused columns of a table without a known student that might hold one after all.
@@ -17,6 +20,7 @@ func (t *table) possibleStudents(used []int) (columns []int) {
 		case personWords.within(key) && !choiceNames.has(key):
 			columns = append(columns, column)
 		case ids == len(values) && ids > 2 || answerDetails.within(key) || durationWords.within(key) || share(values, isDate) == 1:
+		case t.describesFiles(column):
 		default:
 			columns = append(columns, column)
 		}
@@ -30,5 +34,29 @@ func isNamedForLearner(name string) bool {
 	return name != "" && (len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return !fileWords.has(word) }) && words[0] != "part")
 }
 
-// learner returns the student of a table that has no column for it. Standard input has no name.
-func (t *table) learner() string { return cmp.Or(t.file.Stem, "learner") }
+// describesFiles reports a column of a folder that cannot tell a file's students apart: it has one value in each file, or is a measure.
+func (t *table) describesFiles(column int) bool {
+	values, isConstant := map[string]string{}, true
+	for _, row := range t.sample {
+		path, _ := t.file.Origin(row)
+		if value, isKnown := values[path]; isKnown && value != row.Cell(column) {
+			isConstant = false
+		}
+		values[path] = row.Cell(column)
+	}
+	return len(values) > 1 && (isConstant || share(t.values(column), isNumber) == 1 && !strings.HasSuffix(t.keys[column], "id"))
+}
+
+// learner is the student of a table that has no column for it.
+type learner struct{ path, name string }
+
+// of returns the name of a row's file. Its folder tells ann/log.csv from bob/log.csv.
+func (l *learner) of(file *grid.File, row grid.Row) string {
+	if path, inFolder := file.Origin(row); path != l.path || l.name == "" {
+		l.path, l.name = path, cmp.Or(file.Stem, "learner") // standard input has no name
+		if inFolder && !isNamedForLearner(l.name) {
+			l.name = filepath.Base(filepath.Dir(path)) + "/" + l.name
+		}
+	}
+	return l.name
+}

@@ -94,7 +94,7 @@ func (m *matrix) readStudent(row grid.Row, a *Answer, emit Emit) (err error) {
 		text, isAnswer := row.Cell(column), false
 		switch {
 		case m.right != nil:
-			a.Correct, isAnswer = m.gradeChoice(text, m.right[i])
+			a.Correct, isAnswer = m.gradeChoice(optionAt(row, column), m.right[i])
 		case m.maximum == nil:
 			a.Correct, isAnswer, err = m.grade(text)
 		case text == "-" && m.skipped == "" && m.moodle != nil && m.moodle.isFinished(row):

@@ -167,9 +167,9 @@ func (t *table) mark(row grid.Row) (correct, isAnswer bool, err error) {
 	}
 	switch {
 	case t.options.Key != nil:
-		correct, isAnswer = t.gradeChoice(text, t.options.Key.of(strings.Join(t.answer.Item, ItemSeparator)))
+		correct, isAnswer = t.gradeChoice(optionAt(row, t.correct), t.options.Key.of(strings.Join(t.answer.Item, ItemSeparator)))
 	case t.right != absent:
-		correct, isAnswer = t.gradeChoice(text, row.Cell(t.right))
+		correct, isAnswer = t.gradeChoice(optionAt(row, t.correct), optionAt(row, t.right))
 	case t.maximum == absent || cell.Missing(text):
 		return t.grade(text)
 	default:

@@ -26,6 +26,7 @@ type table struct {
 	identity                                                      []int // the columns that tell an answer from another, across samples
 
 	plain         bool // the outcome is what one cell says
+	learner       learner
 	isFirstWindow bool
 	scaffolds     int
 
@@ -72,7 +73,7 @@ func (t *table) readAnswer(row grid.Row) (err error) {
 	a := t.answer
 	a.Student, a.Line = row.Cell(t.student), row.Line
 	if t.student == absent {
-		a.Student = t.learner()
+		a.Student = t.learner.of(t.file, row)
 	}
 	a.Item, a.Skills = t.ids(a.Item[:0], row, t.item), t.ids(a.Skills[:0], row, t.skills)
 	if reason := t.reasonAgainst(row); reason != "" {
