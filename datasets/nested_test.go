@@ -30,16 +30,20 @@ func TestNestedJSON(t *testing.T) {
 		{name: "pandas' columns", want: untagged, text: `{"student":{"0":"a","1":"a","2":"b"},"item":{"0":"p","1":"q","2":"p"},"correct":{"0":1,"1":0,"2":0}}`},
 		{name: "whole columns", want: untagged, text: `{"student":["a","a","b"],"item":["p","q","p"],"correct":[1,0,0]}`},
 		{name: "objects", want: "a: p[1|2]+", text: `{"user":{"id":"a","name":"Ann"},"item":{"$oid":"p"},"result":{"correct":true},"skills":[{"weight":0.5,"id":1,"name":"x"},{"id":2}]}`},
+		{name: "weights of skills", want: "a: p[x|z]+", text: `{"student":"a","item":"p","correct":1,"skills":{"x":0.5,"y":0,"z":1}}`},
+		{name: "a member by choice", want: "a: p[1]+", options: columns("skill", "skills.k"), text: `{"student":"a","item":"p","correct":1,"skills":[{"k":1,"w":2}]}`},
 		{name: "options are no answers", want: "a: p-", text: `{"student":"a","item":"p","correct":false,"options":[{"correct":true},{"correct":false}]}`},
 		{name: "chosen names", want: "a: p+ q-", options: columns("student", "who", "item", "log.what", "correct", "ok"),
 			text: `{"who":"a","log":[{"what":"p","ok":1},{"what":"q","ok":0}]}`},
 	})
 	for text, want := range map[string]string{
 		lines(`{"student":"a","item":["p"],"correct":[1]}`, `{"student":"b","item":["p"],"correct":[1,0]}`): `line 2: "item" has 1 entries, but "correct" has 2`,
-		`[{"student":"a","log":` + logA + `}`:                       "record 2: the file does not end with the end of its JSON list",
-		`[{"student":"a","log":` + logA + `},{"student":"b"`:        "record 2: it is not a whole JSON object",
-		`[{"student":"a","log":` + logA + `}][{"student":"b"}]`:     "record 2: it is not a whole JSON object",
-		"{\n\"student\":\"a\",\"log\":" + logA[:len(logA)-1] + "\n": "record 1: it is not a whole JSON object",
+		`{"student":"a","item":"p","correct":1,"skills":[{"k":1,"w":2}]}`:                                   `as in --skill "skills.k"`,
+		`{"student":"a","item":"p","result":{"good":true,"late":false}}`:                                    "--correct",
+		`[{"student":"a","log":` + logA + `}`:                                                               "record 2: the file does not end with the end of its JSON list",
+		`[{"student":"a","log":` + logA + `},{"student":"b"`:                                                "record 2: it is not a whole JSON object",
+		`[{"student":"a","log":` + logA + `}][{"student":"b"}]`:                                             "record 2: it is not a whole JSON object",
+		"{\n\"student\":\"a\",\"log\":" + logA[:len(logA)-1] + "\n":                                         "record 1: it is not a whole JSON object",
 	} {
 		if _, _, err := Read(t.Context(), []string{writeFile(t, "data.json", text)}, ReadOptions{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: the error is %v, want %q", text, err, want)

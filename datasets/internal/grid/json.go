@@ -15,7 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// recordStream returns the next record as a JSON object, valid until the next call, and its number.
+// recordStream returns the next record as JSON that is yet to be checked, valid until the next call, and its number.
 type recordStream func() (text string, line int, err error)
 
 // jsonStream returns the records of text that starts with the sample, or nil if it is no JSON.
@@ -46,8 +46,7 @@ func scanRecords(in io.Reader, buffer int, split bufio.SplitFunc) recordStream {
 	return func() (string, int, error) {
 		for line++; scanner.Scan(); line++ {
 			if text := strings.TrimSpace(View(scanner.Bytes())); text != "" && scanner.Err() == nil {
-				text, err := validObject(text)
-				return text, line, err
+				return text, line, nil
 			}
 		}
 		if errors.Is(scanner.Err(), bufio.ErrTooLong) {

@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -62,7 +63,8 @@ func (f *File) openParquet(in *input, stored io.ReaderAt, size int64) (err error
 	return nil
 }
 
-func (p *parquetRows) next() (Row, error) {
+func (p *parquetRows) next() (_ Row, err error) {
+	defer survive(&err)
 	if p.row.Cells == nil {
 		p.row.Cells = make([]string, len(p.header))
 		return Row{Cells: p.header}, nil
@@ -145,6 +147,10 @@ func writerFor(node parquet.Node) valueWriter {
 		}
 	case *format.DecimalType:
 		return func(b []byte, v parquet.Value) []byte { return appendDecimal(b, v, meaning.Scale) }
+	case *format.Float16Type:
+		return func(b []byte, v parquet.Value) []byte {
+			return appendFloat(b, half(binary.LittleEndian.Uint16(v.ByteArray())), 32)
+		}
 	case *format.UUIDType:
 		return func(b []byte, v parquet.Value) []byte { return fmt.Appendf(b, "%x", v.ByteArray()) }
 	case *format.IntType:
@@ -187,6 +193,18 @@ func appendFloat(b []byte, x float64, bits int) []byte {
 		return b
 	}
 	return strconv.AppendFloat(b, x, 'f', -1, bits)
+}
+
+// half returns the value of a 16-bit float, and NaN for an infinite one.
+func half(bits uint16) float64 {
+	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
+	switch exponent {
+	case 0:
+		return sign * math.Ldexp(fraction, -24)
+	case 31:
+		return math.NaN()
+	}
+	return sign * math.Ldexp(1024+fraction, exponent-25)
 }
 
 func appendDecimal(b []byte, v parquet.Value, scale int32) []byte {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
@@ -14,7 +15,7 @@ func isNested(schema *parquet.Schema, names Names) bool {
 	return slices.ContainsFunc(schema.Columns(), func(path []string) bool {
 		leaf, _ := schema.Lookup(path...)
 		if leaf.MaxRepetitionLevel == 0 {
-			return false
+			return len(path) > 1 && max(names.of(path[len(path)-1]).Strength, names.of(strings.Join(path, ".")).Strength) > Unknown
 		}
 		isPlainList := leaf.MaxRepetitionLevel == 1 && (len(path) == 1 || len(path) == 3 && isList(fieldNamed(schema, path[0])))
 		return !isPlainList || (&shape{names: names}).hint(path[0]).Role == outcomeRole

@@ -43,6 +43,9 @@ func (f *File) openRecords(stream recordStream, names Names) error {
 		} else if err != nil {
 			return err
 		}
+		if next.text, err = validObject(next.text); err != nil {
+			return f.At(next.line, err)
+		}
 		r.ahead, size = append(r.ahead, record{strings.Clone(next.text), next.line}), size+len(next.text)
 	}
 	if len(r.ahead) == 1 && r.shape.isMap(newField("file", r.shape.root), gjson.Parse(r.ahead[0].text)) { // keyed by student
@@ -55,6 +58,9 @@ func (f *File) openRecords(stream recordStream, names Names) error {
 		return fmt.Errorf("the records have more different keys than the limit of %d", maxKeys)
 	}
 	r.header = r.shape.columns()
+	if err := r.shape.checkSkills(r.header); err != nil {
+		return err
+	}
 	r.row.Cells, r.isText, r.pending = make([]string, len(r.header)), make([]bool, len(r.header)), []Row{{Cells: r.header, Line: 1}}
 	f.rows, f.byName = r, true
 	return nil
@@ -76,13 +82,25 @@ func (r *records) next() (row Row, err error) {
 			return Row{}, err
 		}
 		r.pending, r.cells, r.given, r.row.Line = r.pending[:0], r.cells[:0], 0, next.line
-		clear(r.row.Cells)
-		if err := r.addRows(r.shape.root, gjson.Parse(next.text)); err != nil {
+		if err := r.addRecord(next.text); err != nil {
 			return Row{}, r.file.At(next.line, err)
 		}
 	}
 	r.given++
 	return r.pending[r.given-1], nil
+}
+
+func (r *records) addRecord(text string) error {
+	if clear(r.row.Cells); r.fillFlat(text) {
+		r.addRow()
+		return nil
+	}
+	text, err := validObject(text)
+	if err != nil {
+		return err
+	}
+	clear(r.row.Cells)
+	return r.addRows(r.shape.root, gjson.Parse(text))
 }
 
 const maxSpread = 4 * MaxCells
@@ -200,7 +218,9 @@ func (r *records) fill(f *field, value gjson.Result, join bool, lists []list) []
 	switch value = unwrap(value); {
 	case value.Type != gjson.JSON:
 		r.set(f.column, value, join)
-	case f.isMap, f.members == nil && f.column == noColumn:
+	case f.isMap:
+		r.setKeys(f.keyColumn, value)
+	case f.members == nil && f.column == noColumn:
 	case value.Raw[0] == '[' && f.members == nil:
 		r.setList(f.column, value, join)
 	case value.Raw[0] == '[':
@@ -228,20 +248,28 @@ func (r *records) fill(f *field, value gjson.Result, join bool, lists []list) []
 	return lists
 }
 
-// member returns the field of a key, which is mostly at the same place in every record, or nil for a late key.
-func (r *records) member(f *field, key string, place int) *field {
+// knownMember returns the field of a key, which is mostly at the same place in every record, or nil.
+func (f *field) knownMember(key string, place int) *field {
 	if place < len(f.members) && f.members[place].name == key {
 		return f.members[place]
 	}
-	m, known := f.byName[key]
-	if !known && len(r.late) < maxKeys && (f.parent == nil || f.spread) {
+	return f.byName[key]
+}
+
+// member is knownMember, but notes a key that comes late.
+func (r *records) member(f *field, key string, place int) *field {
+	m := f.knownMember(key, place)
+	if m != nil {
+		return m
+	}
+	if _, isNoted := f.byName[key]; !isNoted && len(r.late) < maxKeys && (f.parent == nil || f.spread) {
 		if f.byName == nil {
 			f.byName = map[string]*field{}
 		}
 		key = strings.Clone(key)
 		f.byName[key], r.late = nil, append(r.late, key)
 	}
-	return m
+	return nil
 }
 
 func (r *records) setList(column int, list gjson.Result, join bool) {
@@ -250,6 +278,15 @@ func (r *records) setList(column int, list gjson.Result, join bool) {
 		elements = append(elements, textOf(element))
 	}
 	r.set(column, gjson.Result{Type: gjson.String, Str: strings.Join(elements, ListSeparator)}, join)
+}
+
+// setKeys lists the keys of a map of weights, but for those without weight.
+func (r *records) setKeys(column int, weights gjson.Result) {
+	for key, weight := range weights.ForEach {
+		if kind, score := cell.Outcome(weight.String()); kind != cell.Wrong && kind != cell.Blank && (kind != cell.Score || score != 0) {
+			r.set(column, key, true)
+		}
+	}
 }
 
 func (r *records) set(column int, value gjson.Result, join bool) {

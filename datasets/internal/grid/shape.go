@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -136,7 +137,7 @@ func (s *shape) learn(f *field, value gjson.Result, depth int) {
 		if f.hasValues = true; f.sample == "" {
 			f.sample = value.String()
 		}
-	case f.parent != nil && (f.isMap || f.members == nil && s.isMap(f, value)):
+	case f.parent != nil && (f.isMap || f.members == nil && !f.isList && s.isMap(f, value)):
 		f.isMap = true
 		for _, entry := range value.ForEach {
 			s.learn(s.member(f, entries), entry, depth+1)
@@ -148,32 +149,36 @@ func (s *shape) learn(f *field, value gjson.Result, depth int) {
 	}
 }
 
-// isMap tells an object whose keys are data. None of them is a known name, and it is named like
-// a column or stands in a map, or else it holds several containers that are alike.
+// isMap tells an object whose keys are data. None of them is a known name, and they are numbers, or the values
+// are outcomes or the weights of skills, or they are several containers that are alike.
 func (s *shape) isMap(f *field, object gjson.Result) bool {
 	if s.names == nil {
 		return false
 	}
-	size, alike, outcomes, start := 0, true, true, ""
+	size, start := 0, ""
+	alike, outcomes, numbered := true, true, true
 	for key, value := range object.ForEach {
-		if s.hint(key.Str).Strength > Unknown || s.names.of(f.name+"."+key.Str).Strength == Chosen {
+		if s.hint(key.Str).Strength > Unknown || s.names(f.name+"."+key.Str).Strength == Chosen {
 			return false
 		}
 		if size++; size > maxKeys {
 			break
 		}
 		kind, _ := cell.Outcome(value.String())
-		outcomes = outcomes && kind != cell.Unreadable
-		if own := startOf(value); start == "" {
-			start = own
-		} else if own != "" && own != start {
-			alike = false
-		}
+		outcomes, numbered = outcomes && kind != cell.Unreadable, numbered && isNumber(key.Str)
+		own := startOf(value)
+		start = cmp.Or(start, own)
+		alike = alike && (own == "" || own == start)
 	}
-	if f.name == entries && f.parent.isMap {
-		return size > 0 && (outcomes || alike && start != "")
+	switch role := s.hint(f.name).Role; {
+	case size == 0:
+		return false
+	case numbered, role == outcomeRole, role == skillRole && outcomes:
+		return true
+	case f.parent.isMap:
+		return outcomes || alike
 	}
-	return size > 0 && s.hint(f.name).Strength > Unknown || size > 1 && alike && strings.ContainsAny(start, "{[")
+	return size > 1 && alike && strings.ContainsAny(start, "{[")
 }
 
 // startOf returns how a value starts: a bracket and in a list of objects the first key, or "" if it is empty.

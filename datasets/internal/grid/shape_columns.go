@@ -2,6 +2,7 @@ package grid
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -38,6 +39,8 @@ func (s *shape) columns() (header []string) {
 	for _, f := range s.fields {
 		if name := names[f]; name != "" {
 			f.column, header = len(header), append(header, name)
+		} else if f.isMap && !f.spread && !f.parent.inUnspreadMap() && s.hint(f.name).Role == skillRole {
+			f.keyColumn, header = len(header), append(header, f.name)
 		}
 	}
 	return s.addKeys(header, outcome)
@@ -78,17 +81,19 @@ func (s *shape) roleOf(f *field) Hint {
 
 // find returns the field that most likely has a role, or nil.
 func (s *shape) find(role string) *field {
-	questions := map[*field]bool{} // the levels at which an item or a skill is named
+	questions, items := map[*field]bool{}, map[*field]bool{} // the levels that name an item or a skill, and an item
 	for _, f := range s.fields {
 		if hint := s.roleOf(f); hint.Role == itemRole || hint.Role == skillRole {
-			questions[f.level()] = true
+			questions[f.level()], items[f.level()] = true, items[f.level()] || hint.Role == itemRole
 		}
 	}
 	var best *field
 	var most []int
 	for _, f := range s.fields {
 		hint := s.roleOf(f)
-		if hint.Role != role || !f.hasValues {
+		// Beside one item, a vague list or map describes one answer: the options that were ticked, say.
+		own := f.owner()
+		if hint.Role != role || !f.hasValues || hint.Strength == Vague && own.repeats() && items[own.parent.level()] {
 			continue
 		}
 		kind, _ := cell.Outcome(f.sample)
@@ -157,6 +162,20 @@ func (f *field) identifier() *field {
 			if m.hasValues && (ending != "" && strings.HasSuffix(name, ending) || len(f.members) == 1 || name == singular(strings.ToLower(f.name))) {
 				return m
 			}
+		}
+	}
+	return nil
+}
+
+// checkSkills refuses a list of skills whose objects have no member that is known to name them.
+func (s *shape) checkSkills(header []string) error {
+	if slices.ContainsFunc(header, func(name string) bool { return s.names.of(name).Role == skillRole }) {
+		return nil
+	}
+	for _, f := range s.fields {
+		if f.isList && f.members != nil && !f.spread && s.hint(f.name) == (Hint{skillRole, Plain}) {
+			return fmt.Errorf("the entries of %s have no id or name: say what names a skill, as in --skill %s, or give '--skill none'",
+				cell.Quote(f.name), cell.Quote(f.members[0].path(nil)))
 		}
 	}
 	return nil

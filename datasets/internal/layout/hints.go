@@ -7,7 +7,7 @@ import (
 )
 
 // Names returns what the names of columns suggest, by which nested records are made into rows.
-// Of several choices of columns, the first goes first.
+// The first of the chosen columns are those of the flags.
 func Names(chosen ...map[Role]string) grid.Names {
 	hints := map[string]grid.Hint{}
 	add := func(key string, role Role, strength grid.Strength) {
@@ -16,6 +16,9 @@ func Names(chosen ...map[Role]string) grid.Names {
 		}
 	}
 	for _, role := range Roles() {
+		if role == Skill && len(chosen) > 0 && chosen[0][role] != "" {
+			continue // no other list needs to be understood as skills
+		}
 		for _, key := range plainNames[role].all() {
 			add(key, role, grid.Plain)
 		}
