@@ -93,8 +93,10 @@ func (t *table) readAnswer(row grid.Row) (err error) {
 	if !isAnswer {
 		return t.forgiveSummary(row, err)
 	}
-	if a.Event = row.Cell(t.event); t.repeat != absent {
+	if t.repeat != absent {
 		a.Event = t.options.Memory.event(isTrue(row.Cell(t.repeat)))
+	} else if t.event != absent {
+		a.Event = row.Cell(t.event)
 	}
 	if t.original != absent && equals(row.Cell(t.original), 0) {
 		t.scaffolds++
@@ -156,7 +158,9 @@ func isSummaryWord(text string) bool { return isWord(text) && summaryWords.has(k
 
 // isHeader finds the header of a file that was appended to this one, perhaps with its byte-order mark.
 func (t *table) isHeader(row grid.Row) bool {
-	repeats := func(column int) bool { return strings.TrimPrefix(row.Cell(column), "\ufeff") == t.names[column] }
+	repeats := func(column int) bool {
+		return column < len(row.Cells) && strings.TrimPrefix(row.Cells[column], "\ufeff") == t.names[column]
+	}
 	return repeats(t.correct) && (t.student == absent || repeats(t.student))
 }
 
