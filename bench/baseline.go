@@ -75,7 +75,7 @@ func (t *trial) baselineJob(runner Runner) (baselineJob, error) {
 		return baselineJob{}, err
 	}
 	shape := vocabulary.Shape()
-	set := features.Set{Groups: features.FitGroups(train, shape.Skills, t.Settings.Seed), Difficulty: &features.Difficulty{}}
+	set := features.Set{Groups: features.FitGroups(train, shape.Skills, t.Settings.Seed, threads), Difficulty: &features.Difficulty{}}
 	set, trainColumns := set.Grown(shape.Items, shape.Skills).Train(train, threads)
 	var questions datasets.SkillSets // the two logs number their sets apart
 	export := func(log *datasets.Log, columns features.Columns) baselineLog {

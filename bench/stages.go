@@ -70,7 +70,7 @@ func (w *workbench) read(ctx context.Context) (err error) {
 // features fits and computes every feature that any network reads. A log that was read numbers its ids as a model would.
 func (w *workbench) features(context.Context) error {
 	items, skills := w.log.Items.Len(), w.log.Skills.Len()
-	all := features.Set{Groups: features.FitGroups(w.log, skills, model.DefaultSeed), Difficulty: &features.Difficulty{}, Easiness: &features.Easiness{}}
+	all := features.Set{Groups: features.FitGroups(w.log, skills, model.DefaultSeed, w.on.Workers()), Difficulty: &features.Difficulty{}, Easiness: &features.Easiness{}}
 	all.Grown(items, skills).Train(w.log, w.on.Workers())
 	return nil
 }

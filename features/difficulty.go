@@ -41,13 +41,10 @@ func (d *Difficulty) grown(items, skills int) *Difficulty {
 	return NewDifficulty(grown(d.Items, items), grown(d.Skills, skills))
 }
 
-// counted returns d plus the students of a log for whom use is true.
-func (d *Difficulty) counted(log *datasets.Log, use func(student int) bool) *Difficulty {
-	items, skills := newCounter(d.Items), newCounter(d.Skills)
-	for s := range log.Students {
-		if !use(s) {
-			continue
-		}
+// counted returns d with students first, first+stride, ... of a log added, or with a sign of -1 taken away.
+func (d *Difficulty) counted(log *datasets.Log, first, stride int, sign int32) *Difficulty {
+	items, skills := newCounter(d.Items, sign), newCounter(d.Skills, sign)
+	for s := first; s < len(log.Students); s += stride {
 		for a := log.Starts[s]; a < log.Starts[s+1]; a++ {
 			if item := log.Item[a]; item != datasets.None {
 				items.count(item, s, log.Correct[a])
@@ -63,22 +60,22 @@ func (d *Difficulty) counted(log *datasets.Log, use func(student int) bool) *Dif
 type counter struct {
 	attempts []Attempts
 	lastBy   []int32 // the last student counted, from 1
+	sign     int32
 }
 
-func newCounter(before []Attempts) counter {
-	return counter{grown(before, 0), make([]int32, len(before))}
+func newCounter(before []Attempts, sign int32) counter {
+	return counter{grown(before, 0), make([]int32, len(before)), sign}
 }
 
-// count reports whether this was the student's first attempt. Others are not counted.
-func (c *counter) count(id int32, student int, correct bool) bool {
+// count counts only a student's first attempt.
+func (c *counter) count(id int32, student int, correct bool) {
 	if c.lastBy[id] == int32(student+1) {
-		return false
+		return
 	}
 	c.lastBy[id] = int32(student + 1)
-	if c.attempts[id].Students++; !correct {
-		c.attempts[id].Wrong++
+	if c.attempts[id].Students += c.sign; !correct {
+		c.attempts[id].Wrong += c.sign
 	}
-	return true
 }
 
 // Level is floor(10 x the share of wrong first attempts), at most 9 (equations 8 and 9).

@@ -1,6 +1,9 @@
 package features
 
-import "github.com/knowtrace/knowtrace/datasets"
+import (
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/internal/numeric"
+)
 
 // Easiness is the part of an answer's logit that does not depend on the student:
 // an overall level, the mean of an effect for each skill, and an effect for the item.
@@ -71,7 +74,7 @@ func (e *Easiness) describe(q Question, x *[QuestionWidth]float32) {
 	skill, item := e.ofSkills(q.Skills), e.ofItem(q.Item)
 	p := &item.Profile
 	*x = [...]float32{
-		skill + item.Logit, item.Logit, 2*logistic(skill+item.Logit) - 1, p[shareRight],
+		skill + item.Logit, item.Logit, 2*numeric.Logistic(skill+item.Logit) - 1, p[shareRight],
 		skill, item.certainty(), log1p(int32(5*min(item.Weight, 1e8))) / 3,
 		3 * p[company], 5 * p[outcomeBefore], 8 * p[coupling], p[placeInRun] / 2, p[runGoesOn], p[placeInHistory],
 		p[neighbourEffect], p[neighbourEvidence] / 2,
@@ -83,8 +86,9 @@ func (e *Easiness) grown(items, skills int) *Easiness {
 }
 
 func oneIf(condition bool) float32 {
+	one := 0 // as an integer it needs no branch, which outcomes would defeat
 	if condition {
-		return 1
+		one = 1
 	}
-	return 0
+	return float32(one)
 }

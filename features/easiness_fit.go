@@ -1,19 +1,32 @@
 package features
 
-import "github.com/knowtrace/knowtrace/datasets"
+import (
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/internal/numeric"
+)
 
 // evidence sums what one Newton step on an effect needs.
 type evidence struct {
 	residual, weight float64
 }
 
-func (v *evidence) add(residual, weight float32) {
-	v.residual, v.weight = v.residual+float64(residual), v.weight+float64(weight)
+// evidenceOf returns that of one answer, given the odds against a right one.
+func evidenceOf(correct bool, odds float64) evidence {
+	right := 0
+	if correct {
+		right = 1
+	}
+	p := 1 / (1 + odds)
+	return evidence{float64(right) - p, p * (1 - p)}
+}
+
+func (v evidence) plus(other evidence) evidence {
+	return evidence{v.residual + other.residual, v.weight + other.weight}
 }
 
 // after returns the effect after a step from zero, when another effect has already taken up the logit taken.
-func (v evidence) after(taken float32) float32 {
-	return float32((v.residual - float64(taken)*v.weight) / (v.weight + prior))
+func (v evidence) after(taken float64) float64 {
+	return (v.residual - taken*v.weight) / (v.weight + prior)
 }
 
 // step moves an effect toward its posterior mode. before is what was known without this log.
@@ -35,47 +48,68 @@ const (
 	profileTurn // the last itemTurn, which also takes the profiles
 )
 
+// easinessFit multiplies odds rather than adding logits, so that an answer costs a division and no exponential.
 type easinessFit struct {
 	*Easiness
-	log           *datasets.Log
-	setLogits     []float32 // ofSkills for each of the log's sets, in this pass
-	overall       evidence
-	skills, items []evidence
-	profiles      [][profileWidth]float32
-	students      counter // of each item, in this pass
+	log               *datasets.Log
+	setOdds, itemOdds []float64 // against a right answer, in this pass; itemOdds is by item+1, for datasets.None
+	overall           evidence
+	skills, items     []evidence
+	profiles          [][profileWidth]float32
+	tried             []attemptCount // by item, in this pass
 
 	// For the current student.
-	logits  []float32 // by answer, without the student's own effects
-	ability float32
+	runs    []run
+	ability float64
 	pairs   []evidence // by skill
 }
 
-// fitted returns e updated with the students of a log for whom use is true.
-func (e *Easiness) fitted(log *datasets.Log, use func(student int) bool) *Easiness {
+type attemptCount struct {
+	students, last int32 // the last is counted from 1
+}
+
+// run is consecutive answers with the same skills.
+type run struct {
+	first, end int
+	skills     []int32
+	odds       float64
+}
+
+// fitted returns e updated with the students of a log, except those of one fold.
+func (e *Easiness) fitted(log *datasets.Log, exceptFold int) *Easiness {
 	f := &easinessFit{
 		Easiness: e.grown(0, 0), log: log, skills: make([]evidence, len(e.Skills)), pairs: make([]evidence, len(e.Skills)),
-		items: make([]evidence, len(e.Items)), profiles: make([][profileWidth]float32, len(e.Items)),
-		setLogits: make([]float32, log.Sets.Len()),
+		items: make([]evidence, len(e.Items)), profiles: make([][profileWidth]float32, len(e.Items)), tried: make([]attemptCount, len(e.Items)),
+		setOdds: make([]float64, log.Sets.Len()), itemOdds: make([]float64, len(e.Items)+1),
 	}
 	for pass, turn := range []turn{overallTurn, skillTurn, skillTurn, itemTurn, skillTurn, profileTurn} {
-		clear(f.skills)
-		clear(f.items)
-		for set := range f.setLogits {
-			f.setLogits[set] = f.ofSkills(log.Sets.Skills(int32(set)))
-		}
-		if turn >= itemTurn {
-			f.students = newCounter(make([]Attempts, len(e.Items)))
-		}
+		f.startPass()
 		for student := range log.Students {
-			if use(student) {
-				f.fitStudent(student, pass > 1)
-				f.addStudent(student, turn)
+			if student%folds == exceptFold {
+				continue
 			}
+			// The student's own effects stay at zero while the others are still far off.
+			if f.findRuns(student); pass > 1 {
+				f.fitStudent()
+			}
+			f.addStudent(student, turn)
 		}
 		f.step(turn, e)
 	}
 	f.recentre()
 	return f.Easiness
+}
+
+func (f *easinessFit) startPass() {
+	clear(f.skills)
+	clear(f.items)
+	clear(f.tried)
+	for set := range f.setOdds {
+		f.setOdds[set] = numeric.OddsAgainst(float64(f.ofSkills(f.log.Sets.Skills(int32(set)))))
+	}
+	for i := range f.itemOdds {
+		f.itemOdds[i] = numeric.OddsAgainst(float64(f.ofItem(int32(i - 1)).Logit))
+	}
 }
 
 // recentre moves what all skills share into the overall level, which is all that an unseen skill gets.
@@ -103,7 +137,7 @@ func (f *easinessFit) step(turn turn, before *Easiness) {
 		}
 	default:
 		for id, v := range f.items {
-			item, students := &f.Items[id], float32(f.students.attempts[id].Students)
+			item, students := &f.Items[id], float32(f.tried[id].students)
 			if v.step(&item.Effect, before.Items[id].Effect); turn == profileTurn && students > 0 {
 				for i, sum := range f.profiles[id] {
 					item.Profile[i] = sum / (students + profileShrinkage[i])
@@ -118,77 +152,99 @@ var profileShrinkage = [profileWidth]float32{
 	shareRight: 0.5, company: 2, outcomeBefore: 2, coupling: 2, runGoesOn: 0.5, placeInHistory: 0.5, neighbourEffect: 0.5, neighbourEvidence: 0.5,
 }
 
-func (f *easinessFit) surprise(answer int, logit float32) (residual, weight float32) {
-	p := logistic(logit)
-	return oneIf(f.log.Correct[answer]) - p, p * (1 - p)
-}
-
-// fitStudent takes one step on the student's own effects, or leaves them at zero while the others are still far off.
-func (f *easinessFit) fitStudent(student int, adjust bool) {
+// findRuns starts on a student.
+func (f *easinessFit) findRuns(student int) {
 	first, end := f.log.History(student)
-	f.logits = f.logits[:0]
-	for a := first; a < end; a++ {
-		f.logits = append(f.logits, f.setLogits[f.log.Set[a]]+f.ofItem(f.log.Item[a]).Logit)
-		for _, skill := range f.log.SkillsOf(a) {
+	f.runs, f.ability = f.runs[:0], 0
+	for sets := f.log.Set[:end]; first < end; {
+		set, next := sets[first], first+1
+		for next < len(sets) && sets[next] == set {
+			next++
+		}
+		skills := f.log.Sets.Skills(set)
+		for _, skill := range skills {
 			f.pairs[skill] = evidence{}
 		}
+		f.runs, first = append(f.runs, run{first, next, skills, f.setOdds[set]}), next
 	}
+}
+
+// sumRun returns the evidence of a run, given the odds of all effects but the items'.
+func (f *easinessFit) sumRun(r *run, odds float64) (sum evidence) {
+	correct, itemOdds := f.log.Correct[r.first:r.end], f.itemOdds
+	for i, item := range f.log.Item[r.first:r.end] {
+		sum = sum.plus(evidenceOf(correct[i], odds*itemOdds[item+1]))
+	}
+	return sum
+}
+
+// fitStudent takes one step on the student's own effects.
+func (f *easinessFit) fitStudent() {
 	var all evidence
-	for a := first; adjust && a < end; a++ {
-		residual, weight := f.surprise(a, f.logits[a-first])
-		all.add(residual, weight)
-		for _, skill := range f.log.SkillsOf(a) {
-			f.pairs[skill].add(residual, weight)
+	for i := range f.runs {
+		r := &f.runs[i]
+		sum := f.sumRun(r, r.odds)
+		all = all.plus(sum)
+		for _, skill := range r.skills {
+			f.pairs[skill] = f.pairs[skill].plus(sum)
 		}
 	}
 	f.ability = all.after(0)
 }
 
 func (f *easinessFit) addStudent(student int, turn turn) {
-	first, end := f.log.History(student)
-	run := int32(0) // answers just before this one with the same skills
-	for a := first; a < end; a++ {
-		if run++; a == first || f.log.Set[a] != f.log.Set[a-1] {
-			run = 0
-		}
-		item, skills := f.log.Item[a], f.log.SkillsOf(a)
-		if turn >= itemTurn && (item == datasets.None || !f.students.count(item, student, f.log.Correct[a])) {
-			continue
-		}
-		share, onSkills := 1/float32(max(len(skills), 1)), float32(0)
-		for _, skill := range skills {
+	for i := range f.runs {
+		r := &f.runs[i]
+		share, onSkills := 1/float64(max(len(r.skills), 1)), 0.0
+		for _, skill := range r.skills {
 			onSkills += share * f.pairs[skill].after(f.ability)
 		}
-		residual, weight := f.surprise(a, f.logits[a-first]+f.ability+onSkills)
+		odds := r.odds * numeric.OddsAgainst(f.ability+onSkills)
 		switch turn {
 		case overallTurn:
-			f.overall.add(residual, weight)
+			f.overall = f.overall.plus(f.sumRun(r, odds))
 		case skillTurn:
-			for _, skill := range skills {
-				f.skills[skill].add(share*residual, share*weight)
+			sum := f.sumRun(r, odds)
+			for _, skill := range r.skills {
+				f.skills[skill] = f.skills[skill].plus(evidence{share * sum.residual, share * sum.weight})
 			}
-		case profileTurn:
-			f.addProfile(a, first, end, run, residual, onSkills)
-			fallthrough
-		case itemTurn:
-			f.items[item].add(residual, weight)
+		default:
+			f.addFirstAttempts(student, r, odds, onSkills, turn == profileTurn)
 		}
 	}
 }
 
-// addProfile adds answer a of the history from first to end.
-func (f *easinessFit) addProfile(a, first, end int, run int32, residual, onSkills float32) {
-	log := f.log
+func (f *easinessFit) addFirstAttempts(student int, r *run, odds, onSkills float64, profile bool) {
+	var plainOdds float64 // without the student's strength on these skills
+	if profile && r.end-r.first > 1 {
+		plainOdds = r.odds * numeric.OddsAgainst(f.ability)
+	}
+	for a := r.first; a < r.end; a++ {
+		item := f.log.Item[a]
+		if item == datasets.None || f.tried[item].last == int32(student+1) {
+			continue
+		}
+		f.tried[item] = attemptCount{f.tried[item].students + 1, int32(student + 1)}
+		own := evidenceOf(f.log.Correct[a], odds*f.itemOdds[item+1])
+		if f.items[item] = f.items[item].plus(own); profile {
+			f.addProfile(a, r, plainOdds, float32(own.residual), float32(onSkills))
+		}
+	}
+}
+
+// addProfile adds answer a of a run.
+func (f *easinessFit) addProfile(a int, r *run, plainOdds float64, residual, onSkills float32) {
+	log, first, end := f.log, f.runs[0].first, f.runs[len(f.runs)-1].end
 	p := &f.profiles[log.Item[a]]
 	p[shareRight] += 2*oneIf(log.Correct[a]) - 1
 	p[company] += onSkills
-	if run > 0 {
-		before, _ := f.surprise(a-1, f.logits[a-1-first]+f.ability)
+	if a > r.first {
+		before := float32(evidenceOf(log.Correct[a-1], plainOdds*f.itemOdds[log.Item[a-1]+1]).residual)
 		p[outcomeBefore] += before
 		p[coupling] += before * residual
 	}
-	p[placeInRun] += log1p(run)
-	p[runGoesOn] += 2*oneIf(a+1 < end && log.Set[a+1] == log.Set[a]) - 1
+	p[placeInRun] += log1p(int32(a - r.first))
+	p[runGoesOn] += 2*oneIf(a+1 < r.end) - 1
 	p[placeInHistory] += log1p(int32(a-first))/2 - 2
 	for near := max(first, a-2); near < min(end, a+3); near++ {
 		if log.Set[near] == log.Set[a] && log.Item[near] != log.Item[a] {

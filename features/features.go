@@ -27,14 +27,12 @@ type Set struct {
 const hideEvery = 61
 
 // With returns the set with the answers of a log added to its difficulty and easiness.
-func (s Set) With(log *datasets.Log) Set { return s.with(log, func(int) bool { return true }) }
-
-func (s Set) with(log *datasets.Log, use func(student int) bool) Set {
+func (s Set) With(log *datasets.Log) Set {
 	if s.Difficulty != nil {
-		s.Difficulty = s.Difficulty.counted(log, use)
+		s.Difficulty = s.Difficulty.counted(log, 0, 1, +1)
 	}
 	if s.Easiness != nil {
-		s.Easiness = s.Easiness.fitted(log, use)
+		s.Easiness = s.Easiness.fitted(log, folds)
 	}
 	return s
 }
@@ -47,15 +45,24 @@ func (s Set) Train(log *datasets.Log, workers int) (trained Set, columns Columns
 	if s.Difficulty == nil && s.Easiness == nil {
 		return s, s.Compute(log, workers)
 	}
+	if s.Difficulty != nil {
+		s.Difficulty = s.Difficulty.counted(log, 0, 1, +1)
+	}
 	columns = s.newColumns(log.Len())
 	parallel.Do(workers, folds+1, func(fold int) {
-		fitted := s.with(log, func(student int) bool { return student%folds != fold })
-		if fold == folds {
-			trained = fitted
-		} else {
-			fitted.hideItems = true
-			fitted.fill(columns, log, fold, len(log.Students), folds)
+		others := s
+		if s.Easiness != nil {
+			others.Easiness = s.Easiness.fitted(log, fold)
 		}
+		if fold == folds {
+			trained = others
+			return
+		}
+		if s.Difficulty != nil {
+			others.Difficulty = s.Difficulty.counted(log, fold, folds, -1)
+		}
+		others.hideItems = true
+		others.fill(columns, log, fold, len(log.Students), folds)
 	})
 	return trained, columns
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // logOf takes each student's outcomes on the one item "i" of the one skill "s".
@@ -51,7 +52,7 @@ func school(students, length int) *datasets.Log {
 			}
 			logit := float32(3*(s%2)) - 1.5 - float32(item-6)/4
 			b.Add(datasets.Answer{
-				Student: fmt.Sprint(s), Item: fmt.Sprint(item), Skills: []string{fmt.Sprint(item % 3)}, Correct: random.Float32() < logistic(logit),
+				Student: fmt.Sprint(s), Item: fmt.Sprint(item), Skills: []string{fmt.Sprint(item % 3)}, Correct: random.Float32() < numeric.Logistic(logit),
 			})
 		}
 	}
@@ -105,8 +106,8 @@ func TestAGroupComesFromEarlierIntervalsOnly(t *testing.T) {
 
 func TestGroupsSeparateWeakFromStrongStudents(t *testing.T) {
 	log := school(200, 81)
-	groups := FitGroups(log, 3, 1)
-	if again := FitGroups(log, 3, 1); !slices.Equal(groups.values, again.values) {
+	groups := FitGroups(log, 3, 1, 2)
+	if again := FitGroups(log, 3, 1, 2); !slices.Equal(groups.values, again.values) {
 		t.Error("the same seed gives other centroids")
 	}
 	columns := Set{Groups: groups}.Compute(log, 2)

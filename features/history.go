@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // The features of an answer are QuestionWidth numbers about the question alone, then StudentWidth
@@ -83,7 +84,7 @@ func recordedSkills(q Question) []int32 {
 
 func (h *history) observe(e *Easiness, q Question, correct bool) {
 	item, step := e.ofItem(q.Item).Logit, h.All.Step+1
-	chance := logistic(e.ofSkills(q.Skills) + item)
+	chance := numeric.Logistic(e.ofSkills(q.Skills) + item)
 	h.LastGap = log1p(int32(h.All.secondsUntil(q.Time))) / 4
 	h.All.add(correct, chance, item, step, q.Time)
 	for i, recency := range [...]float32{0.1, 0.025} {

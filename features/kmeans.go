@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/datasets/parallel"
 )
 
 // vector is a sparse capability vector.
@@ -18,22 +20,20 @@ type element struct {
 
 // FitGroups clusters the capability vectors that students have at the end of each
 // interval, by k-means from a k-means++ start. A large log is sampled.
-func FitGroups(log *datasets.Log, skills int, seed uint64) *Groups {
-	const rounds = 30
+func FitGroups(log *datasets.Log, skills int, seed uint64, workers int) *Groups {
+	const rounds, block = 30, 1024
 	random := rand.New(rand.NewPCG(seed, 8))
 	vectors := sampleVectors(log, skills, random)
 	g := NewGroups(make([]float32, skills*clusters))
 	g.start(vectors, random)
 	assigned := slices.Repeat([]uint8{FirstGroup}, len(vectors))
 	for range rounds {
-		moved := 0
-		for i, v := range vectors {
-			if group := g.nearest(g.products(v)); group != assigned[i] {
-				assigned[i] = group
-				moved++
-			}
-		}
-		if g.center(vectors, assigned); moved <= len(vectors)/1000 {
+		var moved atomic.Int64
+		parallel.Do(workers, (len(vectors)+block-1)/block, func(n int) {
+			first, end := n*block, min((n+1)*block, len(vectors))
+			moved.Add(g.assign(vectors[first:end], assigned[first:end]))
+		})
+		if g.center(vectors, assigned); int(moved.Load()) <= len(vectors)/1000 {
 			break
 		}
 	}
@@ -78,12 +78,21 @@ func sampleVectors(log *datasets.Log, skills int, random *rand.Rand) (vectors []
 	return vectors
 }
 
-func (g *Groups) products(v vector) *[clusters]float64 {
-	var products [clusters]float64
-	for _, e := range v {
-		g.addProducts(&products, e.skill, float64(e.value))
+// assign gives each vector its nearest centroid, and counts those that change.
+func (g *Groups) assign(vectors []vector, assigned []uint8) (moved int64) {
+	for i, v := range vectors {
+		var p0, p1, p2, p3, p4, p5, p6, p7 float64 // an array would not stay in registers
+		for _, e := range v {
+			x, c := float64(e.value), (*[clusters]float32)(g.values[int(e.skill)*clusters:])
+			p0, p1, p2, p3 = p0+x*float64(c[0]), p1+x*float64(c[1]), p2+x*float64(c[2]), p3+x*float64(c[3])
+			p4, p5, p6, p7 = p4+x*float64(c[4]), p5+x*float64(c[5]), p6+x*float64(c[6]), p7+x*float64(c[7])
+		}
+		if group := g.nearest(&[clusters]float64{p0, p1, p2, p3, p4, p5, p6, p7}); group != assigned[i] {
+			assigned[i] = group
+			moved++
+		}
 	}
-	return &products
+	return moved
 }
 
 // start draws each centroid from the vectors, by their squared distance to the centroids so far.

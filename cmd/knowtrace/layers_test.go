@@ -31,6 +31,7 @@ var layers = [][]string{
 	{"datasets/internal/layout"},
 	{"datasets/internal/cell", "datasets/internal/grid"},
 	{"datasets/atomicfile", "datasets/spelling", "datasets/tabular", "datasets/parallel"},
+	{"internal/numeric"},
 }
 
 func TestNoImportRunsUpward(t *testing.T) {

@@ -4,6 +4,8 @@ package metrics
 import (
 	"encoding/json"
 	"math"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Score is the value of a metric. An undefined one is NaN, and null in JSON.
@@ -41,7 +43,7 @@ type Summary struct {
 // Summarize scores the answers that are marked in scored, or all if it is nil.
 func Summarize(probability []float64, correct, scored []bool) Summary {
 	probability, correct = Keep(probability, scored), Keep(correct, scored)
-	var hits, loss, squares, gap float64
+	var hits, squares, gap float64
 	for a, p := range probability {
 		if (p >= 0.5) == correct[a] {
 			hits++
@@ -49,7 +51,6 @@ func Summarize(probability []float64, correct, scored []bool) Summary {
 		if !correct[a] {
 			p = 1 - p
 		}
-		loss -= math.Log(p)
 		squares += (1 - p) * (1 - p)
 	}
 	for _, bin := range Calibration(probability, correct) {
@@ -58,8 +59,20 @@ func Summarize(probability []float64, correct, scored []bool) Summary {
 	n := float64(len(probability))
 	return Summary{
 		Answers: len(probability), AUC: AUC(probability, correct), Accuracy: Score(hits / n),
-		LogLoss: Score(loss / n), RMSE: Score(math.Sqrt(squares / n)), CalibrationError: Score(gap / n),
+		LogLoss: LogLoss(probability, correct), RMSE: Score(math.Sqrt(squares / n)), CalibrationError: Score(gap / n),
 	}
+}
+
+// LogLoss is the mean of minus the logarithm of the probability that each outcome was given.
+func LogLoss(probability []float64, correct []bool) Score {
+	loss := 0.0
+	for a, p := range probability {
+		if !correct[a] {
+			p = 1 - p
+		}
+		loss -= math.Log(p)
+	}
+	return Score(loss / float64(len(probability)))
 }
 
 // LogitLoss is the log loss of predictions given as logits.
@@ -68,12 +81,13 @@ func LogitLoss(logits []float32, correct []bool) Score {
 	const run = 64
 	loss, product := 0.0, 1.0
 	for a, logit := range logits {
-		z := float64(logit)
+		sign := 1
 		if !correct[a] {
-			z = -z
+			sign = -1
 		}
-		loss += max(-z, 0)
-		if product *= 1 + math.Exp(-math.Abs(z)); a%run == 0 {
+		z := float64(sign) * float64(logit)
+		loss += (math.Abs(z) - z) / 2
+		if product *= 1 + numeric.OddsAgainst(math.Abs(z)); a%run == 0 {
 			loss, product = loss+math.Log(product), 1
 		}
 	}

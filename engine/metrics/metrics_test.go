@@ -29,6 +29,9 @@ func TestAUCCountsPairs(t *testing.T) {
 		score, correct := make([]float64, n), make([]bool, n)
 		for a := range score {
 			score[a] = math.Round(30*random.NormFloat64()) / 7 // ties, signs and both zeros
+			if a%3 == 0 {
+				score[a] *= 1 + 1e-12*random.Float64() // apart only in float64
+			}
 			correct[a] = 4*random.NormFloat64() < score[a]
 		}
 		var wins, pairs float64

@@ -37,7 +37,7 @@ func (m *Model) firstFeatures(job model.Job, d *data) (set features.Set) {
 		return set
 	}
 	if m.layers.Reads.Group {
-		set.Groups = features.FitGroups(d.train, skills, job.Settings.Seed)
+		set.Groups = features.FitGroups(d.train, skills, job.Settings.Seed, job.Compute.Workers())
 	}
 	if m.layers.Reads.Level {
 		set.Difficulty = &features.Difficulty{}

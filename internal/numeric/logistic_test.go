@@ -1,4 +1,4 @@
-package features
+package numeric
 
 import (
 	"math"
@@ -12,8 +12,8 @@ func TestLogisticRoundsAsTheFormulaDoes(t *testing.T) {
 		logits = append(logits, float32(6*random.NormFloat64()))
 	}
 	for _, logit := range logits {
-		if got, want := logistic(logit), float32(1/(1+math.Exp(-float64(logit)))); got != want {
-			t.Fatalf("logistic(%v) is %v, want %v", logit, got, want)
+		if got, want := Logistic(logit), float32(1/(1+math.Exp(-float64(logit)))); got != want {
+			t.Fatalf("Logistic(%v) is %v, want %v", logit, got, want)
 		}
 	}
 }
