@@ -30,9 +30,10 @@ func (t *trial) timeOps(ctx context.Context, on model.Compute) (times []OpTime, 
 	_, report, err := t.fit(ctx, 2, t.Settings.Seed, engine.Options{
 		Valid: t.tokenValid(), Compute: model.Compute{Threads: t.Threads, Card: watch},
 		Progress: func(p model.Progress) {
-			if p.Round == 1 {
-				watch.step, watch.totals = nil, map[string]OpTime{}
+			if p.Share == 0 { // an epoch begins
+				watch.totals = map[string]OpTime{}
 			}
+			watch.step = nil
 		},
 	})
 	if err != nil {
@@ -78,7 +79,7 @@ func (s *stopwatch) time(op string, kernel device.Kernel) device.Kernel {
 	}
 }
 
-// endStep counts what ran since the last update. So validation, which follows the last one, is never counted.
+// endStep counts what ran since the last update. Validation follows the last one of an epoch, and is dropped.
 func (s *stopwatch) endStep() {
 	for _, call := range s.step {
 		total := s.totals[call.Op]
@@ -133,6 +134,10 @@ func (s *stopwatch) Softmax(out, in device.Matrix) device.Kernel {
 
 func (s *stopwatch) SoftmaxGradient(out, y, gradient device.Matrix) device.Kernel {
 	return s.time("Softmax gradient", s.Device.SoftmaxGradient(out, y, gradient))
+}
+
+func (s *stopwatch) Widen(args device.Widen) device.Kernel {
+	return s.time("Widen", s.Device.Widen(args))
 }
 
 func (s *stopwatch) Dropout(args device.Dropout) device.Kernel {

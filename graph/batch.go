@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"slices"
+
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/features"
 )
@@ -12,6 +14,7 @@ type Batch struct {
 	Sets *datasets.SkillSets
 	// By answer. The features that a network does not read may be empty.
 	Set, Correct []int32
+	Place        []int32 // in the log
 	Group, Level []int32
 	History      []int16
 }
@@ -20,17 +23,20 @@ type Batch struct {
 func (b *Batch) Reset(sets *datasets.SkillSets) {
 	*b = Batch{
 		Offsets: append(b.Offsets[:0], 0), From: b.From[:0], To: b.To[:0], Sets: sets,
-		Set: b.Set[:0], Correct: b.Correct[:0], Group: b.Group[:0], Level: b.Level[:0], History: b.History[:0],
+		Set: b.Set[:0], Correct: b.Correct[:0], Place: b.Place[:0], Group: b.Group[:0], Level: b.Level[:0], History: b.History[:0],
 	}
 }
 
 // Add appends answers first to end-1 of a log as one window, which starts from one state slot and ends in another.
 func (b *Batch) Add(log *datasets.Log, columns features.Columns, first, end int, from, to int32) {
 	b.Set = append(b.Set, log.Set[first:end]...)
-	for _, correct := range log.Correct[first:end] {
-		b.Correct = append(b.Correct, label(correct))
+	n := end - first
+	labels, places := extend(&b.Correct, n), extend(&b.Place, n)
+	for i, correct := range log.Correct[first:end] {
+		labels[i], places[i] = label(correct), int32(first+i)
 	}
-	b.Group, b.Level = widen(b.Group, columns.Groups(first, end)), widen(b.Level, columns.Levels(first, end))
+	widen(&b.Group, columns.Groups(first, end))
+	widen(&b.Level, columns.Levels(first, end))
 	b.History = append(b.History, columns.Histories(first, end)...)
 	b.end(from, to)
 }
@@ -41,6 +47,11 @@ func (b *Batch) AddNext(student *features.Student, q features.Question, correct 
 	b.Group, b.Level = append(b.Group, int32(student.Group())), append(b.Level, int32(student.Level(q)))
 	b.History = student.AppendHistory(b.History, q)
 	b.end(from, to)
+}
+
+// Join makes all answers of the batch one window, which starts and ends where the first did.
+func (b *Batch) Join() {
+	b.Offsets, b.From, b.To = append(b.Offsets[:1], int32(len(b.Set))), b.From[:1], b.To[:1]
 }
 
 func (b *Batch) end(from, to int32) {
@@ -54,11 +65,17 @@ func label(correct bool) (value int32) {
 	return value
 }
 
-func widen(to []int32, from []uint8) []int32 {
-	for _, value := range from {
-		to = append(to, int32(value))
+// extend makes a column longer by n, and returns that part.
+func extend(column *[]int32, n int) []int32 {
+	*column = slices.Grow(*column, n)[:len(*column)+n]
+	return (*column)[len(*column)-n:]
+}
+
+func widen(column *[]int32, from []uint8) {
+	to := extend(column, len(from))
+	for i, value := range from {
+		to[i] = int32(value)
 	}
-	return to
 }
 
 // Capacity bounds the batches of one graph.

@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"slices"
-
 	"github.com/knowtrace/knowtrace/features"
 	"github.com/knowtrace/knowtrace/graph/ops"
 )
@@ -18,6 +16,7 @@ type Inputs struct {
 	sizes                Sizes
 	capacity             Capacity
 	questions, responses *Table
+	history              *ops.Records
 	fills                []func(*Batch)
 }
 
@@ -106,8 +105,9 @@ func (in *Inputs) Questions() *Table {
 func (in *Inputs) pairs(n int32, values func(*Batch) []int32) (*distinct, *ops.Index) {
 	questions := in.Questions()
 	return in.distinctRows(int(n)*in.capacity.Questions, func(b *Batch, keys []int32) []int32 {
-		for a, value := range values(b) {
-			keys = append(keys, questions.rows[a]*n+value)
+		keys = append(keys, values(b)...)
+		for a, row := range questions.rows[:len(keys)] {
+			keys[a] += row * n
 		}
 		return keys
 	})
@@ -156,19 +156,20 @@ func (in *Inputs) Levels() *ops.Index {
 
 // History returns some of each answer's features, from column first on.
 func (in *Inputs) History(first, width int) *ops.Tensor {
-	input := in.Dense(in.Windows.Answers, width)
-	var values []float32
-	in.fills = append(in.fills, func(b *Batch) {
-		values = slices.Grow(values[:0], len(b.Set)*width)[:len(b.Set)*width]
-		for a := range b.Set {
-			row := values[a*width:][:width]
-			for i, x := range b.History[a*features.HistoryWidth+first:][:width] {
-				row[i] = float32(x) * features.HistoryUnit
-			}
-		}
-		input.Set(values)
-	})
-	return input.Tensor
+	if in.history == nil {
+		in.history = in.Records(in.Windows.Answers, features.HistoryWidth, features.HistoryUnit)
+		in.fills = append(in.fills, func(b *Batch) { in.history.Set(b.Place, b.History) })
+	}
+	return in.history.Columns(first, width)
+}
+
+// Keep puts the features of a log on the device, as far as it has room, for a graph that will run
+// on that log alone. It returns the columns that batches must still bring. Call it before compiling.
+func (in *Inputs) Keep(columns features.Columns) features.Columns {
+	if in.history != nil && columns.History != nil && in.history.Keep(columns.History.Int16s()) {
+		columns.History = nil
+	}
+	return columns
 }
 
 // Outcomes picks row 0 of a parameter for a wrong answer and row 1 for a right one. Only a state may depend on it.

@@ -25,10 +25,10 @@ func (t *trainer) matrices(yield func(string, *ops.Weights) bool) {
 	}
 }
 
-// checkpoint copies the state from the device, and saves it while training goes on.
+// checkpoint ends the review in progress, copies the state from the device, and saves it while training goes on.
 func (t *trainer) checkpoint() error {
-	if t.job.Checkpoints == nil {
-		return nil
+	if err := t.settle(); err != nil || t.job.Checkpoints == nil {
+		return err
 	}
 	var state model.Tensors
 	for prefix, weights := range t.matrices {
@@ -83,6 +83,9 @@ type saver struct {
 	done chan error
 	last time.Time
 }
+
+// due reports whether the end of an epoch on a card is worth a checkpoint. There an epoch may take less time than a save.
+func (s *saver) due() bool { return time.Since(s.last) > 2*time.Second }
 
 // overdue reports whether an epoch that began at start has gone on for long without a checkpoint.
 func (s *saver) overdue(start time.Time) bool {

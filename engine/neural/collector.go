@@ -35,10 +35,9 @@ func (c *collector) reserve(rows int) {
 
 func (c *collector) forget() { c.used[0] = 0 }
 
-// drain waits for the device, and returns and forgets the values. It reuses the memory of into.
-func (c *collector) drain(into []float32) ([]float32, error) {
-	used := c.used[0]
+// drain forgets the values, and returns the read that fetches them. It reuses the memory of into.
+func (c *collector) drain(into []float32) device.Read {
+	used := int(c.used[0])
 	c.forget()
-	into = slices.Grow(into[:0], c.values.Cols)[:c.values.Cols]
-	return into[:used], c.device.Read(c.values, into)
+	return device.Read{From: c.values, To: slices.Grow(into[:0], used)[:used]}
 }

@@ -54,7 +54,7 @@ func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, er
 
 // checkMemory refuses weights that the host cannot hold. A device counts only its own buffers.
 func (m *Model) checkMemory(job model.Job) error {
-	copies := 7.0 // with the gradient, the optimiser's moments, the running mean, the first values and the best
+	copies := 8.0 // with the gradient, the optimiser's moments, the running mean, the first values, the best and those in review
 	if job.Checkpoints != nil {
 		copies += 2 * 5 // one checkpoint being saved, and the next
 	}

@@ -29,7 +29,7 @@ func (m *Model) Predict(ctx context.Context, log *datasets.Log, on model.Compute
 	defer func() { _ = d.Close() }() // every result has been read by then
 	weights := m.layers.On(d)
 	weights.Write(m.weights)
-	p, err := m.newPredictor(d, on, weights, log)
+	p, err := m.newPredictor(d, on, weights, source{log: log})
 	if on.Card != nil && errors.Is(err, device.ErrOutOfMemory) {
 		err = fmt.Errorf("%w; use --device cpu", err)
 	}
@@ -42,7 +42,12 @@ func (m *Model) Predict(ctx context.Context, log *datasets.Log, on model.Compute
 		if predictions.Group != nil {
 			copy(predictions.Group[first:], columns.Groups(0, block.Len()))
 		}
-		if err := p.predict(ctx, source{block, columns, first}, predictions); err != nil {
+		p.source = source{block, columns, first}
+		finish, err := p.start(ctx, predictions)
+		if err == nil {
+			err = finish()
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -71,9 +76,9 @@ type predictor struct {
 	step    device.Kernel
 	batch   graph.Batch
 
-	results []*collector // for each output
-	pending []window     // whose results have not been fetched
-	fetched []float32
+	results []*collector  // for each output
+	pending []window      // whose results have not been fetched
+	reads   []device.Read // of the last fetch
 }
 
 // window is a run of answers in a log.
@@ -81,18 +86,20 @@ type window struct {
 	first, length int
 }
 
-// newPredictor returns a predictor for the log or any part of it.
-func (m *Model) newPredictor(d device.Device, on model.Compute, weights *ops.Weights, log *datasets.Log) (*predictor, error) {
+// newPredictor returns a predictor for a source. If that has no features yet, it serves any part of its log.
+func (m *Model) newPredictor(d device.Device, on model.Compute, weights *ops.Weights, from source) (*predictor, error) {
+	log := from.log
 	answers := 32 * piece * ceilDiv(on.Workers(), 4) // small enough to stay in cache
 	if on.Card != nil {
 		answers = 512 * piece
 	}
-	p := &predictor{device: d}
+	p := &predictor{device: d, source: from}
 	p.capacity = graph.Capacity{Answers: min(answers, log.Len()), Windows: min(answers/4, len(log.Students)), Longest: piece}.ForSets(log.Sets)
 
 	var outputs graph.Outputs
 	config := ops.Config{Device: d, Weights: weights, States: ops.NewStates(d, min(answers/piece, p.capacity.Windows)), Overlap: on.Card != nil}
 	p.inputs, outputs = graph.Build(m.network, config, p.capacity)
+	p.columns = p.inputs.Keep(p.columns)
 	var err error
 	if p.program, err = p.inputs.Compile(outputs.Reported()...); err != nil {
 		return nil, err
@@ -100,6 +107,7 @@ func (m *Model) newPredictor(d device.Device, on model.Compute, weights *ops.Wei
 	for _, output := range p.program.Outputs {
 		p.results = append(p.results, newCollector(d, output, log.Len()))
 	}
+	p.reads = make([]device.Read, len(p.results))
 	p.step = d.Record(func() {
 		p.program.Run()
 		for _, results := range p.results {
@@ -121,26 +129,26 @@ func longestFirst(log *datasets.Log) []int32 {
 	return students
 }
 
-// predict fills the columns that into has.
-func (p *predictor) predict(ctx context.Context, from source, into *model.Predictions) error {
-	p.source = from
+// start queues the work for the whole source. The columns that into has are filled once
+// finish returns. Any goroutine may call that, and one must before the next start.
+func (p *predictor) start(ctx context.Context, into *model.Predictions) (finish func() error, err error) {
 	for waiting := longestFirst(p.log); len(waiting) > 0; {
 		group := waiting[:p.groupSize(waiting)]
 		waiting = waiting[len(group):]
 		first, end := p.log.History(int(group[0]))
 		for done := 0; done < end-first; done += piece {
 			if err := ctx.Err(); err != nil {
-				return err
+				return nil, err
 			}
 			if p.results[0].full() {
-				if err := p.fetch(into); err != nil {
-					return err
+				if err := p.fetch(into)(); err != nil {
+					return nil, err
 				}
 			}
 			p.advance(group, done)
 		}
 	}
-	return p.fetch(into)
+	return p.fetch(into), nil
 }
 
 // groupSize returns how many students' first pieces fit in a batch.
@@ -181,26 +189,31 @@ func (p *predictor) advance(group []int32, done int) {
 
 var errNotANumber = errors.New("the network's prediction is not a number: its weights are too large")
 
-func (p *predictor) fetch(into *model.Predictions) (err error) {
+// fetch queues the reading of the results so far. Finish waits for them and puts them in their places.
+func (p *predictor) fetch(into *model.Predictions) (finish func() error) {
 	for output, results := range p.results {
-		if p.fetched, err = results.drain(p.fetched); err != nil {
+		p.reads[output] = results.drain(p.reads[output].To)
+	}
+	wait, failure := p.device.Fetch(p.reads...), p.program.Err()
+	return func() error {
+		if err := cmp.Or(wait(), failure); err != nil {
 			return err
 		}
-		values := p.fetched
+		at := 0
 		for _, w := range p.pending {
-			if output == 0 {
-				for i, logit := range values[:w.length] {
-					if math.IsNaN(float64(logit)) {
-						return errNotANumber
-					}
-					into.Probability[w.first+i] = model.Logistic(float64(logit))
+			for i, logit := range p.reads[0].To[at:][:w.length] {
+				if math.IsNaN(float64(logit)) {
+					return errNotANumber
 				}
-			} else if column := [][]float32{into.Ability, into.Difficulty}[output-1]; column != nil {
-				copy(column[w.first:], values[:w.length])
+				into.Probability[w.first+i] = model.Logistic(float64(logit))
 			}
-			values = values[w.length:]
+			if into.Ability != nil {
+				copy(into.Ability[w.first:], p.reads[1].To[at:][:w.length])
+				copy(into.Difficulty[w.first:], p.reads[2].To[at:][:w.length])
+			}
+			at += w.length
 		}
+		p.pending = p.pending[:0]
+		return nil
 	}
-	p.pending = p.pending[:0]
-	return p.program.Err()
 }

@@ -30,8 +30,7 @@ func (t *tracer) Replay(log *datasets.Log, first, end int) {
 			b.AddNext(t.student, q, log.Correct[first], 0, 0)
 			t.student.Observe(q, log.Correct[first])
 		}
-		// Each answer came as a window of its own.
-		b.Offsets, b.From, b.To = append(b.Offsets[:1], int32(len(b.Set))), b.From[:1], b.To[:1]
+		b.Join()
 		c.replay.Set(b)
 		c.replay.Run()
 	}

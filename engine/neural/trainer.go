@@ -4,19 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"slices"
 	"time"
 
-	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/graph"
 	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/graph/ops"
 )
 
-// trainer is one fit on one device. The host waits for the device only at the end of an epoch.
+// trainer is one fit on one device. It keeps a card busy by queueing the next epoch while the last is reviewed.
 type trainer struct {
 	*Model
 	data
@@ -37,7 +34,9 @@ type trainer struct {
 	batch     graph.Batch
 	logits    *collector
 	outcomes  []bool // of the collected logits
+	answers   int    // in the current epoch
 	validator *predictor
+	reviewer  reviewer
 	saver     saver
 }
 
@@ -76,6 +75,7 @@ func (m *Model) newTrainer(job model.Job, d data) (*trainer, error) {
 func (t *trainer) compile() (err error) {
 	config := ops.Config{Device: t.device, Weights: t.current, Mode: ops.Train, Seed: uint32(t.job.Settings.Seed), Overlap: t.job.Compute.Card != nil}
 	inputs, outputs := graph.Build(t.network, config, t.schedule.capacity().ForSets(t.train.Sets))
+	t.trainColumns = inputs.Keep(t.trainColumns)
 	// The same scale for every batch, so that an answer counts the same among long windows as among short ones.
 	scale := float32(t.schedule.steps()) / float32(t.train.Len())
 	if t.settings.Optimizer == model.SGD {
@@ -93,7 +93,7 @@ func (t *trainer) compile() (err error) {
 		update()
 	})
 	if t.valid.Log != nil {
-		t.validator, err = t.newPredictor(t.device, t.job.Compute, t.average.weights, t.valid.Log)
+		t.validator, err = t.newPredictor(t.device, t.job.Compute, t.average.weights, source{t.valid.Log, t.validColumns, 0})
 	}
 	return cmp.Or(err, t.device.Err())
 }
@@ -101,65 +101,77 @@ func (t *trainer) compile() (err error) {
 func (t *trainer) close() { _ = t.device.Close() } // every result has been read by then
 
 func (t *trainer) run(ctx context.Context) (err error) {
-	defer func() { err = cmp.Or(err, t.saver.wait()) }()
-	for !t.finished() {
-		epoch, err := t.trainEpoch(ctx)
-		if err == nil {
-			err = t.validate(ctx, &epoch)
+	for epoch := len(t.Epochs) + 1; err == nil && !t.finishedAfter(epoch-1); epoch++ {
+		start := time.Now()
+		if err = t.trainEpoch(ctx, epoch, start); err == nil {
+			err = t.endEpoch(ctx, epoch, start)
 		}
-		if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
-			return cmp.Or(t.checkpoint(), t.saver.wait(), err)
+	}
+	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		return cmp.Or(t.checkpoint(), t.saver.wait(), err)
+	}
+	return cmp.Or(t.settle(), err, t.saver.wait())
+}
+
+// trainEpoch queues what is left of an epoch.
+func (t *trainer) trainEpoch(ctx context.Context, epoch int, start time.Time) error {
+	batches := t.schedule.epoch(epoch)
+	for done := t.Step - (epoch-1)*len(batches); done < len(batches); done++ {
+		if t.reviewer.ready() {
+			if err := t.settle(); err != nil {
+				return err
+			}
 		}
-		if err != nil {
+		if err := cmp.Or(ctx.Err(), t.training.Err()); err != nil {
 			return err
 		}
-		if err := t.checkpoint(); err != nil {
-			return err
+		t.job.Progress(model.Progress{Round: epoch, Rounds: t.settings.Epochs, Share: float64(done) / float64(len(batches))})
+		t.trainBatch(batches[done])
+		if t.saver.overdue(start) {
+			if err := t.checkpoint(); err != nil {
+				return err
+			}
 		}
-		t.job.Progress(model.Progress{Round: epoch.Epoch, Rounds: t.settings.Epochs, Share: 1, Epoch: &epoch})
+	}
+	return t.training.Err()
+}
+
+// endEpoch starts the review of an epoch. It waits for the outcome only if something depends on it.
+func (t *trainer) endEpoch(ctx context.Context, epoch int, start time.Time) error {
+	if err := t.settle(); err != nil {
+		return err
+	}
+	if err := t.startReview(ctx, epoch, start); err != nil {
+		return err
+	}
+	onCPU := t.job.Compute.Card == nil // where the review would only take a core from the training
+	switch {
+	case t.job.Checkpoints != nil && (onCPU || t.saver.due()):
+		return t.checkpoint()
+	case onCPU || t.finishedAfter(epoch):
+		return t.settle()
 	}
 	return nil
 }
 
-func (t *trainer) finished() bool {
-	done, s := len(t.Epochs), t.settings
-	return done >= s.Epochs || s.Patience > 0 && done-t.BestEpoch >= s.Patience
-}
-
-// trainEpoch runs what is left of the current epoch.
-func (t *trainer) trainEpoch(ctx context.Context) (model.Epoch, error) {
-	epoch, start := model.Epoch{Epoch: len(t.Epochs) + 1}, time.Now()
-	batches := t.schedule.epoch(epoch.Epoch)
-	for done := t.Step - len(t.Epochs)*len(batches); done < len(batches); done++ {
-		if err := cmp.Or(ctx.Err(), t.training.Err()); err != nil {
-			return epoch, err
-		}
-		t.job.Progress(model.Progress{Round: epoch.Epoch, Rounds: t.settings.Epochs, Share: float64(done) / float64(len(batches))})
-		epoch.Answers += t.trainBatch(batches[done])
-		if t.saver.overdue(start) {
-			if err := t.checkpoint(); err != nil {
-				return epoch, err
-			}
-		}
+// settle waits for the review in progress, if there is one, and keeps the epoch's weights if they are the best so far.
+func (t *trainer) settle() error {
+	r := t.reviewer.take()
+	if r == nil {
+		return nil
 	}
-	logits, err := t.logits.drain(nil)
-	epoch.Seconds = time.Since(start).Seconds()
-	epoch.TrainLoss, epoch.TrainAUC = metrics.LogitLoss(logits, t.outcomes), metrics.AUC(logits, t.outcomes)
-	t.outcomes = t.outcomes[:0]
-	if err == nil && !model.Finite(logits) {
-		err = diverged(epoch)
+	if r.err != nil {
+		return r.err
 	}
-	return epoch, cmp.Or(t.training.Err(), err)
+	if t.BestEpoch == 0 || improves(r.epoch, t.Epochs[t.BestEpoch-1]) {
+		t.best, t.BestEpoch = r.weights, r.epoch.Epoch
+	}
+	t.Epochs = append(t.Epochs, r.epoch)
+	t.job.Progress(model.Progress{Round: r.epoch.Epoch, Rounds: t.settings.Epochs, Share: 1, Epoch: &r.epoch})
+	return nil
 }
 
-// ErrDiverged is wrapped by the error of a fit whose numbers overflowed.
-var ErrDiverged = errors.New("training diverged")
-
-func diverged(epoch model.Epoch) error {
-	return fmt.Errorf("%w in epoch %d: the loss is NaN; lower --rate", ErrDiverged, epoch.Epoch)
-}
-
-func (t *trainer) trainBatch(windows []window) (answers int) {
+func (t *trainer) trainBatch(windows []window) {
 	// In a very long epoch the training metrics cover only the last steps.
 	if t.logits.full() {
 		t.logits.forget()
@@ -177,40 +189,5 @@ func (t *trainer) trainBatch(windows []window) (answers int) {
 	t.logits.reserve(len(t.batch.Set))
 	t.step()
 	t.average.after(t.Step)
-	return len(t.batch.Set)
-}
-
-// validate scores the epoch, records it, and keeps its weights if they are the best so far.
-func (t *trainer) validate(ctx context.Context, epoch *model.Epoch) (err error) {
-	t.average.publish(t.Step)
-	epoch.ValidLoss, epoch.ValidAUC = metrics.Score(math.NaN()), metrics.Score(math.NaN())
-	if t.validator != nil {
-		predictions := model.NewPredictions(t.valid.Log.Len(), model.Traits{})
-		if err := t.validator.predict(ctx, source{t.valid.Log, t.validColumns, 0}, predictions); errors.Is(err, errNotANumber) {
-			return diverged(*epoch)
-		} else if err != nil {
-			return err
-		}
-		summary := metrics.Summarize(predictions.Probability, t.valid.Log.Correct, t.valid.Scored)
-		epoch.ValidLoss, epoch.ValidAUC = summary.LogLoss, summary.AUC
-	}
-	if t.BestEpoch == 0 || improves(*epoch, t.Epochs[t.BestEpoch-1]) {
-		if t.best, err = t.average.weights.Read(); err != nil {
-			return err
-		}
-		if slices.ContainsFunc(t.best, func(values []float32) bool { return !model.Finite(values) }) {
-			return diverged(*epoch)
-		}
-		t.BestEpoch = epoch.Epoch
-	}
-	t.Epochs = append(t.Epochs, *epoch)
-	return nil
-}
-
-// improves compares by validation AUC, or by loss if all outcomes are alike. Without validation the later epoch wins.
-func improves(epoch, best model.Epoch) bool {
-	if epoch.ValidAUC.Defined() {
-		return epoch.ValidAUC > best.ValidAUC
-	}
-	return !(epoch.ValidLoss >= best.ValidLoss)
+	t.answers += len(t.batch.Set)
 }

@@ -43,14 +43,29 @@ type Device interface {
 type Memory interface {
 	NewMatrix(rows Extent, cols int) Matrix
 	NewInts(n int) Ints
+	NewShorts(n int) Shorts
+	// Keep puts values on the device until it closes, or returns none if it cannot spare the room.
+	// They may share the caller's memory, so nothing may change them.
+	Keep(values []int16) Shorts
 
 	// Write queues a copy of values, row after row, over the first rows of m.
 	// The caller may reuse values at once.
 	Write(m Matrix, values []float32)
 	// WriteInts is Write for integers.
 	WriteInts(ints Ints, values []int32)
+	// WriteShorts is Write for short integers.
+	WriteShorts(shorts Shorts, values []int16)
 	// Read waits for all queued work, then fills values from the first rows of m.
 	Read(m Matrix, values []float32) error
+	// Fetch queues reads, and does not wait. They see all work queued so far and none that follows.
+	// Wait returns once the values are there. It must be called, once, before Close; any goroutine may do so.
+	Fetch(reads ...Read) (wait func() error)
+}
+
+// Read is a copy of the first rows of a matrix to the host.
+type Read struct {
+	From Matrix
+	To   []float32
 }
 
 // Buffer is memory in a form that only the device that made it knows.
@@ -66,6 +81,14 @@ type Ints struct {
 
 // Present reports whether the vector exists.
 func (i Ints) Present() bool { return i.Buffer != nil }
+
+// Shorts is a vector of int16. The zero value means that there is none.
+type Shorts struct {
+	Buffer Buffer
+}
+
+// Present reports whether the vector exists.
+func (s Shorts) Present() bool { return s.Buffer != nil }
 
 // Extent is a count with a fixed bound. Live[0] holds its present value, which
 // may be 0; without Live it is always Max.

@@ -16,6 +16,7 @@ type Kernels interface {
 	Softmax(out, in Matrix) Kernel
 	// SoftmaxGradient binds out = y * (gradient - sum(y * gradient)) for each row.
 	SoftmaxGradient(out, y, gradient Matrix) Kernel
+	Widen(Widen) Kernel
 	Dropout(Dropout) Kernel
 	LossGradient(LossGradient) Kernel
 	// Collect binds a copy of the one-column matrix in to the one-row matrix out, from column at[0] on.
@@ -87,6 +88,19 @@ type Combine struct {
 type SumRows struct {
 	Out, In               Matrix
 	Starts, Index, Shares Ints
+}
+
+// Widen turns some columns of a table of fixed-point numbers into floats:
+//
+//	Out[i][j] = Unit * In[Index[i]*Width + First + j]
+//
+// Without Index, row i comes from row i.
+type Widen struct {
+	Out          Matrix
+	In           Shorts
+	Index        Ints
+	Width, First int
+	Unit         float32
 }
 
 // Dropout is Out = In / (1 - Rate) where Keeps is true, else 0. It is its own gradient.

@@ -1,7 +1,5 @@
 package ops
 
-import "slices"
-
 // Bags is an input with a list of ids in each row, for Lookup.
 type Bags struct {
 	graph   *Graph
@@ -74,16 +72,28 @@ func (d *Distinct) Number(rows, keys []int32) []int32 {
 	for _, key := range d.Keys {
 		d.row[key] = 0
 	}
-	d.Keys, rows = d.Keys[:0], slices.Grow(rows[:0], len(keys))[:len(keys)]
-	for i, key := range keys {
+	d.Keys, rows = d.Keys[:0], resized(rows, len(keys))
+	for i := 0; ; {
+		if i += lookUp(rows[i:], keys[i:], d.row); i == len(keys) {
+			return rows
+		}
+		key := keys[i]
 		if int(key) >= len(d.row) {
 			d.row = append(d.row, make([]int32, int(key)+1-len(d.row))...)
 		}
-		if d.row[key] == 0 {
-			d.Keys = append(d.Keys, key)
-			d.row[key] = int32(len(d.Keys))
-		}
-		rows[i] = d.row[key] - 1
+		d.Keys = append(d.Keys, key)
+		d.row[key] = int32(len(d.Keys))
 	}
-	return rows
+}
+
+// lookUp fills rows up to the first key that has none yet, and returns its place.
+func lookUp(rows, keys, known []int32) int {
+	rows = rows[:len(keys)]
+	for i, key := range keys {
+		if uint(key) >= uint(len(known)) || known[key] == 0 {
+			return i
+		}
+		rows[i] = known[key] - 1
+	}
+	return len(keys)
 }

@@ -90,6 +90,7 @@ func (x *Index) inverse() (starts, index device.Ints) {
 type lists struct {
 	starts, index, shares             device.Ints
 	hostStarts, hostIndex, hostShares []int32
+	counts                            [][4]int32
 }
 
 func newLists(d device.Device, count, entries int) *lists {
@@ -97,22 +98,46 @@ func newLists(d device.Device, count, entries int) *lists {
 }
 
 // group makes list k the places at which keys holds k, for each k below n.
+//
+// Neighbouring keys are often equal, and each count would wait for the one before.
+// So the quarters of keys take turns, each with counts of its own.
 func (l *lists) group(keys []int32, n int) {
-	next := slices.Grow(l.hostStarts[:0], n+2)[:n+2]
+	l.counts, l.hostStarts, l.hostIndex = resized(l.counts, n), resized(l.hostStarts, n+1), resized(l.hostIndex, len(keys))
+	next, places, size := l.counts, l.hostIndex, len(keys)/4
+	a, b, c, d, rest := keys[:size], keys[size:][:size], keys[2*size:][:size], keys[3*size:][:size], keys[4*size:]
 	clear(next)
-	for _, key := range keys {
-		next[key+2]++
+	for i := range a {
+		next[a[i]][0]++
+		next[b[i]][1]++
+		next[c[i]][2]++
+		next[d[i]][3]++
 	}
-	for k := range n {
-		next[k+2] += next[k+1]
+	for _, key := range rest {
+		next[key][3]++
 	}
-	places := slices.Grow(l.hostIndex[:0], len(keys))[:len(keys)]
-	for place, key := range keys {
-		places[next[key+1]] = int32(place)
-		next[key+1]++
+	total := int32(0)
+	for k, count := range next {
+		l.hostStarts[k], next[k] = total, [4]int32{total, total + count[0], total + count[0] + count[1], total + count[0] + count[1] + count[2]}
+		total = next[k][3] + count[3]
 	}
-	l.hostStarts, l.hostIndex = next[:n+1], places
+	l.hostStarts[n] = total
+	put := func(next *int32, place int) {
+		places[*next] = int32(place)
+		*next++
+	}
+	for i := range a {
+		put(&next[a[i]][0], i)
+		put(&next[b[i]][1], size+i)
+		put(&next[c[i]][2], 2*size+i)
+		put(&next[d[i]][3], 3*size+i)
+	}
+	for i, key := range rest {
+		put(&next[key][3], 4*size+i)
+	}
 }
+
+// resized reuses the memory of values, whatever it holds.
+func resized[T any](values []T, n int) []T { return slices.Grow(values[:0], n)[:n] }
 
 func (l *lists) write(d device.Device) {
 	d.WriteInts(l.starts, l.hostStarts)

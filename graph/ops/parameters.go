@@ -115,16 +115,20 @@ func (w *Weights) Write(values Values) {
 	}
 }
 
+// Fetch queues a copy of the weights, which is there once wait returns; see device.Memory.
+func (w *Weights) Fetch() (values Values, wait func() error) {
+	var reads []device.Read
+	for _, m := range w.Matrices {
+		values = append(values, make([]float32, m.Rows.Max*m.Cols))
+		reads = append(reads, device.Read{From: m, To: values[len(values)-1]})
+	}
+	return values, w.device.Fetch(reads...)
+}
+
 // Read waits for the device and returns a copy of the weights.
 func (w *Weights) Read() (Values, error) {
-	values := make(Values, len(w.Matrices))
-	for i, m := range w.Matrices {
-		values[i] = make([]float32, m.Rows.Max*m.Cols)
-		if err := w.device.Read(m, values[i]); err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
+	values, wait := w.Fetch()
+	return values, wait()
 }
 
 // Blend binds w = keep w + share from.

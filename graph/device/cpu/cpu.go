@@ -54,10 +54,12 @@ func (d *Device) kernel(run func()) device.Kernel {
 type (
 	floatBuffer []float32
 	intBuffer   []int32
+	shortBuffer []int16
 )
 
 func (b floatBuffer) Bytes() int { return 4 * len(b) }
 func (b intBuffer) Bytes() int   { return 4 * len(b) }
+func (b shortBuffer) Bytes() int { return 2 * len(b) }
 
 // floats allocates n zeros. Go cannot recover from running out of memory, so the device counts for itself.
 func (d *Device) floats(n int) []float32 {
@@ -99,6 +101,14 @@ func (d *Device) NewInts(n int) device.Ints {
 	return device.Ints{Buffer: make(intBuffer, n), Len: n}
 }
 
+// NewShorts implements device.Memory.
+func (d *Device) NewShorts(n int) device.Shorts { return d.Keep(make([]int16, n)) }
+
+// Keep implements device.Memory. It copies nothing.
+func (d *Device) Keep(values []int16) device.Shorts {
+	return device.Shorts{Buffer: shortBuffer(values)}
+}
+
 // Write implements device.Memory.
 func (d *Device) Write(m device.Matrix, values []float32) {
 	if d.err == nil {
@@ -111,6 +121,20 @@ func (d *Device) Write(m device.Matrix, values []float32) {
 
 // WriteInts implements device.Memory.
 func (d *Device) WriteInts(to device.Ints, values []int32) { copy(ints(to)[:len(values)], values) }
+
+// WriteShorts implements device.Memory.
+func (d *Device) WriteShorts(to device.Shorts, values []int16) {
+	copy(to.Buffer.(shortBuffer)[:len(values)], values)
+}
+
+// Fetch implements device.Memory.
+func (d *Device) Fetch(reads ...device.Read) (wait func() error) {
+	for _, read := range reads {
+		_ = d.Read(read.From, read.To) // an error sticks
+	}
+	err := d.err
+	return func() error { return err }
+}
 
 // Read implements device.Memory.
 func (d *Device) Read(m device.Matrix, values []float32) error {

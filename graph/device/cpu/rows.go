@@ -54,6 +54,22 @@ func (d *Device) Multiply(outMatrix device.Matrix, aRows, bRows device.Rows) dev
 	})
 }
 
+// Widen implements device.Kernels.
+func (d *Device) Widen(w device.Widen) device.Kernel {
+	out, in, index := d.view(w.Out), w.In.Buffer.(shortBuffer), ints(w.Index)
+	if index == nil {
+		index = d.count(out.most)
+	}
+	return d.byRows(out.extent, 2*out.stride, func(first, end int) {
+		for r := first; r < end; r++ {
+			row := out.row(r)[:out.cols]
+			for j, x := range in[int(index[r])*w.Width+w.First:][:len(row)] {
+				row[j] = w.Unit * float32(x)
+			}
+		}
+	})
+}
+
 // Dropout implements device.Kernels.
 func (d *Device) Dropout(drop device.Dropout) device.Kernel {
 	out, in, step := d.view(drop.Out), d.view(drop.In), ints(drop.Step)

@@ -23,42 +23,65 @@ enum { EXP_LIMIT = 80, MAX_TERMS = 6, MASKED = -1, NO_SLOT = -1 };
 typedef struct { Indices live; int most; } Extent;
 typedef struct { Source table; Indices index; int step; } Operand; // step is 0 if one row stands for all
 typedef struct { Extent count; Indices offsets, from, to; } Windows;
-typedef struct { Extent rows; int cols, laneBits; } Elements; // 2^laneBits threads share a row
+typedef struct { Extent rows; int cols, height; } Tiling; // a block takes height rows at a time
 
 // rows.cu
 
-typedef struct { Elements elements; Target out; Operand terms[MAX_TERMS]; float scales[MAX_TERMS]; int count, activation; } CombineArgs;
-typedef struct { Elements elements; Target out; Operand a, b; } MultiplyArgs;
-typedef struct { Elements elements; Target out; Source y, gradient; int activation; } ActivationGradientArgs;
-typedef struct { Elements elements; Target out; Source in; Indices step; unsigned seed, threshold, mixFirst, mixSecond; float scale; } DropoutArgs;
-typedef struct { Elements elements; Target out; Source logits; Indices labels; float scale; } LossGradientArgs;
-typedef struct { Elements elements; Target out; Source in; Indices at; } CollectArgs;
-typedef struct { Elements elements; Target out; Source in, gradient; } SoftmaxArgs;
+typedef struct { Tiling tiling; Target out; Operand terms[MAX_TERMS]; float scales[MAX_TERMS]; int count, activation; } CombineArgs;
+typedef struct { Tiling tiling; Target out; Operand a, b; } MultiplyArgs;
+typedef struct { Tiling tiling; Target out; Source y, gradient; int activation; } ActivationGradientArgs;
+typedef struct { Tiling tiling; Target out; Source in; Indices index; int width, first; float unit; } WidenArgs;
+typedef struct { Tiling tiling; Target out; Source in; Indices step; unsigned seed, threshold, mixFirst, mixSecond; float scale; } DropoutArgs;
+typedef struct { Tiling tiling; Target out; Source logits; Indices labels; float scale; } LossGradientArgs;
+typedef struct { Tiling tiling; Target out; Source in; Indices at; } CollectArgs;
+typedef struct { Tiling tiling; Target out; Source in, gradient; } SoftmaxArgs;
 
 // sums.cu
 
-enum { SUM_BLOCK = 512, SUM_SHORT = 32 }; // one thread sums a segment of up to SUM_SHORT rows
+enum { SUM_SHORT = 32 }; // one thread sums a segment of up to so many rows
 
-typedef struct { Elements elements; Target out; Source parts; Extent count; } FoldArgs;
-typedef struct { Extent rows; Target out; Source in; int cols, laneBits; } SumAllArgs;
+typedef struct { Tiling tiling; Target out; Source parts; Extent count; } FoldArgs;
+typedef struct { Extent rows; Target out; Source in; int cols, laneBits, slices; } SumAllArgs; // 2^laneBits threads share a row
 typedef struct {
-  Elements elements;
+  Tiling tiling;
   Target out;
   Source in;
   Indices starts, index, shares;
   int shortBlocks, longLaneBits;
 } SumSegmentsArgs;
 
-// matmul.cu
+// matmul.cu and sm80.cu
 
-enum { SMALL_TILE = 32, LARGE_TILE = 64 };
+enum { SMALL_TILE = 32, LARGE_TILE = 64, STRIP_BYTES = 9 << 10 };
+enum { TENSOR_TILE = 128, TENSOR_STRIP_BYTES = 36 << 10 };
+enum { NARROW_HEIGHT = 16, NARROW_STRIDE = NARROW_HEIGHT + 4 };
 
 typedef struct { Target out; Source a, b; Extent rows, depth; int cols, aCols, bCols, slices; } MatMulArgs;
+typedef struct { Tiling tiling; Target out; Source a, b; int depth, transposed; } NarrowProductArgs;
 
 // shift.cu
 
-typedef struct { Windows windows; Target out, state; Operand in; int cols; } ShiftArgs;
-typedef struct { Windows windows; Target dIn; Source dOut; int cols; } ShiftGradientArgs;
+typedef struct { Tiling tiling; Windows windows; Target out, state; Operand in; } ShiftArgs;
+typedef struct { Tiling tiling; Windows windows; Target dIn; Source dOut; } ShiftGradientArgs;
+
+// fused.cu
+
+// The small kernels, which can share a launch. A row task takes one tile of rows at a time. A grid task divides its work in its own way.
+#define ROW_TASKS(X)                                                                                                      \
+  X(combine, CombineArgs) X(multiply, MultiplyArgs) X(activationGradient, ActivationGradientArgs) X(widen, WidenArgs)     \
+  X(dropout, DropoutArgs) X(lossGradient, LossGradientArgs) X(collect, CollectArgs) X(softmax, SoftmaxArgs)               \
+  X(softmaxGradient, SoftmaxArgs) X(fold, FoldArgs) X(sumBags, SumSegmentsArgs) X(narrowProduct, NarrowProductArgs)       \
+  X(shift, ShiftArgs) X(shiftGradient, ShiftGradientArgs)
+#define GRID_TASKS(X) X(sumAll, SumAllArgs) X(sumSegments, SumSegmentsArgs) X(transposeASmall, MatMulArgs)
+#define TASK_NAME(name, Args) #name " "
+#define TASK_NAMES ROW_TASKS(TASK_NAME) GRID_TASKS(TASK_NAME)
+
+enum { MAX_STRANDS = 40 };
+
+typedef struct { long long kind; long long args[sizeof(CombineArgs) / 8]; } Task; // kind is the place in TASK_NAMES
+// Strand is row tasks that run one after another on each tile, or one grid task, for which the height is 0.
+typedef struct { Extent rows; int height, firstTask, endTask; } Strand;
+typedef struct { Source tasks; int starts[MAX_STRANDS + 1]; Strand strands[MAX_STRANDS]; } FusedArgs; // starts counts blocks
 
 // scan.cu
 
@@ -75,11 +98,11 @@ typedef struct {
   int rows;
 } ScanGradientArgs;
 
-// recurrent.cu
+// recurrent.cuh
 
 // The layers of the packed weights that stay in registers. With MANY_RESIDENT there must be no others.
-enum { FEW_RESIDENT = 16, MANY_RESIDENT = 25 };
-enum { RESIDENT_BLOCK = 512, WIDE_BLOCK = 1024 }; // the most threads with such layers, and without
+enum { FEW_RESIDENT = 16, MANY_RESIDENT = 25, SPLIT_RESIDENT = 44 };
+enum { RESIDENT_BLOCK = 512, SPLIT_BLOCK = 256, WIDE_BLOCK = 1024 }; // the most threads with such layers, in a cluster, and without
 
 // Packing is the layout of the weights: float4[layers][tasks].
 typedef struct { int hidden, gates, tasks, team, layers; } Packing;

@@ -3,11 +3,11 @@
 package cuda
 
 import (
-	_ "embed"
 	"errors"
 	"fmt"
 	"os"
 	"runtime"
+	"strings"
 	"sync"
 
 	"gorgonia.org/cu"
@@ -19,14 +19,10 @@ import (
 // Built says whether this build has CUDA support.
 const Built = true
 
-//go:embed kernels/all.ptx
-var ptx string
-
 // What the PTX is made for.
 const (
-	oldestDriver     = 12000
-	oldestCapability = 75
-	driverRemedy     = "install NVIDIA driver 525 or newer"
+	oldestDriver = 12000
+	driverRemedy = "install NVIDIA driver 525 or newer"
 )
 
 var cards = sync.OnceValues(func() ([]Card, error) {
@@ -50,7 +46,7 @@ var cards = sync.OnceValues(func() ([]Card, error) {
 	count, err := cu.NumDevices()
 	var found []Card
 	for index := 0; index < count && err == nil; index++ {
-		c := &card{info: Info{Index: index, Driver: versionText(version)}, functions: map[string]cu.Function{}}
+		c := &card{info: Info{Index: index, Driver: versionText(version)}, modules: map[module]cu.Module{}, functions: map[string]cu.Function{}}
 		c.start = sync.OnceValue(c.load)
 		found, err = append(found, c), c.describe()
 	}
@@ -62,7 +58,7 @@ var cards = sync.OnceValues(func() ([]Card, error) {
 
 func versionText(version int) string { return fmt.Sprintf("%d.%d", version/1000, version%1000/10) }
 
-// card holds what its devices share. The context and the module last as long as the process.
+// card holds what its devices share. The context and the modules last as long as the process.
 type card struct {
 	info         Info
 	handle       cu.Device
@@ -72,12 +68,15 @@ type card struct {
 
 	start   func() error
 	context cu.CUContext
-	module  cu.Module
+	free    int64 // bytes, at the start
 
 	mutex      sync.Mutex
+	modules    map[module]cu.Module
 	functions  map[string]cu.Function
 	idle       []*queue // of closed devices: freeing pinned memory would wait for the whole card
+	trays      []*tray  // for fetches
 	held, peak int64
+	kept       int64 // the part of held that a device could do without
 }
 
 func (c *card) describe() (err error) {
@@ -108,7 +107,7 @@ func (c *card) Name() string { return fmt.Sprintf("cuda:%d (%s)", c.info.Index, 
 func (c *card) Start() error { return c.start() }
 
 func (c *card) load() (err error) {
-	if c.capability < oldestCapability {
+	if !c.runs(everyCard) {
 		return fmt.Errorf("%s has compute capability %s, and the kernels need 7.5 or more; use --device cpu", c.Name(), c.info.Capability)
 	}
 	runtime.LockOSThread()
@@ -116,14 +115,19 @@ func (c *card) load() (err error) {
 	if c.context, err = c.handle.RetainPrimaryCtx(); err != nil {
 		return fmt.Errorf("%s does not start: %w; see in nvidia-smi whether another program holds it, or use --device cpu", c.Name(), err)
 	}
-	err = c.enter(func() (err error) {
-		c.module, err = cu.LoadData(ptx)
+	err = c.enter(func() error {
+		_, err := c.function(everyCard, "scatter", false)
 		return err
 	})
 	if err != nil {
 		return fmt.Errorf("%s cannot load the kernels: %w; reinstall the driver with its PTX compiler (libnvidia-ptxjitcompiler), or use --device cpu", c.Name(), err)
 	}
-	return nil
+	return c.enter(func() (err error) {
+		if c.free, _, err = cu.MemInfo(); err == nil && c.hasPools {
+			err = driver.KeepFreedMemory(c.handle)
+		}
+		return err
+	})
 }
 
 // enter makes the driver calls of do in the card's context, which belongs to a thread and not to a goroutine.
@@ -136,27 +140,32 @@ func (c *card) enter(do func() error) error {
 	return do()
 }
 
-// function finds a kernel. All devices share it, so the limit on its dynamic shared memory is raised once, to the most.
-func (c *card) function(name string, dynamicShared bool) (f cu.Function, err error) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if known, ok := c.functions[name]; ok {
-		return known, nil
+// tensorCard is a card that may use TF32.
+type tensorCard struct{ *card }
+
+func (c *card) WithTF32() (Card, error) {
+	if !c.runs(tensorCores) {
+		return nil, fmt.Errorf("%s has compute capability %s, and TF32 needs 8.0 or more", c.Name(), c.info.Capability)
 	}
-	if f, err = c.module.Function(name); err == nil && dynamicShared {
-		err = driver.AllowSharedMemory(f, c.sharedMemory)
-	}
-	if err == nil {
-		c.functions[name] = f
-	}
-	return f, err
+	return tensorCard{c}, nil
 }
 
-func (c *card) Open() (device.Device, error) {
+func (c tensorCard) Name() string { return c.card.Name() + " with TF32" }
+
+func (c tensorCard) Info() Info {
+	info := c.info
+	info.TF32 = true
+	return info
+}
+
+func (c tensorCard) Open() (device.Device, error) { return c.open(true) }
+func (c *card) Open() (device.Device, error)      { return c.open(false) }
+
+func (c *card) open(tf32 bool) (device.Device, error) {
 	if err := c.Start(); err != nil {
 		return nil, err
 	}
-	d := &gpu{card: c, queue: c.takeQueue()}
+	d := &gpu{card: c, queue: c.takeQueue(), tf32: tf32, plain: strings.Split(os.Getenv(PlainVariable), ",")}
 	if d.queue == nil {
 		d.call("opening a stream", func() (err error) {
 			d.queue, err = newQueue()
@@ -190,6 +199,17 @@ func (c *card) hold(bytes int64) {
 	defer c.mutex.Unlock()
 	c.held += bytes
 	c.peak = max(c.peak, c.held)
+}
+
+// spare sets bytes aside for data that could be streamed instead, if that leaves most of the card to what cannot.
+func (c *card) spare(bytes int64) bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if bytes > 0 && c.kept+bytes > c.free/4 {
+		return false
+	}
+	c.kept += bytes
+	return true
 }
 
 func (c *card) PeakMemory() (peak int64) {

@@ -21,6 +21,8 @@ type Card interface {
 	Info() Info
 	// Start loads the kernels, unless that is done, and says why if the card cannot run them.
 	Start() error
+	// WithTF32 returns the same card with its large matrix products on tensor cores, which round the factors to 11 bits.
+	WithTF32() (Card, error)
 	// PeakMemory returns the most bytes that the card's devices have held since the last call.
 	PeakMemory() int64
 }
@@ -33,6 +35,7 @@ type Info struct {
 	Processors int    `json:"multiprocessors"`
 	Memory     int64  `json:"memory_bytes"`
 	Driver     string `json:"driver_cuda_version"`
+	TF32       bool   `json:"tf32,omitempty"`
 }
 
 // Cards lists the cards that the driver shows. Without any, the error gives the cause and the remedy.
@@ -44,4 +47,13 @@ const (
 	GraphVariable = "KNOWTRACE_CUDA_GRAPH"
 	GraphChain    = "chain"
 	GraphOff      = "off"
+)
+
+// PlainVariable is the environment variable that turns speed-ups off, to find out whether one is at fault.
+// It lists some of these, with commas between them. Results are the same.
+const (
+	PlainVariable = "KNOWTRACE_CUDA_PLAIN"
+	PlainLaunches = "launches" // each small kernel has a launch of its own
+	PlainCopies   = "copies"   // writes go by the copy engine, instead of being read from the host's memory
+	PlainLSTM     = "lstm"     // a wide LSTM stays on one multiprocessor
 )

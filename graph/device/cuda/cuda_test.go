@@ -5,6 +5,7 @@ package cuda_test
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"testing"
@@ -88,6 +89,52 @@ func sum(d device.Device, out device.Matrix, terms ...device.Matrix) device.Kern
 
 func TestConformance(t *testing.T) {
 	onEachKind(t, func(t *testing.T, card cuda.Card) { devicetest.Run(t, card.Open) })
+}
+
+// TF32 keeps 11 bits of each factor. The suite's products are too small to take it.
+func TestTensorCores(t *testing.T) {
+	onEachKind(t, func(t *testing.T, card cuda.Card) {
+		tensor, err := card.WithTF32()
+		if card.Info().Capability == "7.5" {
+			if err == nil {
+				t.Error("a card without TF32 takes it")
+			}
+			return
+		}
+		const rows, in, out = 37, 131, 140
+		random := rand.New(rand.NewPCG(1, 2))
+		values := make([]float32, in*out)
+		for i := range values {
+			values[i] = 2*random.Float32() - 1
+		}
+		products := func(card cuda.Card) (results [3][]float64) {
+			d := open(t, card)
+			matrix := func(rows, cols int) device.Matrix {
+				m := d.NewMatrix(device.Fixed(rows), cols)
+				d.Write(m, values[:rows*cols])
+				return m
+			}
+			x, w, dy := matrix(rows, in), matrix(in, out), matrix(rows, out)
+			for form, m := range []device.MatMul{{Out: matrix(rows, out), A: x, B: w}, {Out: matrix(rows, in), A: dy, B: w}, {Out: matrix(in, out), A: x, B: dy}} {
+				m.Form = device.Form(form)
+				d.MatMul(m)()
+				got := make([]float32, m.Out.Rows.Max*m.Out.Cols)
+				if err := d.Read(m.Out, got); err != nil {
+					t.Fatal(err)
+				}
+				for _, x := range got {
+					results[form] = append(results[form], float64(x))
+				}
+			}
+			return results
+		}
+		got := products(tensor)
+		for form, want := range products(card) {
+			if off := relativeError(got[form], want); !(off > 1e-5 && off < 1e-3) {
+				t.Errorf("form %d is off by %.2g of its norm, where TF32 gives about 3e-4", form, off)
+			}
+		}
+	})
 }
 
 func TestCopiesLargerThanTheRing(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"gorgonia.org/cu"
@@ -20,8 +21,11 @@ var errClosed = errors.New("the device is closed")
 type gpu struct {
 	card    *card
 	queue   *queue
+	tf32    bool
+	plain   []string // the entries of PlainVariable
 	scatter *launch
 	buffers []buffer
+	kept    int64 // bytes that the card spared
 	graphs  []driver.Graph
 	// recording takes the launches instead of the stream, unless it is nil.
 	recording *[]*launch
@@ -41,6 +45,8 @@ func (d *gpu) call(doing string, do func() error) {
 	}
 }
 
+func (d *gpu) isPlain(part string) bool { return slices.Contains(d.plain, part) }
+
 func (d *gpu) Err() error { return d.err }
 
 // Close frees what it can even after an error, since running out of memory harms no other device.
@@ -48,16 +54,16 @@ func (d *gpu) Close() error {
 	if d.queue == nil {
 		return nil
 	}
-	stream := d.queue.stream
+	d.card.spare(-d.kept)
 	err := d.card.enter(func() error {
-		failures := []error{stream.Synchronize()}
+		failures := []error{d.queue.wait()}
 		for _, graph := range d.graphs {
 			failures = append(failures, graph.Destroy())
 		}
 		for _, b := range d.buffers {
 			failures = append(failures, d.free(b))
 		}
-		return cmp.Or(append(failures, stream.Synchronize())...)
+		return cmp.Or(append(failures, d.queue.wait())...)
 	})
 	if err == nil {
 		d.queue.discard()
@@ -116,16 +122,32 @@ func (d *gpu) NewMatrix(rows device.Extent, cols int) device.Matrix {
 
 func (d *gpu) NewInts(n int) device.Ints { return device.Ints{Buffer: d.allocate(n), Len: n} }
 
-func (d *gpu) Write(m device.Matrix, values []float32)  { d.write(bufferOf(m.Buffer), wordsOf(values)) }
-func (d *gpu) WriteInts(to device.Ints, values []int32) { d.write(bufferOf(to.Buffer), values) }
+func (d *gpu) NewShorts(n int) device.Shorts { return device.Shorts{Buffer: d.allocate(ceilDiv(n, 2))} }
 
-func (d *gpu) Read(m device.Matrix, values []float32) error {
-	d.read(bufferOf(m.Buffer), wordsOf(values))
-	return d.err
+func (d *gpu) Keep(values []int16) (kept device.Shorts) {
+	if bytes := 2 * int64(len(values)); d.card.spare(bytes) {
+		kept, d.kept = d.NewShorts(len(values)), d.kept+bytes
+		d.WriteShorts(kept, values)
+	}
+	return kept
 }
 
-// wordsOf views values whose size is a whole number of words.
-func wordsOf[T any](values []T) []int32 {
+func (d *gpu) Write(m device.Matrix, values []float32) { d.write(bufferOf(m.Buffer), bytesOf(values)) }
+func (d *gpu) WriteInts(to device.Ints, values []int32) {
+	d.write(bufferOf(to.Buffer), bytesOf(values))
+}
+func (d *gpu) WriteShorts(to device.Shorts, values []int16) {
+	d.write(bufferOf(to.Buffer), bytesOf(values))
+}
+
+// upload returns a new buffer that holds a table of a kernel's arguments.
+func upload[T any](d *gpu, table []T) buffer {
+	b := d.allocate(len(bytesOf(table)) / 4)
+	d.write(b, bytesOf(table))
+	return b
+}
+
+func bytesOf[T any](values []T) []byte {
 	first := unsafe.SliceData(values)
-	return unsafe.Slice((*int32)(unsafe.Pointer(first)), len(values)*int(unsafe.Sizeof(*first))/4)
+	return unsafe.Slice((*byte)(unsafe.Pointer(first)), len(values)*int(unsafe.Sizeof(*first)))
 }

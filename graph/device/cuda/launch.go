@@ -6,7 +6,6 @@ package cuda
 import "C"
 
 import (
-	"math/bits"
 	"unsafe"
 
 	"gorgonia.org/cu"
@@ -23,20 +22,21 @@ var _ = [...]struct{}{
 }
 
 // launch is one bound call of a kernel. Its methods make the pointers among the
-// arguments, and note each buffer as read or written, which is what orders a graph.
+// arguments, and note how each buffer is used, which is what orders and fuses a graph.
 type launch struct {
 	driver.Launch
-	name          string
 	processors    int
+	name          string
 	reads, writes []cu.DevicePtr
+	task          // zero unless it is one of the small kernels
 }
 
-func (d *gpu) newLaunch(name string) *launch { return d.findKernel(name, false) }
+func (d *gpu) newLaunch(name string) *launch { return d.findKernel(everyCard, name, false) }
 
-func (d *gpu) findKernel(name string, dynamicShared bool) *launch {
+func (d *gpu) findKernel(in module, name string, dynamicShared bool) *launch {
 	l := &launch{name: name, processors: d.card.info.Processors}
 	d.call("loading the kernel "+name, func() (err error) {
-		l.Function, err = d.card.function(name, dynamicShared)
+		l.Function, err = d.card.function(in, name, dynamicShared)
 		return err
 	})
 	return l
@@ -70,6 +70,9 @@ func (l *launch) operand(rows device.Rows) C.Operand {
 	if !rows.Repeats() {
 		o.step = C.int(rows.Table.Cols)
 	}
+	if rows.Repeats() || rows.Index.Present() {
+		l.roam(rows.Table.Buffer)
+	}
 	return o
 }
 
@@ -77,23 +80,10 @@ func (l *launch) windows(w device.Windows) C.Windows {
 	return C.Windows{count: l.extent(w.Count), offsets: l.ints(w.Offsets), from: l.ints(w.From), to: l.ints(w.To)}
 }
 
-func (l *launch) elements(m device.Matrix) C.Elements {
-	return C.Elements{rows: l.extent(m.Rows), cols: C.int(m.Cols), laneBits: laneBits(m.Cols, C.BLOCK)}
-}
-
-// laneBits returns the logarithm of the power of two that covers cols, or of most.
-func laneBits(cols, most int) C.int { return C.int(bits.Len(uint(max(min(cols, most), 1) - 1))) }
-
-// blocksFor returns the blocks for a kernel that strides over its work: no more than
-// the card holds at once, so that rows past the live count cost nothing.
-func (l *launch) blocksFor(work, threads int) int {
-	const processorThreads = 2048
-	return min(ceilDiv(work, threads), l.processors*processorThreads/threads)
-}
-
-// over sets the arguments of a kernel that visits elements.
-func (l *launch) over(e C.Elements, args unsafe.Pointer) *launch {
-	return l.set(args, l.blocksFor(int(e.rows.most)<<e.laneBits, C.BLOCK), C.BLOCK)
+// blocksFor bounds the blocks of a kernel that strides over its work by what the card holds at once, so that rows past the live count cost little.
+func (l *launch) blocksFor(wanted int) int {
+	const together = 3
+	return min(wanted, together*l.processors)
 }
 
 // kernel queues launches in order. It leaves out those without blocks, which the driver refuses.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -105,16 +106,13 @@ func expectEach(t *testing.T, name string, got, want []float64) {
 	}
 }
 
-// expectWhole measures the error by its norm, since a single weight may be nearly 0.
-func expectWhole(t *testing.T, name string, got, want []float64) {
-	t.Helper()
+// relativeError measures the error by its norm, since a single value may be nearly 0.
+func relativeError(got, want []float64) float64 {
 	var distance, norm float64
 	for i := range want {
 		distance, norm = math.Hypot(distance, got[i]-want[i]), math.Hypot(norm, want[i])
 	}
-	if !(distance <= tolerance*norm) {
-		t.Errorf("%s is off by %.2g of its norm", name, distance/norm)
-	}
+	return distance / max(norm, math.SmallestNonzeroFloat64)
 }
 
 // expectAsOnCPU trains on both devices, and runs each one's model on the other.
@@ -125,12 +123,22 @@ func expectAsOnCPU(t *testing.T, card cuda.Card, settings model.Settings, longes
 	expectEach(t, "loss", got.losses, want.losses)
 	gotWeights := got.weights(t)
 	for name, weights := range want.weights(t) {
-		expectWhole(t, name, gotWeights[name], weights)
+		if off := relativeError(gotWeights[name], weights); !(off <= tolerance) {
+			t.Errorf("%s is off by %.2g of its norm", name, off)
+		}
 	}
 	probabilities := want.predict(t, onCPU)
 	expectEach(t, "the CPU's probability from the card's model", got.predict(t, onCPU), probabilities)
 	expectEach(t, "the card's probability from the CPU's model", want.predict(t, onCard), probabilities)
 	return got
+}
+
+func expectSameOnPlainPaths(t *testing.T, card cuda.Card, settings model.Settings, longest int, first trained) {
+	t.Helper()
+	t.Setenv(cuda.PlainVariable, strings.Join([]string{cuda.PlainLaunches, cuda.PlainCopies, cuda.PlainLSTM}, ","))
+	if again := train(t, settings, longest, model.Compute{Card: card}); !bytes.Equal(again.file, first.file) || !slices.Equal(again.losses, first.losses) {
+		t.Error("the same seed gave another model on the plain paths")
+	}
 }
 
 func defaults(t *testing.T, name string) model.Settings {
@@ -149,9 +157,7 @@ func TestTenStepsOfEachNetwork(t *testing.T) {
 		if settings, card := defaults(t, kind.Name), cards[i%len(cards)]; settings.Network != nil {
 			t.Run(kind.Name, func(t *testing.T) {
 				first := expectAsOnCPU(t, card, settings, longest)
-				if !bytes.Equal(train(t, settings, longest, model.Compute{Card: card}).file, first.file) {
-					t.Error("the same seed gave another model")
-				}
+				expectSameOnPlainPaths(t, card, settings, longest, first)
 			})
 		}
 	}
@@ -164,7 +170,7 @@ func TestOtherSizesWithSGD(t *testing.T) {
 			model                string
 			slots, value, hidden int
 		}{
-			{"dkt", 0, 0, 99}, {"dkt", 0, 0, 127}, {"dkt", 0, 0, 259},
+			{"dkt", 0, 0, 99}, {"dkt", 0, 0, 127}, {"dkt", 0, 0, 181}, {"dkt", 0, 0, 259},
 			{"dkt-lcirt", 7, 33, 100}, {"dkt-lc", 33, 70, 515}, {"dkvmn", 100, 9, 1},
 		} {
 			t.Run(fmt.Sprint(size), func(t *testing.T) {
@@ -172,7 +178,7 @@ func TestOtherSizesWithSGD(t *testing.T) {
 				n := settings.Network
 				n.Slots, n.ValueDim, n.Hidden = size.slots, size.value, size.hidden
 				n.Optimizer, n.Rate, n.Clip = model.SGD, 0.5, 0.1 // so that it moves, and clips
-				expectAsOnCPU(t, card, settings, 5)
+				expectSameOnPlainPaths(t, card, settings, 5, expectAsOnCPU(t, card, settings, 5))
 			})
 		}
 	})

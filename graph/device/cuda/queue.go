@@ -16,57 +16,74 @@ import (
 )
 
 const (
-	trays     = 8       // the steps that the host may be ahead of the card
-	trayWords = 1 << 19 // holds the indices and features of a step at the default batch and window
+	trays     = 16      // the steps that the host may be ahead of the card
+	trayBytes = 1 << 18 // holds the indices of a step at the default batch and window
 )
 
 // queue is a stream with a ring of trays in pinned memory. Writes gather on a tray until
-// other work must follow them. The tray then goes to the inbox in one copy, and one kernel delivers its parcels.
+// other work must follow them. One kernel then reads the tray across the bus and delivers its parcels.
 type queue struct {
 	stream  cu.Stream
-	inbox   buffer
-	ring    [trays]tray
+	inbox   buffer // for PlainCopies
+	ring    []tray
 	current int
-	filled  int // words of the current tray
+	filled  int // bytes of the current tray, in whole words
 	parcels []C.Parcel
+	scatter *C.ScatterArgs
 }
 
+// tray is memory that the card can copy to and from while the host goes on.
 type tray struct {
-	words  []int32
-	copied cu.Event // after it the host may fill the tray again
+	bytes  []byte
+	copied cu.Event // after it the tray is the host's again
+}
+
+func newTrays(count, bytes int) ([]tray, error) {
+	pinned, err := driver.Pinned(count * bytes)
+	made := make([]tray, count)
+	for i := 0; i < count && err == nil; i++ {
+		made[i].bytes = pinned[i*bytes:][:bytes]
+		// The wait sleeps rather than spins: other jobs want the core.
+		made[i].copied, err = cu.MakeEvent(cu.BlockingSyncEvent | cu.DisableTiming)
+	}
+	return made, err
 }
 
 func newQueue() (q *queue, err error) {
-	q = &queue{inbox: buffer{words: trayWords}}
-	if q.inbox.address, err = cu.MemAlloc(int64(q.inbox.Bytes())); err != nil {
+	q = &queue{inbox: buffer{words: trayBytes / 4}, scatter: &C.ScatterArgs{}}
+	if q.inbox.address, err = cu.MemAlloc(trayBytes); err != nil {
 		return nil, err
 	}
 	// A blocking stream would wait for the default stream of any library in the process.
 	if q.stream, err = cu.MakeStream(cu.NonBlocking); err != nil {
 		return nil, err
 	}
-	pinned, err := driver.Pinned(trays * trayWords)
-	for i := 0; i < trays && err == nil; i++ {
-		q.ring[i].words = pinned[i*trayWords:][:trayWords]
-		// The wait sleeps rather than spins: the card has steps in hand, and other jobs want the core.
-		q.ring[i].copied, err = cu.MakeEvent(cu.BlockingSyncEvent | cu.DisableTiming)
-	}
+	q.ring, err = newTrays(trays, trayBytes)
 	return q, err
+}
+
+// wait sleeps until all queued work is done.
+func (q *queue) wait() error {
+	done := q.ring[q.current].copied
+	if err := done.Record(q.stream); err != nil {
+		return err
+	}
+	return done.Synchronize()
 }
 
 // discard forgets the writes that were not sent.
 func (q *queue) discard() { q.filled, q.parcels = 0, q.parcels[:0] }
 
 // fits fails the device rather than let a copy run over the end of a buffer.
-func (d *gpu) fits(b buffer, words []int32) bool {
-	if d.err == nil && len(words) > b.words {
-		d.err = fmt.Errorf("%s: a copy of %d values does not fit a buffer of %d", d.card.Name(), len(words), b.words)
+func (d *gpu) fits(b buffer, bytes []byte) bool {
+	if d.err == nil && len(bytes) > b.Bytes() {
+		d.err = fmt.Errorf("%s: a copy of %d bytes does not fit a buffer of %d", d.card.Name(), len(bytes), b.Bytes())
 	}
 	return d.err == nil
 }
 
-func (d *gpu) write(to buffer, words []int32) {
-	if !d.fits(to, words) {
+func (d *gpu) write(to buffer, bytes []byte) {
+	if !d.fits(to, bytes) {
 		return
 	}
 	q, address := d.queue, C.ulonglong(to.address)
@@ -74,17 +91,17 @@ func (d *gpu) write(to buffer, words []int32) {
 	if slices.ContainsFunc(q.parcels, func(p C.Parcel) bool { return p.to.address-address < C.ulonglong(to.Bytes()) }) {
 		d.flush()
 	}
-	for len(words) > 0 && d.err == nil {
+	for len(bytes) > 0 && d.err == nil {
 		tray := q.ring[q.current]
 		if q.filled == 0 {
 			if d.call("waiting for earlier work", tray.copied.Synchronize); d.err != nil {
 				return
 			}
 		}
-		n := copy(tray.words[q.filled:], words)
-		q.parcels = append(q.parcels, C.Parcel{to: C.Target{address}, at: C.int(q.filled), words: C.int(n)})
-		q.filled, words, address = q.filled+n, words[n:], address+C.ulonglong(4*n)
-		if q.filled == trayWords || len(q.parcels) == C.MAX_PARCELS {
+		n := copy(tray.bytes[q.filled:], bytes)
+		q.parcels = append(q.parcels, C.Parcel{to: C.Target{address}, at: C.int(q.filled / 4), words: C.int(ceilDiv(n, 4))})
+		q.filled, bytes, address = q.filled+roundUp(n, 4), bytes[n:], address+C.ulonglong(n)
+		if q.filled == trayBytes || len(q.parcels) == C.MAX_PARCELS {
 			d.flush()
 		}
 	}
@@ -96,43 +113,22 @@ func (d *gpu) flush() {
 	if d.err != nil || q.filled == 0 {
 		return
 	}
-	tray, args := q.ring[q.current], &C.ScatterArgs{inbox: C.Source{C.ulonglong(q.inbox.address)}}
+	tray, args := q.ring[q.current], q.scatter
 	copy(args.parcels[:], q.parcels)
 	d.scatter.set(unsafe.Pointer(args), len(q.parcels)*C.PARCEL_BLOCKS, C.BLOCK)
 	d.call("writing", func() error {
-		if err := cu.MemcpyHtoDAsync(q.inbox.address, unsafe.Pointer(&tray.words[0]), int64(4*q.filled), q.stream); err != nil {
+		from := unsafe.Pointer(&tray.bytes[0])
+		if args.inbox.address = C.ulonglong(uintptr(from)); d.isPlain(PlainCopies) {
+			if err := cu.MemcpyHtoDAsync(q.inbox.address, from, int64(q.filled), q.stream); err != nil {
+				return err
+			}
+			args.inbox.address = C.ulonglong(q.inbox.address)
+		}
+		if err := d.scatter.On(q.stream); err != nil {
 			return err
 		}
-		if err := tray.copied.Record(q.stream); err != nil {
-			return err
-		}
-		return d.scatter.On(q.stream)
+		return tray.copied.Record(q.stream)
 	})
 	q.current = (q.current + 1) % trays
 	q.discard()
-}
-
-// read passes through the current tray. The stream's order keeps that behind the tray's last trip to the card.
-func (d *gpu) read(from buffer, words []int32) {
-	if !d.fits(from, words) {
-		return
-	}
-	d.flush()
-	q := d.queue
-	d.call("running queued work", func() error {
-		if len(words) == 0 {
-			return q.stream.Synchronize()
-		}
-		pinned, address := q.ring[q.current].words, from.address
-		for part := range slices.Chunk(words, trayWords) {
-			if err := cu.MemcpyDtoHAsync(unsafe.Pointer(&pinned[0]), address, int64(4*len(part)), q.stream); err != nil {
-				return err
-			}
-			if err := q.stream.Synchronize(); err != nil {
-				return err
-			}
-			address += cu.DevicePtr(4 * copy(part, pinned))
-		}
-		return nil
-	})
 }

@@ -40,7 +40,9 @@ func (d *gpu) newGraph(run func(), chain bool) *driver.Graph {
 	var launches []*launch
 	d.recording = &launches
 	run()
-	d.recording = nil
+	if d.recording = nil; !d.isPlain(PlainLaunches) {
+		launches = d.fuse(launches)
+	}
 
 	var graph driver.Graph
 	d.call("building a graph", func() (err error) {

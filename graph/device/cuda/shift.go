@@ -5,20 +5,17 @@ package cuda
 // #include "args.h"
 import "C"
 
-import (
-	"unsafe"
-
-	"github.com/knowtrace/knowtrace/graph/device"
-)
+import "github.com/knowtrace/knowtrace/graph/device"
 
 func (d *gpu) Shift(s device.Shift) (device.Kernel, func(device.ShiftGradients) device.Kernel) {
-	l, cols := d.newLaunch("shift"), C.int(s.Out.Cols)
-	count := s.Count.Max
-	blocks := roundUp(l.blocksFor(count*min(s.Longest, s.Out.Rows.Max)*C.WARP, C.BLOCK), max(count, 1))
-	args := &C.ShiftArgs{windows: l.windows(s.Windows), out: l.out(s.Out), state: l.out(s.State), in: l.operand(s.In), cols: cols}
-	return d.kernel(l.set(unsafe.Pointer(args), blocks, C.BLOCK)), func(g device.ShiftGradients) device.Kernel {
-		l := d.newLaunch("shiftGradient")
-		args := &C.ShiftGradientArgs{windows: l.windows(s.Windows), dIn: l.out(g.In), dOut: l.in(g.Out), cols: cols}
-		return d.kernel(l.set(unsafe.Pointer(args), blocks, C.BLOCK))
+	l := d.newTask("shift")
+	args := &C.ShiftArgs{tiling: l.tiles(s.Out, 1), windows: l.windows(s.Windows), out: l.out(s.Out), state: l.out(s.State), in: l.operand(s.In)}
+	l.roam(s.In.Table.Buffer)
+	l.roam(s.State.Buffer)
+	return d.kernel(rowTask(l, args, args.tiling)), func(g device.ShiftGradients) device.Kernel {
+		l := d.newTask("shiftGradient")
+		args := &C.ShiftGradientArgs{tiling: l.tiles(g.In, 1), windows: l.windows(s.Windows), dIn: l.out(g.In), dOut: l.in(g.Out)}
+		l.roam(g.Out.Buffer)
+		return d.kernel(rowTask(l, args, args.tiling))
 	}
 }

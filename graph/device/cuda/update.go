@@ -19,10 +19,8 @@ func (d *gpu) Update(u device.Update) device.Kernel {
 	for _, p := range u.Parameters {
 		pieces = append(pieces, apply.pieces(p, u.Rate)...)
 	}
-	table := d.allocate(len(wordsOf(pieces)))
-	d.write(table, wordsOf(pieces))
 	args := &C.UpdateArgs{
-		pieces: apply.source(table), step: apply.ints(u.Step), rate: C.float(u.Rate), clip: C.float(u.Clip), epsilon: device.AdamEpsilon,
+		pieces: apply.source(upload(d, pieces)), step: apply.ints(u.Step), rate: C.float(u.Rate), clip: C.float(u.Clip), epsilon: device.AdamEpsilon,
 		momentum: C.float(u.Momentum), logMomentum: C.float(math.Log(float64(u.Momentum))),
 		beta2: device.AdamBeta2, logBeta2: C.float(math.Log(device.AdamBeta2)), toSquare: 1 - device.AdamBeta2,
 	}

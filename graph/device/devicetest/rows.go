@@ -2,6 +2,8 @@ package devicetest
 
 import (
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/knowtrace/knowtrace/graph/device"
 )
@@ -14,12 +16,13 @@ func rowChecks() (checks []check) {
 			run  func(*rig, extent, int)
 		}{
 			{"Combine", (*rig).combine}, {"Multiply", (*rig).multiply}, {"Softmax", (*rig).softmax}, {"Dropout", (*rig).dropout},
+			{"Widen", (*rig).widen},
 		} {
 			checks = append(checks, checkf(func(r *rig) { kernel.run(r, r.varying(rows), cols) }, "%s/%dx%d", kernel.name, rows, cols))
 		}
 		checks = append(checks, checkf(func(r *rig) { r.loss(r.varying(rows)) }, "Loss/%d", rows))
 	}
-	return append(checks, check{"Extremes", (*rig).extremes}, check{"Replay", (*rig).replay})
+	return append(checks, check{"Extremes", (*rig).extremes}, check{"Replay", (*rig).replay}, check{"Fetch", (*rig).fetch})
 }
 
 var activations = [...]struct{ f, slope func(float64) float64 }{
@@ -74,6 +77,24 @@ func (r *rig) softmax(rows extent, cols int) {
 	r.expect("gradient", back, func(i, j int) float64 {
 		return y.at(i, j) * (gradient.at(i, j) - sum(cols, func(k int) float64 { return y.at(i, k) * gradient.at(i, k) }))
 	}, tolerance)
+}
+
+func (r *rig) widen(rows extent, cols int) {
+	const first = 2
+	width, index := cols+3, r.index(rows.Max, rows.Max)
+	values := make([]int16, rows.Max*width)
+	for i := range values {
+		values[i] = int16(r.random.Uint32())
+	}
+	written, inOrder, picked := r.NewShorts(len(values)), r.output(rows, cols), r.output(rows, cols)
+	r.WriteShorts(written, values)
+	r.twice(
+		r.Widen(device.Widen{Out: inOrder.Matrix, In: written, Width: width, First: first, Unit: 0.25}),
+		r.Widen(device.Widen{Out: picked.Matrix, In: r.Keep(values), Index: r.ints(index...), Width: width, First: first, Unit: 0.25}),
+	)
+	at := func(i, j int) float64 { return float64(values[i*width+first+j]) / 4 }
+	r.expect("in order", inOrder, at, 0)
+	r.expect("picked", picked, func(i, j int) float64 { return at(int(index[i]), j) }, 0)
 }
 
 func (r *rig) dropout(rows extent, cols int) {
@@ -160,4 +181,25 @@ func (r *rig) replay() {
 		step()
 	}
 	r.expect("total", total, func(int, int) float64 { return sum(steps, func(n int) float64 { return float64(n * n) }) }, 0)
+}
+
+// fetch queues reads between writes, and waits for them later, in reverse, on another goroutine.
+func (r *rig) fetch() {
+	a, b := r.NewMatrix(device.Fixed(2), 3), r.NewMatrix(device.Fixed(1), 1)
+	var got [5][4]float32
+	var waits []func() error
+	for i := range got {
+		r.Write(a, []float32{1, 2, float32(i)})
+		r.Write(b, []float32{float32(-i)})
+		waits = append(waits, r.Fetch(device.Read{From: a, To: got[i][:3]}, device.Read{From: b, To: got[i][3:]}))
+	}
+	var other sync.WaitGroup
+	other.Go(func() {
+		for i, wait := range slices.Backward(waits) {
+			if err, want := wait(), [4]float32{1, 2, float32(i), float32(-i)}; err != nil || got[i] != want {
+				r.Errorf("fetch %d gave %v and %v, want %v", i, got[i], err, want)
+			}
+		}
+	})
+	other.Wait()
 }

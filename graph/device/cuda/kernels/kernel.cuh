@@ -8,6 +8,7 @@
   extern "C" __global__ void __launch_bounds__(mostThreads, together) name(const __grid_constant__ Args a)
 #define DEVICE __device__ __forceinline__
 extern __shared__ float4 dynamicShared[];
+DEVICE void prefetch(const void *address) { asm volatile("prefetch.L1 [%0];" ::"l"(address)); }
 #endif
 
 typedef long long Offset; // a matrix may hold more than 2^31 elements
@@ -47,12 +48,57 @@ template <int Count, int Lanes> DEVICE void sumAndSpread(float *values) {
   }
 }
 
-// forElements calls visit(row, col, offset) for this thread's share of the live elements.
-template <class Visit> DEVICE void forElements(const Elements &e, int blocks, Visit visit) {
-  int thread = blockIdx.x * blockDim.x + threadIdx.x, lanes = 1 << e.laneBits, rows = liveCount(e.rows);
-  for (int row = thread >> e.laneBits; row < rows; row += blocks * blockDim.x >> e.laneBits)
-#pragma unroll 1
-    for (int col = thread & (lanes - 1); col < e.cols; col += lanes) visit(row, col, (Offset)row * e.cols + col);
+// segmentOf returns the segment that holds an entry.
+DEVICE int segmentOf(Indices starts, int segments, int entry) {
+  int low = 0;
+  for (int high = segments; high - low > 1;) {
+    int middle = low + (high - low) / 2;
+    if (starts[middle] <= entry) low = middle;
+    else high = middle;
+  }
+  return low;
 }
 
-template <class Visit> DEVICE void forElements(const Elements &e, Visit visit) { forElements(e, gridDim.x, visit); }
+// Divisor divides numbers below a million in two instructions, where integers take twenty.
+struct Divisor {
+  float inverse;
+  DEVICE explicit Divisor(int by) : inverse(1.0f / by) {}
+  DEVICE int divide(int n) const { return (n + 0.5f) * inverse; }
+};
+
+// Grid is the blocks that share a task, which need not be all of a launch.
+struct Grid { int block, blocks; };
+// Tile is the rows that a block has in hand.
+struct Tile { int first, end; };
+
+template <class Visit> DEVICE void forTiles(const Extent &rows, int height, Grid grid, Visit visit) {
+  int live = liveCount(rows);
+#pragma unroll 1
+  for (int first = grid.block * height; first < live; first += grid.blocks * height) visit(Tile{first, min(first + height, live)});
+}
+
+// forElements calls visit(row, col, offset) for this thread's share of a tile.
+template <class Visit> DEVICE void forElements(Tile tile, int cols, Visit visit) {
+  Divisor byCols(cols);
+#pragma unroll 1
+  for (int i = threadIdx.x; i < (tile.end - tile.first) * cols; i += BLOCK) {
+    int row = byCols.divide(i);
+    visit(tile.first + row, i - row * cols, (Offset)tile.first * cols + i);
+  }
+}
+
+// mapElements sets out to value(row, col, offset) on a tile, with the loads of two elements in flight.
+template <class Value> DEVICE void mapElements(Target out, Tile tile, int cols, Value value) {
+  Divisor byCols(cols);
+  Offset first = (Offset)tile.first * cols;
+  auto at = [&](int i) {
+    int row = byCols.divide(i);
+    return value(tile.first + row, i - row * cols, first + i);
+  };
+#pragma unroll 1
+  for (int i = threadIdx.x, count = (tile.end - tile.first) * cols; i < count; i += 2 * BLOCK) {
+    int other = i + BLOCK < count ? i + BLOCK : i;
+    float x = at(i), y = at(other);
+    out[first + i] = x, out[first + other] = y;
+  }
+}

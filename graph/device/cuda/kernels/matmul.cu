@@ -1,83 +1,83 @@
-// Matrix products. A block makes a square tile of the result, and fetches the next
-// strips of a and b while it multiplies those in shared memory. An element is summed
-// in the order of depth whatever the tile, so a row's result never depends on the batch.
-#include "kernel.cuh"
-
-constexpr int Side = 16;  // the block's threads form a square
-constexpr int Loads = 4;  // elements of a strip for each thread
+// Matrix products in float32. An element is summed in the order of depth
+// whatever the kernel and its tile, so a row's result never depends on the batch.
+#include "strip.cuh"
 
 template <int N> struct alignas(4 * N) Run { float at[N]; };
 
-// Strip is a piece of one operand: Tile rows or columns of the result by Depth terms.
-// AlongDepth says that consecutive terms are neighbours in memory.
-template <int Tile, bool AlongDepth> struct Strip {
-  static constexpr int Depth = Loads * BLOCK / Tile, Each = Tile / Side;
-  typedef Run<Each> Shared[Depth][Side + 1]; // the extra run spreads a column over the banks
+// The threads of a FloatMultiplier form a square, and each sums a square of the tile.
+template <int TileSide> struct FloatMultiplier {
+  static constexpr int Side = TileSide, Depth = 4 * BLOCK / Side, Threads = 16, Each = Side / Threads;
+  typedef Run<Each> Shared[Depth][Threads + 1]; // the extra run spreads a column over the banks
+  static_assert(2 * sizeof(Shared) <= STRIP_BYTES);
 
-  Source data;
-  int stride, first, end;
-  float held[Loads];
+  Shared &lefts = ((Shared *)dynamicShared)[0], &rights = ((Shared *)dynamicShared)[1];
+  int y = threadIdx.x / Threads, x = threadIdx.x % Threads;
+  float sums[Each * Each] = {};
 
-  static DEVICE int termOf(int load) { return AlongDepth ? threadIdx.x % Depth : (threadIdx.x + load * BLOCK) / Tile; }
-  static DEVICE int lineOf(int load) { return AlongDepth ? (threadIdx.x + load * BLOCK) / Depth : threadIdx.x % Tile; }
+  DEVICE void putLeft(int k, int row, float value) { lefts[k][row / Each].at[row % Each] = value; }
+  DEVICE void putRight(int k, int col, float value) { rights[k][col / Each].at[col % Each] = value; }
 
-  DEVICE void fetch(int firstTerm, int endTerm) {
-#pragma unroll
-    for (int i = 0; i < Loads; i++) {
-      int term = firstTerm + termOf(i), line = first + lineOf(i);
-      held[i] = term < endTerm && line < end ? data[AlongDepth ? (Offset)line * stride + term : (Offset)term * stride + line] : 0;
-    }
-  }
-
-  DEVICE void publish(Shared &shared) {
-#pragma unroll
-    for (int i = 0; i < Loads; i++) shared[termOf(i)][lineOf(i) / Each].at[lineOf(i) % Each] = held[i];
-  }
-};
-
-// With several slices, each sums its part of the depth into a result of its own.
-template <int Tile, bool TransposeA, bool TransposeB> DEVICE void matMul(const MatMulArgs &a) {
-  typedef Strip<Tile, !TransposeA> Left;
-  typedef Strip<Tile, TransposeB> Right;
-  constexpr int Depth = Left::Depth, Each = Left::Each;
-  __shared__ typename Left::Shared lefts, rights;
-
-  int across = ceilDiv(a.cols, Tile), slice = blockIdx.x % a.slices, tile = blockIdx.x / a.slices;
-  Left left{a.a, a.aCols, tile / across * Tile, liveCount(a.rows), {}};
-  Right right{a.b, a.bCols, tile % across * Tile, a.cols, {}};
-  if (left.first >= left.end) return;
-  int depth = liveCount(a.depth), length = ceilDiv(depth, a.slices * SMALL_TILE) * SMALL_TILE;
-  int term = slice * length, end = min(term + length, depth), y = threadIdx.x / Side, x = threadIdx.x % Side;
-
-  float sums[Each][Each] = {};
-  left.fetch(term, end);
-  right.fetch(term, end);
-  for (; term < end; term += Depth) {
-    left.publish(lefts);
-    right.publish(rights);
-    __syncthreads();
-    left.fetch(term + Depth, end);
-    right.fetch(term + Depth, end);
+  DEVICE void multiply() {
 #pragma unroll
     for (int k = 0; k < Depth; k++) {
       Run<Each> l = lefts[k][y], r = rights[k][x];
 #pragma unroll
-      for (int i = 0; i < Each * Each; i++) sums[i / Each][i % Each] = fmaf(l.at[i / Each], r.at[i % Each], sums[i / Each][i % Each]);
+      for (int i = 0; i < Each * Each; i++) sums[i] = fmaf(l.at[i / Each], r.at[i % Each], sums[i]);
     }
-    __syncthreads();
   }
 
-  Target out = a.out + (Offset)slice * a.rows.most * a.cols;
+  template <class Visit> DEVICE void forSums(Visit visit) {
 #pragma unroll
-  for (int i = 0; i < Each * Each; i++) {
-    int row = left.first + y * Each + i / Each, col = right.first + x * Each + i % Each;
-    if (row < left.end && col < right.end) out[(Offset)row * a.cols + col] = sums[i / Each][i % Each];
+    for (int i = 0; i < Each * Each; i++) visit(y * Each + i / Each, x * Each + i % Each, sums[i]);
+  }
+};
+
+typedef FloatMultiplier<SMALL_TILE> Small;
+typedef FloatMultiplier<LARGE_TILE> Large;
+
+KERNEL(plainSmall, MatMulArgs, BLOCK, 4) { tiledProduct<Small, false, false>(a, blockIdx.x); }
+KERNEL(plainLarge, MatMulArgs, BLOCK, 3) { tiledProduct<Large, false, false>(a, blockIdx.x); }
+DEVICE void transposeASmallTask(const MatMulArgs &a, Grid grid) { tiledProduct<Small, true, false>(a, grid.block); }
+KERNEL(transposeALarge, MatMulArgs, BLOCK, 3) { tiledProduct<Large, true, false>(a, blockIdx.x); }
+KERNEL(transposeBSmall, MatMulArgs, BLOCK, 4) { tiledProduct<Small, false, true>(a, blockIdx.x); }
+KERNEL(transposeBLarge, MatMulArgs, BLOCK, 3) { tiledProduct<Large, false, true>(a, blockIdx.x); }
+
+// share copies a matrix to shared memory, with eight loads in flight.
+template <class Place> DEVICE void share(float *to, Source from, int count, int cols, Place place) {
+  constexpr int Flight = 8;
+  Divisor byCols(cols);
+#pragma unroll 1
+  for (int first = threadIdx.x; first < count; first += Flight * BLOCK) {
+    float values[Flight];
+#pragma unroll
+    for (int i = 0; i < Flight; i++) values[i] = from[min(first + i * BLOCK, count - 1)];
+#pragma unroll
+    for (int i = 0; i < Flight; i++)
+      if (int at = first + i * BLOCK, row = byCols.divide(at); at < count) to[place(row, at - row * cols)] = values[i];
   }
 }
 
-KERNEL(plainSmall, MatMulArgs, BLOCK, 4) { matMul<SMALL_TILE, false, false>(a); }
-KERNEL(plainLarge, MatMulArgs, BLOCK, 3) { matMul<LARGE_TILE, false, false>(a); }
-KERNEL(transposeASmall, MatMulArgs, BLOCK, 4) { matMul<SMALL_TILE, true, false>(a); }
-KERNEL(transposeALarge, MatMulArgs, BLOCK, 3) { matMul<LARGE_TILE, true, false>(a); }
-KERNEL(transposeBSmall, MatMulArgs, BLOCK, 4) { matMul<SMALL_TILE, false, true>(a); }
-KERNEL(transposeBLarge, MatMulArgs, BLOCK, 3) { matMul<LARGE_TILE, false, true>(a); }
+// A narrow product has all of b in shared memory and makes whole rows, so the tasks
+// that read them can follow in the same launch. A thread sums four rows of a column.
+DEVICE void narrowProductTask(const NarrowProductArgs &a, Tile tile) {
+  int depth = a.depth, cols = a.tiling.cols, rows = tile.end - tile.first, stride = cols | 1; // odd, so that a transposed b spreads over the banks
+  float *lefts = (float *)dynamicShared, *rights = lefts + depth * NARROW_STRIDE;
+  int rowStep = a.transposed ? 1 : stride, colStep = a.transposed ? stride : 1;
+  share(rights, a.b, depth * cols, a.transposed ? depth : cols, [&](int row, int col) { return row * rowStep + col * colStep; });
+  share(lefts, a.a + (Offset)tile.first * depth, rows * depth, depth, [](int row, int k) { return k * NARROW_STRIDE + row; });
+  __syncthreads();
+  Target out = a.out + (Offset)tile.first * cols;
+  forElements({0, ceilDiv(rows, 4)}, cols, [&](int group, int col, Offset) {
+    float sums[4] = {};
+#pragma unroll 8
+    for (int k = 0; k < depth; k++) {
+      Run<4> l = ((Run<4> *)lefts)[k * (NARROW_STRIDE / 4) + group];
+      float r = rights[k * stride + col];
+#pragma unroll
+      for (int i = 0; i < 4; i++) sums[i] = fmaf(l.at[i], r, sums[i]);
+    }
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+      if (4 * group + i < rows) out[(4 * group + i) * cols + col] = sums[i];
+  });
+}

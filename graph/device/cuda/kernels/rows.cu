@@ -27,73 +27,91 @@ DEVICE float throughActivation(int activation, float y, float gradient) {
   }
 }
 
-KERNEL(combine, CombineArgs, BLOCK, 4) {
-  forElements(a.elements, [&](int row, int col, Offset at) {
-    // Each loop's loads are in flight together. An unused term has no index.
-    int rows[MAX_TERMS];
-    float values[MAX_TERMS], sum = 0;
+DEVICE void combineTask(const CombineArgs &a, Tile tile) {
+  mapElements(a.out, tile, a.tiling.cols, [&](int row, int col, Offset) {
+    // Three terms' loads are in flight together. An unused term repeats the first.
+    constexpr int Flight = 3;
+    float sum = 0;
 #pragma unroll
-    for (int i = 0; i < MAX_TERMS; i++) rows[i] = tableRow(a.terms[i], row);
+    for (int first = 0; first < MAX_TERMS; first += Flight) {
+      if (first > 0 && first >= a.count) break;
+      float values[Flight];
 #pragma unroll
-    for (int i = 0; i < MAX_TERMS; i++) values[i] = i < a.count ? a.terms[i].table[(Offset)rows[i] * a.terms[i].step + col] : 0;
+      for (int i = 0; i < Flight; i++) values[i] = rowOf(a.terms[first + i], row)[col];
 #pragma unroll
-    for (int i = 0; i < MAX_TERMS; i++) sum += a.scales[i] * values[i];
-    a.out[at] = activate(a.activation, sum);
+      for (int i = 0; i < Flight; i++) sum = first + i < a.count ? fmaf(a.scales[first + i], values[i], sum) : sum;
+    }
+    return activate(a.activation, sum);
   });
 }
 
-KERNEL(multiply, MultiplyArgs, BLOCK, 4) {
-  forElements(a.elements, [&](int row, int col, Offset at) { a.out[at] = rowOf(a.a, row)[col] * rowOf(a.b, row)[col]; });
+DEVICE void multiplyTask(const MultiplyArgs &a, Tile tile) {
+  mapElements(a.out, tile, a.tiling.cols, [&](int row, int col, Offset) { return rowOf(a.a, row)[col] * rowOf(a.b, row)[col]; });
 }
 
-KERNEL(activationGradient, ActivationGradientArgs, BLOCK, 4) {
-  forElements(a.elements, [&](int, int, Offset at) { a.out[at] = throughActivation(a.activation, a.y[at], a.gradient[at]); });
+DEVICE void activationGradientTask(const ActivationGradientArgs &a, Tile tile) {
+  mapElements(a.out, tile, a.tiling.cols, [&](int, int, Offset at) { return throughActivation(a.activation, a.y[at], a.gradient[at]); });
 }
 
-KERNEL(dropout, DropoutArgs, BLOCK, 4) {
+DEVICE void widenTask(const WidenArgs &a, Tile tile) {
+  mapElements(a.out, tile, a.tiling.cols, [&](int row, int col, Offset) {
+    return a.unit * ((const short *)a.in)[(Offset)(a.index ? a.index[row] : row) * a.width + a.first + col];
+  });
+}
+
+DEVICE void dropoutTask(const DropoutArgs &a, Tile tile) {
   auto mix = [&](unsigned x) {
     x = (x ^ x >> 16) * a.mixFirst;
     x = (x ^ x >> 15) * a.mixSecond;
     return x ^ x >> 16;
   };
   unsigned key = mix(a.seed + mix(*a.step));
-  forElements(a.elements, [&](int, int, Offset at) { a.out[at] = mix(key + (unsigned)at) >> 8 >= a.threshold ? a.scale * a.in[at] : 0; });
-}
-
-KERNEL(lossGradient, LossGradientArgs, BLOCK, 4) {
-  forElements(a.elements, [&](int row, int, Offset) {
-    int label = a.labels[row];
-    a.out[row] = label == MASKED ? 0 : a.scale * (sigmoid(a.logits[row]) - label);
+  mapElements(a.out, tile, a.tiling.cols, [&](int, int, Offset at) {
+    float kept = a.scale * a.in[at];
+    return mix(key + (unsigned)at) >> 8 >= a.threshold ? kept : 0;
   });
 }
 
-KERNEL(collect, CollectArgs, BLOCK, 4) {
-  forElements(a.elements, [&](int row, int, Offset) { a.out[(Offset)*a.at + row] = a.in[row]; });
+DEVICE void lossGradientTask(const LossGradientArgs &a, Tile tile) {
+  forElements(tile, 1, [&](int row, int, Offset) {
+    int label = a.labels[row];
+    float gradient = a.scale * (sigmoid(a.logits[row]) - label);
+    a.out[row] = label == MASKED ? 0 : gradient;
+  });
+}
+
+DEVICE void collectTask(const CollectArgs &a, Tile tile) {
+  forElements(tile, 1, [&](int row, int, Offset) { a.out[(Offset)*a.at + row] = a.in[row]; });
 }
 
 // forWarpRows gives each warp whole rows: visit gets the lane's first element and the end of the row.
-template <class Visit> DEVICE void forWarpRows(const Elements &e, Visit visit) {
-  int rows = liveCount(e.rows);
-  for (int row = (blockIdx.x * BLOCK + threadIdx.x) / WARP; row < rows; row += gridDim.x * (BLOCK / WARP))
-    visit((Offset)row * e.cols + threadIdx.x % WARP, (Offset)(row + 1) * e.cols);
+template <class Visit> DEVICE void forWarpRows(Tile tile, int cols, Visit visit) {
+#pragma unroll 1
+  for (int row = tile.first + threadIdx.x / WARP; row < tile.end; row += BLOCK / WARP)
+    visit((Offset)row * cols + threadIdx.x % WARP, (Offset)(row + 1) * cols);
 }
 
-KERNEL(softmax, SoftmaxArgs, BLOCK, 4) {
-  forWarpRows(a.elements, [&](Offset first, Offset end) {
+DEVICE void softmaxTask(const SoftmaxArgs &a, Tile tile) {
+  forWarpRows(tile, a.tiling.cols, [&](Offset first, Offset end) {
     float largest = -INFINITY, sum = 0;
+#pragma unroll 1
     for (Offset at = first; at < end; at += WARP) largest = fmaxf(largest, a.in[at]);
     for (int mask = WARP / 2; mask > 0; mask /= 2) largest = fmaxf(largest, shuffleXor(largest, mask));
+#pragma unroll 1
     for (Offset at = first; at < end; at += WARP) sum += clampedExp(a.in[at] - largest);
     float share = 1 / sumLanes<WARP>(sum);
+#pragma unroll 1
     for (Offset at = first; at < end; at += WARP) a.out[at] = clampedExp(a.in[at] - largest) * share;
   });
 }
 
-KERNEL(softmaxGradient, SoftmaxArgs, BLOCK, 4) {
-  forWarpRows(a.elements, [&](Offset first, Offset end) {
+DEVICE void softmaxGradientTask(const SoftmaxArgs &a, Tile tile) {
+  forWarpRows(tile, a.tiling.cols, [&](Offset first, Offset end) {
     float mean = 0;
-    for (Offset at = first; at < end; at += WARP) mean += a.in[at] * a.gradient[at];
+#pragma unroll 1
+    for (Offset at = first; at < end; at += WARP) mean = fmaf(a.in[at], a.gradient[at], mean);
     mean = sumLanes<WARP>(mean);
+#pragma unroll 1
     for (Offset at = first; at < end; at += WARP) a.out[at] = a.in[at] * (a.gradient[at] - mean);
   });
 }

@@ -1,8 +1,8 @@
-// Delivers many small writes that reached the card in one copy.
+// Delivers many small writes from one tray.
 #include "kernel.cuh"
 
 KERNEL(scatter, ScatterArgs, BLOCK, 4) {
-  constexpr int Step = PARCEL_BLOCKS * BLOCK, Flight = 16; // a parcel of features may have half a million words
+  constexpr int Step = PARCEL_BLOCKS * BLOCK, Flight = 16; // a load from the host's memory takes microseconds
   const Parcel &parcel = a.parcels[blockIdx.x / PARCEL_BLOCKS];
   const int *from = (const int *)a.inbox + parcel.at;
   int *to = (int *)parcel.to;
@@ -10,7 +10,7 @@ KERNEL(scatter, ScatterArgs, BLOCK, 4) {
   for (int first = blockIdx.x % PARCEL_BLOCKS * BLOCK + threadIdx.x; first < parcel.words; first += Flight * Step) {
     int words[Flight];
 #pragma unroll
-    for (int i = 0; i < Flight; i++) words[i] = from[min(first + i * Step, parcel.words - 1)];
+    for (int i = 0; i < Flight; i++) words[i] = first + i * Step < parcel.words ? from[first + i * Step] : 0;
 #pragma unroll
     for (int i = 0; i < Flight; i++)
       if (first + i * Step < parcel.words) to[first + i * Step] = words[i];

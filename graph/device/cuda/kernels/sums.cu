@@ -19,65 +19,59 @@ template <class Term> DEVICE float sumEvery(int first, int end, int step, Term t
 
 // sumTogether has the whole block sum term(j, col) over j, for one group of 2^laneBits columns.
 template <class Term> DEVICE void sumTogether(Target out, int first, int end, int group, int cols, int laneBits, Term term) {
-  __shared__ float sums[SUM_BLOCK];
+  float *sums = (float *)dynamicShared;
   int thread = threadIdx.x, lanes = 1 << laneBits, col = group * lanes + (thread & (lanes - 1));
-  sums[thread] = col < cols ? sumEvery(first + (thread >> laneBits), end, SUM_BLOCK >> laneBits, [&](int j) { return term(j, col); }) : 0;
-  for (int half = SUM_BLOCK / 2; half >= lanes; half /= 2) {
-    __syncthreads();
-    if (thread < half) sums[thread] += sums[thread + half];
-  }
-  if (thread < lanes && col < cols) out[col] = sums[thread];
+  float sum = col < cols ? sumEvery(first + (thread >> laneBits), end, BLOCK >> laneBits, [&](int j) { return term(j, col); }) : 0;
+  for (int mask = WARP / 2; mask >= lanes; mask /= 2) sum += shuffleXor(sum, mask);
+  sums[thread] = sum;
+  __syncthreads();
+  if (thread < lanes && col < cols) out[col] = sumEvery(thread, BLOCK, WARP, [&](int i) { return sums[i]; });
   __syncthreads();
 }
 
 // fold adds up partial results, each as large as out can be.
-KERNEL(fold, FoldArgs, BLOCK, 4) {
-  Offset size = (Offset)a.elements.rows.most * a.elements.cols;
+DEVICE void foldTask(const FoldArgs &a, Tile tile) {
+  Offset size = (Offset)a.tiling.rows.most * a.tiling.cols;
   int count = liveCount(a.count);
-  forElements(a.elements, [&](int, int, Offset at) { a.out[at] = sumEvery(0, count, 1, [&](int part) { return a.parts[part * size + at]; }); });
+  forElements(tile, a.tiling.cols, [&](int, int, Offset at) { a.out[at] = sumEvery(0, count, 1, [&](int part) { return a.parts[part * size + at]; }); });
 }
 
-KERNEL(sumAll, SumAllArgs, SUM_BLOCK, 2) {
-  sumTogether(a.out, 0, liveCount(a.rows), blockIdx.x, a.cols, a.laneBits, [&](int row, int col) { return a.in[(Offset)row * a.cols + col]; });
+// Each slice of the rows is summed into a result of its own.
+DEVICE void sumAllTask(const SumAllArgs &a, Grid grid) {
+  int rows = liveCount(a.rows), length = ceilDiv(rows, a.slices), slice = grid.block % a.slices;
+  sumTogether(a.out + (Offset)slice * a.cols, slice * length, min((slice + 1) * length, rows), grid.block / a.slices, a.cols, a.laneBits,
+              [&](int row, int col) { return a.in[(Offset)row * a.cols + col]; });
 }
 
-// segmentOf returns the segment that holds an entry.
-DEVICE int segmentOf(Indices starts, int segments, int entry) {
-  int low = 0;
-  for (int high = segments; high - low > 1;) {
-    int middle = low + (high - low) / 2;
-    if (starts[middle] <= entry) low = middle;
-    else high = middle;
-  }
-  return low;
+DEVICE float entryOf(const SumSegmentsArgs &a, int j, int col) {
+  return __fdividef(a.in[(Offset)a.index[j] * a.tiling.cols + col], a.shares ? a.shares[j] : 1);
 }
 
-// Segments are uneven: one skill may have thousands of answers and the next just one.
-// The first blocks give a thread to each element of the short segments. The others
-// probe every SUM_SHORT-th entry, which hits every long segment, and the block that
-// makes the first hit sums it.
-template <bool Shared> DEVICE void sumSegmentsOf(const SumSegmentsArgs &a) {
-  int cols = a.elements.cols;
-  auto term = [&](int j, int col) {
-    float value = a.in[(Offset)a.index[j] * cols + col];
-    return Shared ? __fdividef(value, a.shares[j]) : value;
-  };
-  if ((int)blockIdx.x < a.shortBlocks) {
-    forElements(a.elements, a.shortBlocks, [&](int row, int col, Offset at) {
-      int first = a.starts[row], end = a.starts[row + 1];
-      if (end - first <= SUM_SHORT) a.out[at] = sumEvery(first, end, 1, [&](int j) { return term(j, col); });
-    });
+// sumShortSegments gives a thread to each element of the segments of up to longest rows.
+DEVICE void sumShortSegments(const SumSegmentsArgs &a, Tile tile, int longest) {
+  forElements(tile, a.tiling.cols, [&](int row, int col, Offset at) {
+    int first = a.starts[row], end = a.starts[row + 1];
+    if (end - first <= longest) a.out[at] = sumEvery(first, end, 1, [&](int j) { return entryOf(a, j, col); });
+  });
+}
+
+// Bags of skills are short.
+DEVICE void sumBagsTask(const SumSegmentsArgs &a, Tile tile) { sumShortSegments(a, tile, 0x7fffffff); }
+
+// Other segments are uneven: one skill may have thousands of answers and the next just one.
+// The first blocks take the short segments. The others probe every SUM_SHORT-th entry,
+// which hits every long segment, and the block that makes the first hit sums it.
+DEVICE void sumSegmentsTask(const SumSegmentsArgs &a, Grid grid) {
+  if (grid.block < a.shortBlocks) {
+    forTiles(a.tiling.rows, a.tiling.height, {grid.block, a.shortBlocks}, [&](Tile tile) { sumShortSegments(a, tile, SUM_SHORT); });
     return;
   }
-  int rows = liveCount(a.elements.rows), groups = ceilDiv(cols, 1 << a.longLaneBits);
+  int rows = liveCount(a.tiling.rows), cols = a.tiling.cols, groups = ceilDiv(cols, 1 << a.longLaneBits);
   if (rows == 0) return;
-  int block = blockIdx.x - a.shortBlocks, probes = (gridDim.x - a.shortBlocks) / groups;
+  int block = grid.block - a.shortBlocks, probes = (grid.blocks - a.shortBlocks) / groups;
   for (int entry = block / groups * SUM_SHORT; entry < a.starts[rows]; entry += probes * SUM_SHORT) {
     int row = segmentOf(a.starts, rows, entry), first = a.starts[row], end = a.starts[row + 1];
     if (end - first > SUM_SHORT && entry >= first && entry - first < SUM_SHORT)
-      sumTogether(a.out + (Offset)row * cols, first, end, block % groups, cols, a.longLaneBits, term);
+      sumTogether(a.out + (Offset)row * cols, first, end, block % groups, cols, a.longLaneBits, [&](int j, int col) { return entryOf(a, j, col); });
   }
 }
-
-KERNEL(sumSegments, SumSegmentsArgs, SUM_BLOCK, 2) { sumSegmentsOf<false>(a); }
-KERNEL(sumSharedSegments, SumSegmentsArgs, SUM_BLOCK, 2) { sumSegmentsOf<true>(a); }

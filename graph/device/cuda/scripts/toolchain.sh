@@ -59,11 +59,17 @@ use_compiler() {
   if [ -d "$toolkit/nvvm" ]; then ln -sfn ../../nvvm "$toolkit/targets/x86_64-linux/nvvm"; fi
 }
 
-# compile_ptx makes $work/all.ptx as PTX 8.0, which every driver for CUDA 12 takes. nvcc
+# Each module is named for the oldest compute capability that runs it.
+modules='75 80 90'
+
+# compile_ptx makes each module in $work as PTX 8.0, which every driver for CUDA 12 takes. nvcc
 # writes its own version whatever it uses. ptxas refuses any feature newer than the one
 # stated, and the only one is a hint about unused bytes of the arguments.
 compile_ptx() {
+  local module
   mkdir -p "$work"
-  (cd "$package/kernels" && nvcc -std=c++17 -arch=compute_75 -ftz=true -allow-unsupported-compiler -Werror all-warnings -ptx all.cu -o "$work/all.ptx")
-  sed -i 's/^\.version .*/.version 8.0/; /used_bytes_mask/d' "$work/all.ptx"
+  for module in $modules; do
+    (cd "$package/kernels" && nvcc -std=c++17 "-arch=compute_$module" -ftz=true -allow-unsupported-compiler -Werror all-warnings -ptx "sm$module.cu" -o "$work/sm$module.ptx")
+    sed -i 's/^\.version .*/.version 8.0/; /used_bytes_mask/d' "$work/sm$module.ptx"
+  done
 }

@@ -4,7 +4,7 @@ DRIVER = $(patsubst %,$(OUT)/%.o,driver launch memory threads)
 
 all: $(OUT)/libcuda.so.1 $(OUT)/selftest
 
-$(OUT)/libcuda.so.1: $(DRIVER) $(OUT)/all.o
+$(OUT)/libcuda.so.1: $(DRIVER) $(OUT)/modules.o
 	$(CXX) -shared -Wl,-Bsymbolic -o $@ $^
 
 $(OUT)/selftest: $(DRIVER) $(OUT)/faults.o $(OUT)/selftest.o
@@ -13,7 +13,6 @@ $(OUT)/selftest: $(DRIVER) $(OUT)/faults.o $(OUT)/selftest.o
 $(OUT)/%.o: %.cc $(wildcard *.h) | $(OUT)
 	$(CXX) $(CXXFLAGS) -c $< -o $@
 
-vpath %.cu ../kernels
 $(OUT)/%.o: %.cu hosted.cc $(wildcard *.h ../*.h ../kernels/*.cu*) | $(OUT)
 	$(CXX) $(CXXFLAGS) -fno-strict-aliasing -fsanitize=alignment -fsanitize-undefined-trap-on-error -DSOURCE='"$<"' -c hosted.cc -o $@
 	objcopy --rename-section .bss=staticShared $@

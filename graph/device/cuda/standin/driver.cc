@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include <string>
-
 #include "standin.h"
 
 struct CUevent_st {
@@ -22,8 +20,6 @@ CUctx_st cards[] = {
     {61, 20, 48 << 10, false},
 };
 
-std::string setting(const char *name) { return getenv(name) ? getenv(name) : ""; }
-
 void say(const char *format, va_list args) {
   fputs("stand-in: ", stderr);
   vfprintf(stderr, format, args);
@@ -34,6 +30,9 @@ void say(const char *format, va_list args) {
 
 namespace standin {
 
+std::string setting(const char *name) { return getenv(name) ? getenv(name) : ""; }
+
+const bool isNull = setting("STANDIN_DRIVER") == "null";
 std::mutex mutex;
 std::mt19937 random(atoi(setting("STANDIN_SEED").c_str()));
 thread_local CUcontext current;
@@ -72,11 +71,19 @@ CUresult runUntil(CUstream stream, size_t done) {
 
 using namespace standin;
 
-CUresult cuInit(unsigned) { return setting("STANDIN_DRIVER") == "empty" ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS; }
+void CUstream_st::queue(std::function<CUresult()> task) {
+  if (!isNull) work.push_back(std::move(task));
+}
+
+CUresult cuInit(unsigned) {
+  if (isNull) cards[0].processors = 132; // as an H100, so that the host plans the same launches
+  return setting("STANDIN_DRIVER") == "empty" ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
+}
+
 CUresult cuDriverGetVersion(int *version) { return *version = setting("STANDIN_DRIVER") == "old" ? 11080 : DriverVersion, CUDA_SUCCESS; }
 CUresult cuGetErrorString(CUresult, const char **text) { return *text = "refused by the stand-in", CUDA_SUCCESS; }
-CUresult cuDeviceGetCount(int *count) { return *count = std::size(cards), CUDA_SUCCESS; }
-CUresult cuDeviceGetName(char *name, int size, CUdevice) { return snprintf(name, size, "stand-in, not a GPU"), CUDA_SUCCESS; }
+CUresult cuDeviceGetCount(int *count) { return *count = isNull ? 1 : std::size(cards), CUDA_SUCCESS; }
+CUresult cuDeviceGetName(char *name, int size, CUdevice) { return snprintf(name, size, isNull ? "null driver, not a GPU" : "stand-in, not a GPU"), CUDA_SUCCESS; }
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice card) { return *context = &cards[card], CUDA_SUCCESS; }
 CUresult cuCtxSetCurrent(CUcontext context) { return current = context, CUDA_SUCCESS; }
 

@@ -42,7 +42,7 @@ CUresult accept(const CUDA_KERNEL_NODE_PARAMS &p, Launch &launch) {
   const Kernel &k = p.func->kernel;
   if (p.func->context != current) return refuse(CUDA_ERROR_INVALID_HANDLE, "%s belongs to another context", k.name);
   if (p.gridDimY * p.gridDimZ * p.blockDimY * p.blockDimZ != 1 || p.extra) return refuse(CUDA_ERROR_NOT_SUPPORTED, "%s is not a plain launch", k.name);
-  if (p.gridDimX == 0 || p.gridDimX >= 1u << 31) return refuse(CUDA_ERROR_INVALID_VALUE, "%s on %u blocks", k.name, p.gridDimX);
+  if (p.gridDimX == 0 || p.gridDimX % k.clusterBlocks != 0 || p.gridDimX >= 1u << 31) return refuse(CUDA_ERROR_INVALID_VALUE, "%s on %u blocks", k.name, p.gridDimX);
   if (p.blockDimX == 0 || p.blockDimX % 32 != 0 || p.blockDimX > k.mostThreads)
     return refuse(CUDA_ERROR_INVALID_VALUE, "%s on %u threads", k.name, p.blockDimX);
   if (p.sharedMemBytes > p.func->mostSharedBytes) return refuse(CUDA_ERROR_INVALID_VALUE, "%s with %u bytes of shared memory", k.name, p.sharedMemBytes);
@@ -88,8 +88,10 @@ CUresult runGraph(const CUgraph_st &graph) {
 
 bool standin::declare(Kernel kernel) { return kernels().emplace(kernel.name, kernel).second; }
 
-CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values) {
   ENTER(checkContext());
+  if (count == 2 && options[0] == CU_JIT_ERROR_LOG_BUFFER && setting("STANDIN_DRIVER") == "fussy")
+    return snprintf((char *)values[0], (size_t)values[1], "line 1: the stand-in likes no PTX"), CUDA_ERROR_INVALID_PTX;
   std::string ptx = (const char *)image;
   int major, minor, target;
   if (sscanf(ptx.c_str() + std::min(ptx.find(".version"), ptx.size()), ".version %d.%d .target sm_%d", &major, &minor, &target) != 3)
@@ -126,7 +128,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
   Launch launch;
   REQUIRE(accept({function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, params, extra, nullptr, nullptr}, launch));
   trace("launch of %s, %u x %u", launch.kernel.name, launch.blocks, launch.threads);
-  stream->work.push_back([=] { return launch.run(); });
+  stream->queue([=] { return launch.run(); });
   return CUDA_SUCCESS;
 }
 
@@ -157,6 +159,6 @@ CUresult cuGraphLaunch(CUgraphExec exec, CUstream stream) {
   ENTER(checkStream(stream));
   if (exec->context != current) return refuse(CUDA_ERROR_INVALID_HANDLE, "a graph of another context");
   trace("graph of %zu launches", exec->graph->nodes.size());
-  stream->work.push_back([graph = exec->graph] { return runGraph(*graph); });
+  stream->queue([graph = exec->graph] { return runGraph(*graph); });
   return CUDA_SUCCESS;
 }

@@ -6,6 +6,7 @@
 #include <functional>
 #include <mutex>
 #include <random>
+#include <string>
 #include <vector>
 
 #include "intrinsics.h"
@@ -23,12 +24,19 @@ struct CUstream_st {
   CUcontext context;
   std::deque<std::function<CUresult()>> work = {};
   size_t done = 0;
+
+  void queue(std::function<CUresult()>);
 };
 
 namespace standin {
 
 constexpr int DriverVersion = 12000, NewestPTX = 80; // the oldest driver that the product takes
 constexpr unsigned char Poison = 0xff;               // NaN as a float, -1 as an index
+
+std::string setting(const char *variable);
+
+// The null driver runs nothing and holds no device memory, so that a run times the host alone.
+extern const bool isNull;
 
 extern std::mutex mutex;
 extern std::mt19937 random;

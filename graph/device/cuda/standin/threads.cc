@@ -1,10 +1,11 @@
-// Runs a launch on the calling thread. Blocks run one after another, and a block's
+// Runs a launch on the calling thread. Clusters run one after another, and their
 // threads are fibers that give way at barriers and shuffles.
 #include <setjmp.h>
 #include <signal.h>
 #include <string.h>
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
 
 #include "standin.h"
@@ -32,13 +33,14 @@ switchStack:
 namespace standin {
 namespace {
 
-constexpr unsigned Lanes = 32, MostThreads = 1024;
-enum State { Ready, AtBarrier, AtShuffle, Finished };
+constexpr unsigned Lanes = 32, MostThreads = 2048; // in a cluster
+enum State { Ready, AtBarrier, AtClusterBarrier, AtShuffle, Finished };
 
 struct Fiber {
   void *stack;
   State state;
   int line = 0;
+  bool arrived = false;
   unsigned fromLane = 0;
   float sent = 0, received = 0;
 };
@@ -50,11 +52,13 @@ void *scheduler;
 const Kernel *kernel;
 const void *kernelArgs;
 bool sharedWasUsed = true;
+Fiber *running;
+typedef std::vector<std::unique_ptr<Guarded>> SharedMemory; // by block of the cluster
+const SharedMemory *clusterShared;
 
 void pause(State state) {
-  Fiber &own = fibers[threadIdx.x];
-  own.state = state;
-  switchStack(&own.stack, scheduler);
+  running->state = state;
+  switchStack(&running->stack, scheduler);
 }
 
 void fiberMain() {
@@ -74,12 +78,13 @@ std::vector<unsigned> shuffled(unsigned count) {
 }
 
 // runWarp returns once all lanes are at a barrier or finished.
-CUresult runWarp(unsigned warp, const std::vector<unsigned> &laneOrder) {
-  for (Fiber *lanes = fibers + warp * Lanes;;) {
+CUresult runWarp(Fiber *block, unsigned warp, const std::vector<unsigned> &laneOrder) {
+  for (Fiber *lanes = block + warp * Lanes;;) {
     unsigned shuffling = 0;
     for (unsigned lane : laneOrder) {
       threadIdx.x = warp * Lanes + lane;
-      switchStack(&scheduler, lanes[lane].stack);
+      running = lanes + lane;
+      switchStack(&scheduler, running->stack);
       shuffling += lanes[lane].state == AtShuffle;
     }
     if (shuffling == 0) return CUDA_SUCCESS;
@@ -88,23 +93,38 @@ CUresult runWarp(unsigned warp, const std::vector<unsigned> &laneOrder) {
   }
 }
 
-CUresult runBlock(Guarded &shared) {
+// runBlock returns once all threads wait for the cluster or have finished.
+CUresult runBlock(Fiber *block) {
+  for (auto laneOrder = shuffled(Lanes);;) {
+    for (unsigned warp : shuffled(blockDim.x / Lanes)) REQUIRE(runWarp(block, warp, laneOrder));
+    auto differs = [&](const Fiber &f) { return f.state != block->state || (f.state != Finished && f.line != block->line); };
+    if (std::any_of(block, block + blockDim.x, differs)) return fail(CUDA_ERROR_LAUNCH_FAILED, "a barrier that not all threads reach");
+    if (block->state == Finished) return CUDA_SUCCESS;
+    if (sharedWasUsed = true; block->state == AtClusterBarrier) return CUDA_SUCCESS;
+  }
+}
+
+CUresult runCluster(unsigned cluster) {
+  unsigned blocks = kernel->clusterBlocks, threads = blocks * blockDim.x;
   if (sharedWasUsed) {
     memset(__start_staticShared, Poison, __stop_staticShared - __start_staticShared);
-    memset(shared.data, Poison, shared.bytes);
+    for (auto &shared : *clusterShared) memset(shared->data, Poison, shared->bytes);
   }
   sharedWasUsed = false;
-  for (unsigned thread = 0; thread < blockDim.x; thread++) {
+  for (unsigned thread = 0; thread < threads; thread++) {
     void **top = std::end(stacks[thread]) - 8; // six registers, where to go, and a return address for alignment
     top[6] = (void *)fiberMain;
     fibers[thread] = {top, Ready};
   }
-  for (auto laneOrder = shuffled(Lanes);;) {
-    for (unsigned warp : shuffled(blockDim.x / Lanes)) REQUIRE(runWarp(warp, laneOrder));
-    auto differs = [](const Fiber &f) { return f.state != fibers[0].state || (f.state == AtBarrier && f.line != fibers[0].line); };
-    if (std::any_of(fibers, fibers + blockDim.x, differs)) return fail(CUDA_ERROR_LAUNCH_FAILED, "a barrier that not all threads reach");
-    if (fibers[0].state == Finished) return CUDA_SUCCESS;
-    sharedWasUsed = true;
+  for (;;) {
+    for (unsigned block : shuffled(blocks)) {
+      blockIdx.x = cluster * blocks + block, dynamicShared = (float4 *)(*clusterShared)[block]->data;
+      REQUIRE(runBlock(fibers + block * blockDim.x));
+    }
+    auto differs = [](const Fiber &f) { return f.state != fibers->state || f.arrived != (f.state == AtClusterBarrier); };
+    if (std::any_of(fibers, fibers + threads, differs)) return fail(CUDA_ERROR_LAUNCH_FAILED, "a barrier that not all of a cluster reach");
+    if (fibers->state == Finished) return CUDA_SUCCESS;
+    std::for_each(fibers, fibers + threads, [](Fiber &f) { f.arrived = false; });
   }
 }
 
@@ -126,38 +146,45 @@ void onFault(int signal, siginfo_t *info, void *context) {
   for (int signal : {SIGSEGV, SIGILL}) sigaction(signal, &action, &earlierHandlers[signal]);
 }
 
-CUresult runBlocks(const std::vector<unsigned> &order, Guarded &shared) {
-  for (unsigned block : order) {
-    blockIdx.x = block;
-    REQUIRE(runBlock(shared));
-  }
+CUresult runClusters(const std::vector<unsigned> &order) {
+  for (unsigned cluster : order) REQUIRE(runCluster(cluster));
   return CUDA_SUCCESS;
 }
 
 } // namespace
 
 void barrier(int line) {
-  fibers[threadIdx.x].line = line;
+  running->line = line;
   pause(AtBarrier);
 }
 
+void arrive() { running->arrived = true; }
+
+void waitForCluster(int line) {
+  running->line = line;
+  pause(AtClusterBarrier);
+}
+
+float *inBlock(float *own, int block) { return (float *)(*clusterShared)[block]->data + (own - (float *)dynamicShared); }
+
 float exchange(float value, unsigned fromLane) {
-  Fiber &own = fibers[threadIdx.x];
+  Fiber &own = *running;
   own.sent = value, own.fromLane = fromLane;
   pause(AtShuffle);
   return own.received;
 }
 
 CUresult runGrid(const Kernel &toRun, const void *args, unsigned blocks, unsigned threads, size_t sharedBytes) {
-  Guarded shared(sharedBytes);
-  auto order = shuffled(blocks);
-  kernel = &toRun, kernelArgs = args, dynamicShared = (float4 *)shared.data;
+  SharedMemory shared(toRun.clusterBlocks);
+  for (auto &memory : shared) memory = std::make_unique<Guarded>(sharedBytes);
+  auto order = shuffled(blocks / toRun.clusterBlocks);
+  kernel = &toRun, kernelArgs = args, clusterShared = &shared;
   gridDim.x = blocks, blockDim.x = threads;
 
   sigjmp_buf here;
   CUresult result;
   switch (sigsetjmp(here, 1)) {
-  case 0: recovery = &here, result = runBlocks(order, shared); break;
+  case 0: recovery = &here, result = runClusters(order); break;
   case SIGILL: result = fail(CUDA_ERROR_MISALIGNED_ADDRESS, "a misaligned access"); break; // the trap of -fsanitize=alignment
   default: result = fail(CUDA_ERROR_ILLEGAL_ADDRESS, "an access outside its memory");
   }

@@ -5,12 +5,15 @@
 package driver
 
 // #cgo LDFLAGS: -ldl
+// #include <stdlib.h>
 // #include "shim.h"
 import "C"
 
 import (
 	"errors"
 	"fmt"
+	"math"
+	"strings"
 	"unsafe"
 
 	"gorgonia.org/cu"
@@ -66,13 +69,37 @@ func check(result C.CUresult) error {
 func streamOf(s cu.Stream) C.CUstream       { return *(*C.CUstream)(unsafe.Pointer(&s)) }
 func functionOf(f cu.Function) C.CUfunction { return *(*C.CUfunction)(unsafe.Pointer(&f)) }
 
+// LoadModule compiles PTX, or finds it in the driver's cache. An error includes the compiler's log.
+func LoadModule(ptx string) (cu.Module, error) {
+	const logBytes = 2048
+	source, log := C.CString(ptx), (*C.char)(C.calloc(logBytes+1, 1))
+	defer C.free(unsafe.Pointer(source))
+	defer C.free(unsafe.Pointer(log))
+	var module C.CUmodule
+	err := check(C.loadModule(&module, source, log, logBytes))
+	if message := strings.TrimSpace(C.GoString(log)); err != nil && message != "" {
+		err = fmt.Errorf("%w, and the compiler says %q", err, message)
+	}
+	return *(*cu.Module)(unsafe.Pointer(&module)), err
+}
+
+// KeepFreedMemory stops a card's pool from handing memory back at every wait, only to map it again for the next fit.
+func KeepFreedMemory(card cu.Device) error {
+	var pool C.CUmemoryPool
+	if err := check(C.cuDeviceGetDefaultMemPool(&pool, C.CUdevice(card))); err != nil {
+		return err
+	}
+	threshold := C.cuuint64_t(math.MaxUint64)
+	return check(C.cuMemPoolSetAttribute(pool, C.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, unsafe.Pointer(&threshold)))
+}
+
 // Pinned returns host memory that the card can copy to and from while the host goes on.
-func Pinned(words int) ([]int32, error) {
+func Pinned(bytes int) ([]byte, error) {
 	var memory unsafe.Pointer
-	if err := check(C.cuMemHostAlloc(&memory, C.size_t(4*words), 0)); err != nil {
+	if err := check(C.cuMemHostAlloc(&memory, C.size_t(bytes), 0)); err != nil {
 		return nil, err
 	}
-	return unsafe.Slice((*int32)(memory), words), nil
+	return unsafe.Slice((*byte)(memory), bytes), nil
 }
 
 // AllocAsync allocates in the order of a stream, without waiting for the others.

@@ -51,6 +51,12 @@ Loading loadDriver(void) {
   return loading;
 }
 
+CUresult loadModule(CUmodule *module, const char *ptx, char *log, size_t logBytes) {
+  CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  void *values[] = {log, (void *)logBytes};
+  return cuModuleLoadDataEx(module, ptx, 2, options, values);
+}
+
 CUresult launchKernel(Launch l, void *args, CUstream stream) {
   return cuLaunchKernel(l.function, l.blocks, 1, 1, l.threads, 1, 1, l.sharedBytes, stream, &args, NULL);
 }

@@ -9,6 +9,9 @@ typedef struct {
 
 Loading loadDriver(void);
 
+// loadModule compiles PTX. If that fails, log gets the compiler's message.
+CUresult loadModule(CUmodule *module, const char *ptx, char *log, size_t logBytes);
+
 // A kernel takes one struct by value. The driver copies it during these calls.
 typedef struct {
   CUfunction function;

@@ -6,8 +6,8 @@ USED(cuDevicePrimaryCtxRetain) USED(cuDeviceTotalMem) USED(cuDriverGetVersion) U
 USED(cuEventSynchronize) USED(cuFuncSetAttribute) USED(cuGetErrorString) USED(cuGraphAddKernelNode) USED(cuGraphCreate)
 USED(cuGraphDestroy) USED(cuGraphExecDestroy) USED(cuGraphInstantiateWithFlags) USED(cuGraphLaunch) USED(cuLaunchKernel)
 USED(cuMemAlloc) USED(cuMemAllocAsync) USED(cuMemFree) USED(cuMemFreeAsync) USED(cuMemHostAlloc) USED(cuMemcpyDtoHAsync)
-USED(cuMemcpyHtoDAsync) USED(cuMemsetD32Async) USED(cuModuleGetFunction) USED(cuModuleLoadData) USED(cuStreamCreate)
-USED(cuStreamSynchronize)
+USED(cuMemcpyHtoDAsync) USED(cuMemsetD32Async) USED(cuModuleGetFunction) USED(cuStreamCreate)
+USED(cuStreamSynchronize) USED(cuDeviceGetDefaultMemPool) USED(cuMemPoolSetAttribute) USED(cuMemGetInfo) USED(cuModuleLoadDataEx)
 
 // Those that gorgonia.org/cu only needs to link.
 UNUSED(cuArray3DCreate) UNUSED(cuArray3DGetDescriptor) UNUSED(cuArrayCreate) UNUSED(cuArrayDestroy) UNUSED(cuArrayGetDescriptor)
@@ -22,7 +22,7 @@ UNUSED(cuFuncGetAttribute) UNUSED(cuFuncSetCacheConfig) UNUSED(cuFuncSetSharedMe
 UNUSED(cuGraphAddDependencies) UNUSED(cuGraphAddEmptyNode) UNUSED(cuGraphAddHostNode) UNUSED(cuGraphAddMemcpyNode)
 UNUSED(cuGraphAddMemsetNode) UNUSED(cuGraphClone) UNUSED(cuGraphDestroyNode) UNUSED(cuGraphGetEdges) UNUSED(cuLinkAddData)
 UNUSED(cuLinkAddFile) UNUSED(cuLinkComplete) UNUSED(cuLinkCreate) UNUSED(cuLinkDestroy) UNUSED(cuMemAdvise)
-UNUSED(cuMemAllocManaged) UNUSED(cuMemAllocPitch) UNUSED(cuMemFreeHost) UNUSED(cuMemGetAddressRange) UNUSED(cuMemGetInfo)
+UNUSED(cuMemAllocManaged) UNUSED(cuMemAllocPitch) UNUSED(cuMemFreeHost) UNUSED(cuMemGetAddressRange)
 UNUSED(cuMemPrefetchAsync) UNUSED(cuMemcpy) UNUSED(cuMemcpy2D) UNUSED(cuMemcpy2DAsync) UNUSED(cuMemcpy2DUnaligned)
 UNUSED(cuMemcpy3D) UNUSED(cuMemcpy3DAsync) UNUSED(cuMemcpy3DPeer) UNUSED(cuMemcpy3DPeerAsync) UNUSED(cuMemcpyAsync)
 UNUSED(cuMemcpyAtoA) UNUSED(cuMemcpyAtoD) UNUSED(cuMemcpyAtoH) UNUSED(cuMemcpyAtoHAsync) UNUSED(cuMemcpyDtoA) UNUSED(cuMemcpyDtoD)
@@ -30,7 +30,7 @@ UNUSED(cuMemcpyDtoDAsync) UNUSED(cuMemcpyDtoH) UNUSED(cuMemcpyHtoA) UNUSED(cuMem
 UNUSED(cuMemcpyPeer) UNUSED(cuMemcpyPeerAsync) UNUSED(cuMemsetD16) UNUSED(cuMemsetD16Async) UNUSED(cuMemsetD2D16)
 UNUSED(cuMemsetD2D16Async) UNUSED(cuMemsetD2D32) UNUSED(cuMemsetD2D32Async) UNUSED(cuMemsetD2D8) UNUSED(cuMemsetD2D8Async)
 UNUSED(cuMemsetD32) UNUSED(cuMemsetD8) UNUSED(cuMemsetD8Async) UNUSED(cuModuleGetGlobal) UNUSED(cuModuleGetSurfRef)
-UNUSED(cuModuleGetTexRef) UNUSED(cuModuleLoad) UNUSED(cuModuleLoadDataEx) UNUSED(cuModuleLoadFatBinary) UNUSED(cuModuleUnload)
+UNUSED(cuModuleGetTexRef) UNUSED(cuModuleLoad) UNUSED(cuModuleLoadData) UNUSED(cuModuleLoadFatBinary) UNUSED(cuModuleUnload)
 UNUSED(cuOccupancyMaxActiveBlocksPerMultiprocessor) UNUSED(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)
 UNUSED(cuPointerGetAttribute) UNUSED(cuPointerSetAttribute) UNUSED(cuStreamAttachMemAsync) UNUSED(cuStreamCreateWithPriority)
 UNUSED(cuStreamDestroy) UNUSED(cuStreamGetFlags) UNUSED(cuStreamGetPriority) UNUSED(cuStreamQuery) UNUSED(cuStreamWaitEvent)

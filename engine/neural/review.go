@@ -1,0 +1,106 @@
+package neural
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/knowtrace/knowtrace/engine/metrics"
+	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/graph/ops"
+)
+
+// ErrDiverged is wrapped by the error of a fit whose numbers overflowed.
+var ErrDiverged = errors.New("training diverged")
+
+// review is the scores of an epoch, and the weights that it ended with.
+type review struct {
+	epoch   model.Epoch
+	weights ops.Values
+	err     error
+}
+
+// reviewer scores one epoch at a time in the background. While it does, its other fields are that goroutine's.
+type reviewer struct {
+	result chan *review // nil while no review is in progress
+
+	logits      []float32
+	outcomes    []bool
+	predictions *model.Predictions
+	deviceIdle  time.Time // when the device had done all of the last epoch's work
+}
+
+func (r *reviewer) ready() bool { return len(r.result) > 0 }
+
+// take waits for the review in progress. It returns nil if there is none.
+func (r *reviewer) take() *review {
+	result := r.result
+	if r.result = nil; result == nil {
+		return nil
+	}
+	return <-result
+}
+
+// startReview queues the validation of the epoch that began at start, and the reading of all that its review needs.
+func (t *trainer) startReview(ctx context.Context, number int, start time.Time) (err error) {
+	r, undefined := &t.reviewer, metrics.Score(math.NaN())
+	read := t.logits.drain(r.logits)
+	waitForTraining := t.device.Fetch(read)
+	r.logits, r.outcomes, t.outcomes = read.To, t.outcomes, r.outcomes[:0]
+	epoch := model.Epoch{Epoch: number, Answers: t.answers, ValidLoss: undefined, ValidAUC: undefined}
+	t.answers = 0
+	trained := make(chan error, 1)
+	go func() { // the clock must stop now, however long it takes to queue the validation
+		err := waitForTraining()
+		epoch.Seconds = min(time.Since(start), time.Since(r.deviceIdle)).Seconds()
+		trained <- err
+	}()
+
+	t.average.publish(t.Step)
+	finishValidation := func() error { return nil }
+	if t.validator != nil {
+		if r.predictions == nil {
+			r.predictions = model.NewPredictions(t.valid.Log.Len(), model.Traits{})
+		}
+		if finishValidation, err = t.validator.start(ctx, r.predictions); err != nil {
+			return cmp.Or(<-trained, explainDivergence(err, number))
+		}
+	}
+	weights, waitForWeights := t.average.weights.Fetch()
+
+	result := make(chan *review, 1)
+	r.result = result
+	go func() {
+		err := cmp.Or(<-trained, waitForWeights())
+		r.deviceIdle = time.Now()
+		if err = cmp.Or(err, finishValidation()); err == nil {
+			err = t.score(&epoch, weights)
+		}
+		result <- &review{epoch, weights, explainDivergence(err, number)}
+	}()
+	return nil
+}
+
+func (t *trainer) score(epoch *model.Epoch, weights ops.Values) error {
+	r := &t.reviewer
+	if !model.Finite(r.logits) || slices.ContainsFunc(weights, func(values []float32) bool { return !model.Finite(values) }) {
+		return errNotANumber
+	}
+	epoch.TrainLoss, epoch.TrainAUC = metrics.LogitLoss(r.logits, r.outcomes), metrics.AUC(r.logits, r.outcomes)
+	if t.validator != nil {
+		probability, correct := metrics.Keep(r.predictions.Probability, t.valid.Scored), metrics.Keep(t.valid.Log.Correct, t.valid.Scored)
+		epoch.ValidLoss, epoch.ValidAUC = metrics.LogLoss(probability, correct), metrics.AUC(probability, correct)
+	}
+	return nil
+}
+
+func explainDivergence(err error, epoch int) error {
+	if errors.Is(err, errNotANumber) {
+		return fmt.Errorf("%w in epoch %d: the loss is NaN; lower --rate", ErrDiverged, epoch)
+	}
+	return err
+}

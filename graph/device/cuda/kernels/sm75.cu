@@ -1,0 +1,6 @@
+// The module that every card loads.
+#include "fused.cu"
+#include "recurrent.cu"
+#include "scan.cu"
+#include "scatter.cu"
+#include "update.cu"
