@@ -21,7 +21,7 @@ generate: ptx
 	go generate ./...
 
 # CUDA and timings: see docs/gpu.md. The scripts find or install what they need.
-.PHONY: install ptx test-gpu gpu-check bench
+.PHONY: install ptx test-gpu gpu-check bench bench-host
 CUDA_SCRIPTS = graph/device/cuda/scripts
 
 install:
@@ -38,6 +38,9 @@ gpu-check:
 
 bench:
 	@bench/run $(ARGS)
+
+bench-host:
+	@bench/host $(ARGS)
 
 # Opens the HTML reports in headless Chromium, which it installs on Debian. SCREENSHOTS=DIR keeps a picture of each.
 .PHONY: test-browser

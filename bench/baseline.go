@@ -27,6 +27,7 @@ type baselineJob struct {
 	Settings  model.Settings `json:"settings"`
 	Device    string         `json:"device"`
 	Graphs    bool           `json:"graphs"`
+	TF32      bool           `json:"tf32"`
 	Threads   int            `json:"threads"`
 	Passes    int            `json:"passes"`
 	Questions int            `json:"questions"`
@@ -49,6 +50,8 @@ type baselineResult struct {
 	Versions    string    `json:"versions"`
 	Epochs      []Epoch   `json:"epochs"`
 	Predictions []float64 `json:"predictions"`
+	FitSeconds  float64   `json:"fit_seconds"`
+	Note        string    `json:"note"`
 	PeakBytes   int64     `json:"peak_bytes"`
 }
 
@@ -63,7 +66,9 @@ func (t *trial) timeBaseline(ctx context.Context, runner Runner) (Timing, error)
 		return Timing{Problem: err.Error()}, ctx.Err()
 	}
 	t.report.Baseline = result.Versions
-	return newTiming(t.Train.Len(), result.Epochs, result.Predictions, result.PeakBytes), nil
+	timing := newTiming(t.Train.Len(), result.Epochs, result.Predictions, result.FitSeconds, result.PeakBytes)
+	timing.Note = result.Note
+	return timing, nil
 }
 
 // baselineJob gives the baseline the features ready made, and each set of skills as one question.
@@ -91,7 +96,7 @@ func (t *trial) baselineJob(runner Runner) (baselineJob, error) {
 		Train: export(train, trainColumns), Valid: export(valid, set.Compute(valid, threads)),
 	}
 	if job.Questions = questions.Len(); runner != TorchCPU {
-		job.Device = fmt.Sprintf("cuda:%d", t.Card.Info().Index)
+		job.Device, job.TF32 = fmt.Sprintf("cuda:%d", t.Card.Info().Index), t.Card.Info().TF32
 	}
 	return job, nil
 }
@@ -115,7 +120,7 @@ func runBaseline(ctx context.Context, python string, job baselineJob) (result ba
 		text := strings.TrimSpace(complaints.String())
 		return result, fmt.Errorf("%s: %s", python, cmp.Or(text[strings.LastIndex(text, "\n")+1:], err.Error()))
 	}
-	if err := json.Unmarshal(output, &result); err != nil || len(result.Epochs) != job.Passes || len(result.Predictions) != job.Passes {
+	if err := json.Unmarshal(output, &result); err != nil || len(result.Epochs) != job.Passes || len(result.Predictions) != job.Passes || result.FitSeconds <= 0 {
 		return result, fmt.Errorf("%s did not print the baseline's result", python)
 	}
 	return result, nil

@@ -4,11 +4,13 @@ It has what a careful user would add to research code: batches of like length th
 beforehand, a scripted time loop, no stacked memory history, one output unit per answer, and a fused optimiser.
 """
 import base64
+import ctypes
 import json
 import resource
 import sys
 import time
 import traceback
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -17,13 +19,31 @@ from torch import nn
 from torch.nn import functional as F
 
 
-@torch.jit.script
 def scan(weights, erase, add, first):
     memory, reads = first.expand(weights.shape[0], -1, -1), []
     for w, e, a in zip(weights.unbind(1), erase.unbind(1), add.unbind(1)):
         reads.append(torch.bmm(w[:, None], memory)[:, 0])
         memory = torch.addcmul(memory, w[:, :, None], torch.addcmul(a[:, None], e[:, None], memory, value=-1.0))
     return torch.stack(reads, 1)
+
+
+@torch.jit.script
+def probe(x):
+    return torch.addcmul(x, x, x * x) * x
+
+
+def script_scan(device):
+    """Compiles the scan, and returns a note if that fails. On a card TorchScript needs NVRTC's builtins, which CUDA 13 wheels keep off the library path."""
+    global scan
+    for library in Path(torch.__file__).parent.parent.glob("nvidia/*/lib/libnvrtc-builtins.so*"):
+        ctypes.CDLL(str(library))
+    try:
+        for _ in range(4):  # it profiles before it fuses
+            probe(torch.rand(8, device=device, requires_grad=True)).sum().backward()
+    except RuntimeError:
+        return "plain scan"
+    scan = torch.jit.script(scan)
+    return ""
 
 
 def shift(x):
@@ -199,7 +219,7 @@ def main():
     torch.manual_seed(job.settings.seed)
     torch.set_num_threads(job.threads)
     torch.set_flush_denormal(True)
-    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = job.tf32
     versions, many = f"PyTorch {torch.__version__}", 64
     if job.device != "cpu":
         if not torch.cuda.is_available():
@@ -207,6 +227,9 @@ def main():
         torch.cuda.set_device(job.device)
         versions, many = f"{versions}, CUDA {torch.version.cuda}, cuDNN {torch.backends.cudnn.version()}", 512
 
+    note = "" if job.settings.model == "dkt" else script_scan(job.device)
+    torch.zeros(1, device=job.device)  # starts the card, which is off our clock too
+    start = time.perf_counter()
     trainer, valid, epochs = Trainer(job), batches(job, job.valid, many), []
     correct = torch.cat([batch[1][batch[4] == 1] for batch in valid]).cpu().numpy() == 1
     for _ in range(job.passes):
@@ -214,12 +237,12 @@ def main():
         trainer.publish()
         logits = torch.cat([trainer.logits(batch)[batch[4] == 1] for batch in valid])
         epochs.append({"seconds": seconds, "valid_auc": auc(logits.cpu().numpy(), correct)})
-    peak = peak_bytes(job)
+    fit_seconds, peak = time.perf_counter() - start, peak_bytes(job)
 
     whole = batches(job, job.train, many)
     logits = replayed(trainer.logits, whole) if job.graphs else trainer.logits
     predictions = [timed(job, lambda: [logits(batch).sigmoid() for batch in whole]) for _ in range(job.passes)]
-    json.dump({"versions": versions, "epochs": epochs, "predictions": predictions, "peak_bytes": peak}, sys.stdout)
+    json.dump({"versions": versions, "epochs": epochs, "predictions": predictions, "fit_seconds": fit_seconds, "note": note, "peak_bytes": peak}, sys.stdout)
 
 
 if __name__ == "__main__":

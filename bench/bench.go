@@ -32,6 +32,8 @@ type Plan struct {
 	Python string
 	// PythonOnCard leaves out the baseline's run on the CPU, which takes by far the longest.
 	PythonOnCard bool
+	// OnCard leaves out our own run on the CPU.
+	OnCard bool
 	// Progress, if set, hears of each measurement as it starts.
 	Progress func(share float64, doing string)
 }
@@ -46,7 +48,9 @@ func Run(ctx context.Context, plan Plan) (*Report, error) {
 		Processor: processorName(), CPU: plan.onCPU().String(),
 	}
 	if plan.Card != nil {
-		report.Card = new(plan.Card.Info())
+		if report.Card = new(plan.Card.Info()); report.Card.TF32 {
+			report.Precision = "float32, with TF32 on the card"
+		}
 	}
 	for i, c := range plan.Cases {
 		c.Settings = c.Settings.Clone()
@@ -91,8 +95,10 @@ type trial struct {
 	model  *engine.Model // the last one trained
 }
 
-func (t *trial) runners() []Runner {
-	runners := []Runner{CPU}
+func (t *trial) runners() (runners []Runner) {
+	if !t.OnCard {
+		runners = append(runners, CPU)
+	}
 	if t.Card != nil {
 		runners = append(runners, CUDA, CUDATogether)
 	}

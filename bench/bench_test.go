@@ -42,20 +42,20 @@ func TestRatesRatiosAndTimeToAUC(t *testing.T) {
 		for i, seconds := range []float64{9, 4, 1, 2} {
 			epochs = append(epochs, Epoch{slowness * seconds, aucs[i]})
 		}
-		timing := newTiming(100, epochs, []float64{9, 1, 3}, 0)
+		timing := newTiming(100, epochs, []float64{9, 1, 3}, 20*slowness*slowness, 0)
 		timing.Runner = runner
 		return timing
 	}
 	r := Result{Timings: []Timing{timing(CPU, 1, .6, .8, .7, .7), {Runner: TorchEager, Problem: "failed"}, timing(TorchCPU, 5, .5, .6, .75, .7)}}
 	r.compare(0)
 	ours, theirs := r.Timings[0], r.Timings[2]
-	if ours.Train != (Rate{50, 25, 100}) || ours.Predict.Median != 50 {
-		t.Errorf("the rates are %v and %v", ours.Train, ours.Predict)
+	if ours.Train != (Rate{50, 25, 100}) || ours.Predict.Median != 50 || ours.Fit != 20 {
+		t.Errorf("the rates are %v, %v and %v", ours.Train, ours.Predict, ours.Fit)
 	}
 	if r.TargetAUC != .75 || ours.SecondsToAUC != 13 || theirs.SecondsToAUC != 70 {
 		t.Errorf("%v takes %v and %v seconds", r.TargetAUC, ours.SecondsToAUC, theirs.SecondsToAUC)
 	}
-	if !slices.Equal(r.Ratios, []Ratio{{CPU, TorchCPU, 5, 1}}) {
+	if !slices.Equal(r.Ratios, []Ratio{{CPU, TorchCPU, 5, 1, 25}}) {
 		t.Errorf("the ratios are %v", r.Ratios)
 	}
 	if r.compare(.78); r.Timings[0].SecondsToAUC != 13 || r.Timings[2].SecondsToAUC != 0 {
@@ -106,13 +106,13 @@ func fakePython(t *testing.T, line string) string {
 
 func TestTheBaselineGetsTheSameAnswers(t *testing.T) {
 	plan := smallPlan(t)
-	plan.Python = fakePython(t, `cat >"$0.job"; echo '{"epochs": [{"seconds": 9}, {"seconds": 2}], "predictions": [9, 4]}'`)
+	plan.Python = fakePython(t, `cat >"$0.job"; echo '{"epochs": [{"seconds": 9}, {"seconds": 2}], "predictions": [9, 4], "fit_seconds": 12}'`)
 	report, err := Run(t.Context(), plan)
 	if err != nil {
 		t.Fatal(err)
 	}
 	const answers = 36 * 25
-	if got := report.Cases[0].Timings[1]; got.Train.Median != answers/2 || got.Predict.Median != answers/4 {
+	if got := report.Cases[0].Timings[1]; got.Train.Median != answers/2 || got.Predict.Median != answers/4 || got.Fit != answers/6 {
 		t.Errorf("got %+v", got)
 	}
 	text, err := os.ReadFile(plan.Python + ".job")

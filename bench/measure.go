@@ -30,8 +30,11 @@ func (t *trial) timeOn(ctx context.Context, on model.Compute) (timing Timing, er
 		peak = t.watchCardMemory
 	}
 	var report model.Report
+	var fitSeconds float64
 	peakBytes := peak(func() {
+		start := time.Now()
 		t.model, report, err = t.fit(ctx, 1+t.Repeats, t.Settings.Seed, engine.Options{Valid: t.Valid, Compute: on})
+		fitSeconds = time.Since(start).Seconds()
 	})
 	if err != nil {
 		return timing, err
@@ -45,7 +48,7 @@ func (t *trial) timeOn(ctx context.Context, on model.Compute) (timing Timing, er
 		}
 		epochs, predictions = append(epochs, Epoch{epoch.Seconds, epoch.ValidAUC}), append(predictions, time.Since(start).Seconds())
 	}
-	if timing = newTiming(t.Train.Len(), epochs, predictions, peakBytes); t.Ops {
+	if timing = newTiming(t.Train.Len(), epochs, predictions, fitSeconds, peakBytes); t.Ops {
 		timing.Ops, err = t.timeOps(ctx, on)
 	}
 	return timing, err

@@ -24,7 +24,7 @@ const (
 )
 
 // comparisons lists the ratios that a result gives, where it has both sides.
-var comparisons = [][2]Runner{{CUDA, CPU}, {CPU, TorchCPU}, {CUDA, TorchEager}, {CUDA, TorchGraphs}, {CUDATogether, TorchEager}}
+var comparisons = [][2]Runner{{CUDA, CPU}, {CPU, TorchCPU}, {CUDA, TorchEager}, {CUDA, TorchGraphs}, {CUDATogether, TorchGraphs}}
 
 // Report is all that one run measured, and on what.
 type Report struct {
@@ -56,6 +56,9 @@ type Timing struct {
 	Problem string `json:"problem,omitempty"` // why the baseline did not run
 	Train   Rate   `json:"train,omitzero"`
 	Predict Rate   `json:"predict,omitzero"`
+	// Fit is the answers per second of the whole fit: all passes, with the set-up and the work between epochs.
+	Fit  float64 `json:"fit,omitempty"`
+	Note string  `json:"note,omitempty"` // how the baseline differs from its description
 	// PeakBytes is the memory of the whole process on the CPU, and that of the buffers on a card.
 	PeakBytes    int64    `json:"peak_bytes,omitempty"`
 	Epochs       []Epoch  `json:"epochs,omitempty"`
@@ -82,6 +85,7 @@ type Ratio struct {
 	To      Runner  `json:"to"`
 	Train   float64 `json:"train"`
 	Predict float64 `json:"predict,omitempty"`
+	Fit     float64 `json:"fit,omitempty"`
 }
 
 func rateOf(answers int, seconds []float64) Rate {
@@ -91,12 +95,15 @@ func rateOf(answers int, seconds []float64) Rate {
 }
 
 // newTiming leaves the first pass of each kind out of the rates.
-func newTiming(answers int, epochs []Epoch, predictions []float64, peakBytes int64) Timing {
+func newTiming(answers int, epochs []Epoch, predictions []float64, fitSeconds float64, peakBytes int64) Timing {
 	var training []float64
 	for _, epoch := range epochs {
 		training = append(training, epoch.Seconds)
 	}
-	return Timing{Train: rateOf(answers, training[1:]), Predict: rateOf(answers, predictions[1:]), PeakBytes: peakBytes, Epochs: epochs}
+	return Timing{
+		Train: rateOf(answers, training[1:]), Predict: rateOf(answers, predictions[1:]), Fit: float64(answers*len(epochs)) / fitSeconds,
+		PeakBytes: peakBytes, Epochs: epochs,
+	}
 }
 
 // BestAUC is undefined without epochs.
@@ -135,7 +142,7 @@ func (r *Result) compare(auc float64) {
 	}
 	for _, pair := range comparisons {
 		if of, to := by[pair[0]], by[pair[1]]; of.Train.Median > 0 && to.Train.Median > 0 {
-			r.Ratios = append(r.Ratios, Ratio{of.Runner, to.Runner, of.Train.Median / to.Train.Median, of.Predict.Median / to.Predict.Median})
+			r.Ratios = append(r.Ratios, Ratio{of.Runner, to.Runner, of.Train.Median / to.Train.Median, of.Predict.Median / to.Predict.Median, of.Fit / to.Fit})
 		}
 	}
 }

@@ -30,6 +30,7 @@ func benchCommand() *cli.Command {
 			&cli.BoolFlag{Name: "ops", Usage: "also time each kind of op", DisableDefaultText: true},
 			&cli.StringFlag{Name: "python", Usage: "run the PyTorch baseline with this `PROGRAM`"},
 			&cli.BoolFlag{Name: "no-python-cpu", Usage: "run the baseline only on the GPU", DisableDefaultText: true},
+			&cli.BoolFlag{Name: "no-cpu", Usage: "time only the GPU", DisableDefaultText: true},
 			&cli.StringFlag{Name: "out", Usage: "also write bench.json and bench.svg in `FOLDER`"},
 			jsonFlag(),
 		}, sweepFlags(), dataFlags(), computeFlags()),
@@ -77,7 +78,7 @@ func runBench(c *cli.Context) error {
 func benchPlanFrom(c *cli.Context) (bench.Plan, error) {
 	plan := bench.Plan{
 		Repeats: c.Int("repeats"), Students: c.Int("students"), AUC: c.Float64("auc"), Ops: c.Bool("ops"),
-		Python: c.String("python"), PythonOnCard: c.Bool("no-python-cpu"),
+		Python: c.String("python"), PythonOnCard: c.Bool("no-python-cpu") || c.Bool("no-cpu"), OnCard: c.Bool("no-cpu"),
 	}
 	const mostRepeats = 1000
 	switch {
@@ -100,7 +101,9 @@ func benchPlanFrom(c *cli.Context) (bench.Plan, error) {
 	}
 	compute, err := computeFrom(c)
 	plan.Threads = compute.Threads
-	plan.Card, _ = compute.Card.(cuda.Card)
+	if plan.Card, _ = compute.Card.(cuda.Card); err == nil && plan.Card == nil && plan.OnCard {
+		err = usagef("--no-cpu leaves nothing to time without a GPU")
+	}
 	return plan, err
 }
 

@@ -62,11 +62,15 @@ func rateText(r bench.Rate) string {
 func benchRates(r *bench.Report) *terminal.Table {
 	table := &terminal.Table{
 		Title:  "Thousand answers per second: median (slowest-fastest)",
-		Header: []string{"Case", "Runner", "Training", "Prediction", "Peak MB", "Best AUC", "Target AUC", "Seconds to it"},
+		Header: []string{"Case", "Runner", "Training", "Whole fit", "Prediction", "Peak MB", "Best AUC", "Target AUC", "Seconds to it"},
 	}
 	for _, result := range r.Cases {
 		for _, t := range result.Timings {
-			table.Add(result.Case, string(t.Runner), rateText(t.Train), rateText(t.Predict), measured("%.0f", float64(t.PeakBytes)/(1<<20)),
+			runner := string(t.Runner)
+			if t.Note != "" {
+				runner += ", " + t.Note
+			}
+			table.Add(result.Case, runner, rateText(t.Train), measured("%.1f", t.Fit/1000), rateText(t.Predict), measured("%.0f", float64(t.PeakBytes)/(1<<20)),
 				terminal.Score(t.BestAUC()), terminal.Score(result.TargetAUC), measured("%.2f", t.SecondsToAUC))
 		}
 	}
@@ -74,15 +78,17 @@ func benchRates(r *bench.Report) *terminal.Table {
 }
 
 func benchRatios(r *bench.Report) *terminal.Table {
-	table := &terminal.Table{Title: "Times as fast", Header: []string{"Case", "Runners", "Training", "Prediction"}}
+	table := &terminal.Table{Title: "Times as fast", Header: []string{"Case", "Runners", "Training", "Whole fit", "Prediction"}}
 	if r.Card != nil {
 		table.Header = append(table.Header, "Largest difference")
 	}
 	for _, result := range r.Cases {
 		for _, ratio := range result.Ratios {
-			row := []string{result.Case, fmt.Sprintf("%s / %s", ratio.Of, ratio.To), measured("%.3g", ratio.Train), measured("%.3g", ratio.Predict), ""}
+			row := []string{
+				result.Case, fmt.Sprintf("%s / %s", ratio.Of, ratio.To), measured("%.3g", ratio.Train), measured("%.3g", ratio.Fit), measured("%.3g", ratio.Predict), "",
+			}
 			if ratio.To == bench.CPU {
-				row[4] = fmt.Sprintf("%.1e", *result.LargestDifference)
+				row[5] = fmt.Sprintf("%.1e", *result.LargestDifference)
 			}
 			table.Add(row[:len(table.Header)]...)
 		}

@@ -19,6 +19,7 @@ func computeFlags() []cli.Flag {
 	const category = "Hardware"
 	return []cli.Flag{
 		&cli.StringFlag{Name: "device", Value: "auto", Usage: "where networks run: auto, cpu, cuda or cuda:N", Category: category},
+		&cli.BoolFlag{Name: "tf32", Usage: "let a GPU's tensor cores round the factors of large products", Category: category, DisableDefaultText: true},
 		&cli.IntFlag{Name: "threads", Usage: "CPU threads; results do not depend on it", DefaultText: "all cores", Category: category},
 	}
 }
@@ -55,6 +56,11 @@ func chooseHardware(c *cli.Context, models []model.Settings, everyCard bool) ([]
 	if err != nil && name != "auto" {
 		return nil, err
 	}
+	if c.Bool("tf32") {
+		if cards, err = withTF32(cards); err != nil {
+			return nil, err
+		}
+	}
 	if len(cards) == 0 || !networks {
 		notef(c, "device: %s", processor)
 	}
@@ -73,6 +79,18 @@ func chooseHardware(c *cli.Context, models []model.Settings, everyCard bool) ([]
 		notef(c, "device: %s", card.Name())
 	}
 	return computes, nil
+}
+
+func withTF32(cards []cuda.Card) (_ []cuda.Card, err error) {
+	if len(cards) == 0 {
+		return nil, usagef("--tf32 has no effect without a GPU")
+	}
+	for i := range cards {
+		if cards[i], err = cards[i].WithTF32(); err != nil {
+			return nil, usagef("--tf32: %v", err)
+		}
+	}
+	return cards, nil
 }
 
 // startCards returns the first working card that a value of --device allows, or every one.
