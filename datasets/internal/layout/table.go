@@ -60,38 +60,41 @@ func (t *table) read(emit Emit) error {
 }
 
 func (t *table) readRow(row grid.Row) error {
+	if len(row.Cells) == len(t.names) {
+		return t.readAnswer(&row)
+	}
 	if err := checkWidth(t.file, row, len(t.names)); err != nil {
 		return t.forgiveSummary(row, err)
 	}
 	if len(row.Cells) <= t.correct && t.file.Delimiter != 0 {
 		return fmt.Errorf("it ends after %d cells, before the outcome", len(row.Cells))
 	}
-	return t.readAnswer(row)
+	return t.readAnswer(&row)
 }
 
-func (t *table) readAnswer(row grid.Row) (err error) {
+func (t *table) readAnswer(row *grid.Row) (err error) {
 	a := t.answer
-	a.Student, a.Line = row.Cell(t.student), row.Line
+	a.Student, a.Line = cellAt(row, t.student), row.Line
 	if t.student == absent {
-		a.Student = t.learner.of(t.file, row)
+		a.Student = t.learner.of(t.file, *row)
 	}
 	a.Item, a.Skills = t.ids(a.Item[:0], row, t.item), t.ids(a.Skills[:0], row, t.skills)
 	if reason := t.reasonAgainst(row); reason != "" {
 		t.LeftOut[reason]++
 		return nil
 	}
-	if t.sampleName != absent && t.isInOtherSample(row) {
+	if t.sampleName != absent && t.isInOtherSample(*row) {
 		t.Copies++
 		return nil
 	}
 	isAnswer := false
 	if t.plain {
-		a.Correct, isAnswer, err = t.grade(row.Cell(t.correct))
+		a.Correct, isAnswer, err = t.grade(cellAt(row, t.correct))
 	} else {
-		a.Correct, isAnswer, err = t.mark(row)
+		a.Correct, isAnswer, err = t.mark(*row)
 	}
 	if !isAnswer {
-		return t.forgiveSummary(row, err)
+		return t.forgiveSummary(*row, err)
 	}
 	if t.repeat != absent {
 		a.Event = t.options.Memory.event(isTrue(row.Cell(t.repeat)))
@@ -107,20 +110,28 @@ func (t *table) readAnswer(row grid.Row) (err error) {
 	return t.emit(a)
 }
 
+// cellAt is Row.Cell without a copy of the row, for the cells that every row has.
+func cellAt(row *grid.Row, column int) string {
+	if uint(column) < uint(len(row.Cells)) && !cell.NoValue(row.Cells[column]) {
+		return row.Cells[column]
+	}
+	return row.Cell(column)
+}
+
 // ids appends the ids in some columns. In a known export NA is no id, but what R made of an empty cell.
-func (t *table) ids(ids []string, row grid.Row, columns []int) []string {
+func (t *table) ids(ids []string, row *grid.Row, columns []int) []string {
 	for _, column := range columns {
-		if id := row.Cell(column); id != "" && (id != "NA" || t.export.name == "") {
+		if id := cellAt(row, column); id != "" && (id != "NA" || t.export.name == "") {
 			ids = append(ids, id)
 		}
 	}
 	return ids
 }
 
-func (t *table) reasonAgainst(row grid.Row) Reason {
+func (t *table) reasonAgainst(row *grid.Row) Reason {
 	a := t.answer
 	switch {
-	case (a.Student == "" || len(a.Item)+len(a.Skills) == 0) && isSummary(row):
+	case (a.Student == "" || len(a.Item)+len(a.Skills) == 0) && isSummary(*row):
 		return SummaryRow
 	case a.Student == "":
 		return NoStudent
@@ -157,7 +168,7 @@ func isSummary(row grid.Row) bool {
 func isSummaryWord(text string) bool { return isWord(text) && summaryWords.has(key(text)) }
 
 // isHeader finds the header of a file that was appended to this one, perhaps with its byte-order mark.
-func (t *table) isHeader(row grid.Row) bool {
+func (t *table) isHeader(row *grid.Row) bool {
 	repeats := func(column int) bool {
 		return column < len(row.Cells) && strings.TrimPrefix(row.Cells[column], "\ufeff") == t.names[column]
 	}
@@ -173,7 +184,7 @@ func (t *table) forgiveSummary(row grid.Row, fault error) error {
 	return fault
 }
 
-func (t *table) readOrder(row grid.Row) (err error) {
+func (t *table) readOrder(row *grid.Row) (err error) {
 	a := t.answer
 	if t.time != absent {
 		if a.Time, a.IfDayFirst, err = t.Times.Parse(t.timeOf(row)); err != nil {
@@ -195,8 +206,8 @@ func (t *table) readOrder(row grid.Row) (err error) {
 	return nil
 }
 
-func (t *table) timeOf(row grid.Row) string {
-	date := row.Cell(t.time)
+func (t *table) timeOf(row *grid.Row) string {
+	date := cellAt(row, t.time)
 	if t.clock == absent || cell.Missing(date) || cell.Missing(row.Cell(t.clock)) {
 		return date
 	}
@@ -232,7 +243,7 @@ func (t *table) readLists(row grid.Row) error {
 		for i, column := range columns {
 			one.Cells[column] = strings.TrimSpace(lists[i][step])
 		}
-		if err := t.readAnswer(one); err != nil {
+		if err := t.readAnswer(&one); err != nil {
 			return fmt.Errorf("answer %d: %w", step+1, err)
 		}
 	}
