@@ -15,7 +15,7 @@ func parquetOf[Row any](t testing.TB, rows ...Row) string {
 
 func TestMissingValuesAreNoIDs(t *testing.T) {
 	var cases []readCase
-	for _, missing := range strings.Fields(`NA <NA> NaN nan None NULL null \N . N/A #N/A #NV #REF! #DIV/0! #NAME? #WERT! #¡VALOR! Err:502`) {
+	for missing := range strings.FieldsSeq(`NA <NA> NaN nan None NULL null \N . N/A #N/A #NV #REF! #DIV/0! #NAME? #WERT! #¡VALOR! Err:502`) {
 		cases = append(cases, readCase{
 			name: missing, text: strings.ReplaceAll(plain+"a,1,@,1\n@,2,x,1\na,@,x,0\na,3,x,@\n", "@", missing),
 			want: "a: 1+ [x]-", leftOut: map[Reason]int{"no student": 1, "blank outcome": 1},
@@ -31,7 +31,7 @@ func TestMissingValuesAreNoIDs(t *testing.T) {
 		{name: "quoted", text: plain + `"NA","None","null",1` + "\n" + `"NA",NA,"NA",0`, want: "NA: None[null]+ [NA]-"},
 		{name: "names", text: plain + "Nan,#1,Na,1\nNull,#2!,-,0\n", want: "Nan: #1[Na]+; Null: #2![-]-"},
 		{name: "JSON", text: `{"student":"NA","item":"None","skill":null,"correct":1}` + "\n" + `{"student":"NA","item":NaN,"skill":["NA",null],"correct":0}`, want: "NA: None+ [NA]-"},
-		{name: "NaN in a JSON list", text: `[{"student":"a","item":1,"skill":NaN,"correct":1}]`, want: "a: 1+"},
+		{name: "NaN in a JSON list", text: `[{"student":"a","item":1,"skill":NaN,"correct":1,"rate":-Infinity}]`, want: "a: 1+"},
 		{name: "Parquet", text: parquetOf(t, row{"NA", "None", nil, true}), want: "NA: None+"},
 		{name: "in a list", text: plain + "a,1,\"[1, None, nan, 'NA']\",1\n", want: "a: 1[1|NA]+"},
 		{name: "among tags", text: "student,item,tags,correct\na,1,3;NA,1\n", want: "a: 1[3]+"},

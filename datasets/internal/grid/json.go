@@ -106,14 +106,14 @@ func (s *objectSplitter) split(data []byte, atEOF bool) (advance int, object []b
 	return advance, nil, err
 }
 
-var stringOrNaN = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN`) })
+var stringOrNaN = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`) })
 
-// validObject checks a record, and makes null of the NaN that Python writes for a missing value.
+// validObject checks a record, and makes null of the NaN and Infinity that Python writes.
 func validObject(text string) (string, error) {
 	valid := isValid(text)
-	if !valid && strings.Contains(text, "NaN") {
+	if !valid && (strings.Contains(text, "NaN") || strings.Contains(text, "Infinity")) {
 		text = stringOrNaN().ReplaceAllStringFunc(text, func(match string) string {
-			if match == "NaN" {
+			if match[0] != '"' {
 				return "null"
 			}
 			return match
