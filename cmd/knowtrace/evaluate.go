@@ -28,8 +28,7 @@ func evaluate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	options, _ := readOptionsFrom(c) // the data was read with them
-	data.AsIs = options.Rows == datasets.AsIs
+	data.AsIs = readingOf(c).Rows == datasets.AsIs
 	evaluation := m.Score(predictions, data)
 	noteTrainedStudents(c, evaluation)
 	if c.Bool("json") {

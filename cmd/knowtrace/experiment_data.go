@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -18,10 +19,19 @@ func heldOutFlags() []cli.Flag {
 func readSource(c *cli.Context, paths []string) (source experiment.Source, err error) {
 	if len(paths) > 0 {
 		source.Files = paths
-		source.Reading, _ = readOptionsFrom(c) // readFiles reports what is wrong with them
+		source.Reading = readingOf(c)
 		source.Log, err = readFiles(c, paths)
 	}
 	return source, err
+}
+
+// readingOf returns the reading flags, with the rows of the run of --from if they leave those open.
+func readingOf(c *cli.Context) datasets.ReadOptions {
+	options, _ := readOptionsFrom(c) // readFiles reports what is wrong with them
+	if recallReading(c, &options) == nil && options.Earlier != nil {
+		options.Rows = cmp.Or(options.Rows, options.Earlier.Rows)
+	}
+	return options
 }
 
 // readExperimentData reads the files that choose gives each role. Without test files, the training files are cut into folds.
