@@ -36,6 +36,7 @@ func TestMissingValuesAreNoIDs(t *testing.T) {
 		{name: "in a list", text: plain + "a,1,\"[1, None, nan, 'NA']\",1\n", want: "a: 1[1|NA]+"},
 		{name: "among tags", text: "student,item,tags,correct\na,1,3;NA,1\n", want: "a: 1[3]+"},
 		{name: "between separators", text: plain + "a,1,x;NA,1\n", options: ReadOptions{SkillSeparator: ";"}, want: "a: 1[x]+"},
+		{name: "a skills file", text: plain + "a,1,,1\na,2,,0\n", options: ReadOptions{SkillsFile: writeFile(t, "skills.csv", "item,skill\n1,NA\n2,\"NA\"\n")}, want: "a: 1+ 2[NA]-"},
 		{name: "no event", text: "student,item,correct,event_id\na,1,1,NA\na,1,0,NA\n", want: "a: 1+ 1-"},
 		{name: "a matrix", text: "student,NA,b,c\nann,1,#REF!,NA\nNA,1,1,0\nbob,0,1,0\n", want: "ann: NA+; bob: NA- b+ c-",
 			leftOut: map[Reason]int{"no student": 1, "blank outcome": 2}},

@@ -60,8 +60,12 @@ func (m *Model) Score(predictions Predictions, test datasets.Holdout) Evaluation
 
 // TrainedStudents counts the students of a log that the model was trained on, by their ids.
 func (m *Model) TrainedStudents(log *datasets.Log) (count int) {
-	for _, student := range hashStudents(log) {
-		if _, trained := slices.BinarySearch(m.students, student); trained {
+	knows := func(student string) bool {
+		_, trained := slices.BinarySearch(m.students, hashStudent(student))
+		return trained
+	}
+	for _, student := range log.Students {
+		if knows(student) || knows(student+".0") { // stored models may have a whole number as pandas wrote it
 			count++
 		}
 	}

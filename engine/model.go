@@ -53,12 +53,16 @@ func (m *Model) Predict(ctx context.Context, log *datasets.Log, on model.Compute
 
 // hashStudents lets a model recognise its training students without holding their ids.
 func hashStudents(log *datasets.Log) []uint64 {
-	hashes, hash := make([]uint64, len(log.Students)), fnv.New64a()
+	hashes := make([]uint64, len(log.Students))
 	for s, student := range log.Students {
-		hash.Reset()
-		hash.Write([]byte(student))
-		hashes[s] = hash.Sum64()
+		hashes[s] = hashStudent(student)
 	}
 	slices.Sort(hashes)
 	return hashes
+}
+
+func hashStudent(id string) uint64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(id))
+	return hash.Sum64()
 }

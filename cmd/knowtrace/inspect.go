@@ -36,8 +36,9 @@ func inspect(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	stop := showReading(c, &options)
 	found, err := datasets.Inspect(c.Context, files.whole, options, c.StringSlice("valid"), c.StringSlice("test"))
-	if err != nil {
+	if stop(); err != nil {
 		return err
 	}
 	if c.Bool("json") {

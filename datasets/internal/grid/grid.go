@@ -36,7 +36,7 @@ func (r Row) Cell(column int) string {
 		return ""
 	}
 	text := r.Cells[column]
-	if cell.NoValue(text) && r.Width() > 1 { // an NA that is alone is a line of pyKT's
+	if cell.NoValue(text) {
 		if _, isText := slices.BinarySearch(r.literal, column); !isText {
 			return ""
 		}

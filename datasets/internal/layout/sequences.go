@@ -164,7 +164,7 @@ func (l *Layout) blockFit(blocks [][]grid.Row, s shape) float64 {
 }
 
 // isUnused reports a line that pyKT fills with NA for want of data.
-func isUnused(row grid.Row) bool { return row.Width() == 1 && row.Cell(0) == "NA" }
+func isUnused(row grid.Row) bool { return row.Width() == 1 && row.Cells[0] == "NA" }
 
 // chooseHead tells which cell of a head is the number of answers, and which is the student.
 func (s *sequences) chooseHead(blocks [][]grid.Row) {

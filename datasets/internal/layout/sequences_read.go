@@ -64,7 +64,7 @@ func (s *sequences) readBlock(block []grid.Row, a *Answer, emit Emit) error {
 }
 
 func idAt(ids []string, block []grid.Row, line, step int) []string {
-	if line == absent || block[line].Cell(step) == "NA" {
+	if line == absent || block[line].Cell(step) == "" {
 		return ids
 	}
 	return append(ids, block[line].Cell(step))

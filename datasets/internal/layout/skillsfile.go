@@ -73,9 +73,9 @@ func (l *Layout) skillList(h header, item int, columns []int) tagger {
 		if tagging.Item == "" {
 			return tagging, errors.New("it names no item")
 		}
-		for column, text := range row.Cells {
+		for column := range row.Cells {
 			if columns == nil && column != item || slices.Contains(columns, column) {
-				tagging.Skills = append(tagging.Skills, l.SplitSkills(text)...)
+				tagging.Skills = append(tagging.Skills, l.SplitSkills(row.Cell(column))...)
 			}
 		}
 		return tagging, nil

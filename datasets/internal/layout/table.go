@@ -118,10 +118,10 @@ func cellAt(row *grid.Row, column int) string {
 	return row.Cell(column)
 }
 
-// ids appends the ids in some columns. In a known export NA is no id, but what R made of an empty cell.
+// ids appends the ids in some columns.
 func (t *table) ids(ids []string, row *grid.Row, columns []int) []string {
 	for _, column := range columns {
-		if id := cellAt(row, column); id != "" && (id != "NA" || t.export.name == "") {
+		if id := cellAt(row, column); id != "" {
 			ids = append(ids, id)
 		}
 	}
