@@ -171,3 +171,12 @@ func TestARecordIsNeverPairedWithAnotherModel(t *testing.T) {
 	}
 	mustRun(t, "cp run/model.safetensors alone && knowtrace params --from alone", train+"run --resume", "knowtrace report --from run", "! ls run/*.partial")
 }
+
+func TestARunOnAFolderIsReadAgainAndGuarded(t *testing.T) {
+	inQuickFolder(t)
+	mustRun(t, "cp a.csv folder/part.csv", "knowtrace train --data folder --model pfa --folds 3 --out parts",
+		"knowtrace report --from parts --out - | grep 'held-out test answers'")
+	isRefused(t, "knowtrace params --from parts --out folder/part.csv", "parts/run.json names")
+	mustRun(t, "cp parts/model.safetensors run")
+	isRefused(t, "knowtrace evaluate --from run/model.safetensors --data a.csv", "is not the model that")
+}

@@ -76,7 +76,6 @@ func (in Inputs) Paths() (paths []string) {
 }
 
 func (in Input) read(ctx context.Context, folder string, options datasets.ReadOptions) (*datasets.Log, error) {
-	options.SkillsFile, options.Key = locate(folder, options.SkillsFile), locate(folder, options.Key)
 	paths := make([]string, len(in.Files))
 	for i, path := range in.Files {
 		paths[i] = locate(folder, path)
@@ -88,7 +87,7 @@ func (in Input) read(ctx context.Context, folder string, options datasets.ReadOp
 	if len(paths) == 0 {
 		return nil, errors.New("the run names no data file")
 	}
-	log, _, err := datasets.Read(ctx, paths, options)
+	log, _, err := datasets.Read(ctx, paths, options.From(folder))
 	if err != nil {
 		return nil, err
 	}
