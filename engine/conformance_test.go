@@ -175,13 +175,13 @@ func (s subject) undoes(t *testing.T) {
 	original, trying := s.Fitted().NewTracer(), s.Fitted().NewTracer()
 	for a := range 200 {
 		tried := model.QuestionAt(log, 2*a)
-		trying.Observe(tried, a%3 == 0)
+		trying.Observe(tried, model.Outcome{Correct: a%3 == 0})
 		trying.(model.Undoer).Undo(tried, original)
 		if !bytes.Equal(must(trying.AppendBinary(nil))(t), must(original.AppendBinary(nil))(t)) {
 			t.Fatalf("after %d answers, a try left a trace", a)
 		}
-		original.Observe(model.QuestionAt(log, a), log.Correct[a])
-		trying.Observe(model.QuestionAt(log, a), log.Correct[a])
+		original.Observe(model.QuestionAt(log, a), model.OutcomeAt(log, a))
+		trying.Observe(model.QuestionAt(log, a), model.OutcomeAt(log, a))
 	}
 }
 

@@ -19,8 +19,6 @@ type Model struct {
 	students   []uint64 // sorted hashes of the training students' ids
 	leaky      bool
 
-	prepareAsking sync.Once
-
 	identify sync.Once
 	checksum [sha256.Size]byte
 }
@@ -32,14 +30,7 @@ func (m *Model) Settings() model.Settings { return m.settings.Clone() }
 func (m *Model) Vocabulary() *model.Vocabulary { return m.vocabulary }
 
 // Fitted returns the family's own model, which works in the Vocabulary's numbers.
-func (m *Model) Fitted() model.Model {
-	m.prepareAsking.Do(func() {
-		if asker, is := m.fitted.(model.Asker); is {
-			asker.AskWith(m.vocabulary.SkillQuestions())
-		}
-	})
-	return m.fitted
-}
+func (m *Model) Fitted() model.Model { return m.fitted }
 
 // Predict gives every answer a probability, from the same student's earlier answers only.
 func (m *Model) Predict(ctx context.Context, log *datasets.Log, on model.Compute) (Predictions, error) {

@@ -69,7 +69,7 @@ func (m *Model) Abilities(ctx context.Context, log *datasets.Log, on model.Compu
 	err = parallel.NewPool[struct{}](on.Workers()).Each(ctx, parallel.Cut(log.Starts, online.Grain), func(s int, _ *struct{}) {
 		tracer := m.fitted.NewTracer()
 		for a := log.Starts[s]; a < log.Starts[s+1]; a++ {
-			tracer.Observe(model.QuestionAt(translated, a), log.Correct[a])
+			tracer.Observe(model.QuestionAt(translated, a), model.OutcomeAt(translated, a))
 		}
 		means, errors := tracer.(model.AbilityTracer).Abilities()
 		row := values[s*len(columns):]

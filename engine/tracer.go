@@ -66,7 +66,7 @@ func (t *Tracer) PredictAll(candidates []Question) []Prediction {
 // Observe adds an answer to the student's history.
 func (t *Tracer) Observe(q Question, correct bool) {
 	translated, _ := t.translate(q)
-	t.fitted.Observe(translated, correct)
+	t.fitted.Observe(translated, model.Outcome{Correct: correct})
 }
 
 // Mastery returns the student's mastery of a skill, from 0 to 1, and whether the

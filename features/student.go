@@ -4,27 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"maps"
-	"math"
 	"slices"
-
-	"github.com/knowtrace/knowtrace/datasets"
 )
-
-// Question is what a student is asked, in a model's own ids.
-type Question struct {
-	Item   int32   // or datasets.None
-	Skills []int32 // ascending; may be empty
-	Time   float64 // as in datasets.Log; NaN if unknown
-}
-
-// QuestionAt returns the question of one answer.
-func QuestionAt(log *datasets.Log, answer int) Question {
-	q := Question{Item: log.Item[answer], Skills: log.SkillsOf(answer), Time: math.NaN()}
-	if log.Time != nil {
-		q.Time = log.Time[answer]
-	}
-	return q
-}
 
 // Student is the part of one student's history that the features depend on.
 type Student struct {

@@ -27,7 +27,7 @@ func TestTracerByHand(t *testing.T) {
 	fittest.Near(t, "the chance with two skills", fittest.Ask(tracer, both).Probability, (0.51+0.5)/2, 1e-12)
 	fittest.Near(t, "the chance with none", fittest.Ask(tracer, model.Question{}).Probability, 0.1*0.9+0.9*0.1, 1e-12)
 
-	tracer.Observe(both, true) // the posteriors are 36/51 and 4/5
+	tracer.Observe(both, model.Outcome{Correct: true}) // the posteriors are 36/51 and 4/5
 	fittest.Near(t, "the first mastery", fittest.Mastery(tracer, 0), 36.0/51*0.9+15.0/51*0.2, 1e-12)
 	fittest.Near(t, "the second mastery", fittest.Mastery(tracer, 1), 0.8+0.2*0.5, 1e-12)
 }
@@ -130,7 +130,7 @@ func TestFlagsThinAndUnconvergedSkills(t *testing.T) {
 func TestLongHistoryDoesNotUnderflow(t *testing.T) {
 	tracer, q := modelOf([]float64{0.4, 0.2, 0, 0.25, 0.1}).NewTracer(), model.Question{}
 	for step := range 20_000 {
-		tracer.Observe(q, step < 10_000)
+		tracer.Observe(q, model.Outcome{Correct: step < 10_000})
 	}
 	if mastery := fittest.Mastery(tracer, 0); !(mastery < 0.3) {
 		t.Errorf("after 10,000 wrong answers mastery is %v", mastery)

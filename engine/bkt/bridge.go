@@ -122,8 +122,8 @@ func (s bridgeStudent) Predict(q model.Question) model.Prediction {
 }
 
 // Observe takes each unknown item for a new one, whose chain is at equilibrium.
-func (s bridgeStudent) Observe(q model.Question, correct bool) {
-	s.student.Observe(q, correct)
+func (s bridgeStudent) Observe(q model.Question, outcome model.Outcome) {
+	s.student.Observe(q, outcome)
 	if q.Item == datasets.None {
 		row := s.lacking.Find(s.model.unknown())
 		for r, c := range s.scratch {

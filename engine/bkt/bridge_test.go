@@ -25,7 +25,7 @@ func TestBridgeByHand(t *testing.T) {
 		first, second, mastery = first+right/2, second+right/2*(0.2+0.7*knows), mastery+right/2*(knows+rate/(rate+math.Exp(-1)))/2
 	}
 	fittest.Near(t, "the first chance", fittest.Ask(tracer, q).Probability, first, 1e-12)
-	tracer.Observe(q, true)
+	tracer.Observe(q, model.Outcome{Correct: true})
 	fittest.Near(t, "the second chance", fittest.Ask(tracer, q).Probability, second/first, 1e-12)
 	fittest.Near(t, "mastery", fittest.Mastery(tracer, 0), mastery/first, 1e-12)
 }

@@ -70,9 +70,9 @@ func (s *student) Predict(q model.Question) model.Prediction {
 	return model.Prediction{Probability: model.Bound(sum / float64(len(units)))}
 }
 
-func (s *student) Observe(q model.Question, correct bool) {
+func (s *student) Observe(q model.Question, outcome model.Outcome) {
 	for _, unit := range s.units(q, &s.one) {
-		s.observe(unit, q.Item, correct)
+		s.observe(unit, q.Item, outcome.Correct)
 	}
 }
 

@@ -52,11 +52,11 @@ func (m *MasteryMoves) follow(ctx context.Context, tracer model.Tracer, log *dat
 	for a := first; a < end && ctx.Err() == nil; a++ {
 		q := model.QuestionAt(log, a)
 		if len(q.Skills) == 0 {
-			tracer.Observe(q, log.Correct[a])
+			tracer.Observe(q, model.OutcomeAt(log, a))
 			continue
 		}
 		tracer.Mastery(q.Skills, before[:len(q.Skills)])
-		tracer.Observe(q, log.Correct[a])
+		tracer.Observe(q, model.OutcomeAt(log, a))
 		tracer.Mastery(q.Skills, after[:len(q.Skills)])
 		least, most := math.Inf(1), math.Inf(-1)
 		for i := range q.Skills {

@@ -90,9 +90,9 @@ func (s *filterStudent) Predict(q model.Question) model.Prediction {
 	return predictionOf(curve, x.rightIf(o.knows), (o.mean-x.intercept())/curve.Discrimination)
 }
 
-func (s *filterStudent) Observe(q model.Question, correct bool) {
+func (s *filterStudent) Observe(q model.Question, outcome model.Outcome) {
 	axes, x := s.find(q, s.scratch)
-	s.observe(axes, x, correct, s.drift, s.gain)
+	s.observe(axes, x, outcome.Correct, s.drift, s.gain)
 }
 
 // Mastery is the chance of a right answer to the skill's typical item.

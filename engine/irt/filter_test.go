@@ -16,7 +16,7 @@ import (
 func TestFilterByHand(t *testing.T) {
 	m := &filterModel{newBank(newLayout(1, 1, nil), item{1, 0, 0, 0}, [][]int32{{0}}, 1), population{drift: 0.1}, true}
 	tracer, flat := m.NewTracer(), 1/math.Sqrt(1+math.Pi/8)
-	tracer.Observe(model.Question{}, true)
+	tracer.Observe(model.Question{}, model.Outcome{Correct: true})
 	means, errors := tracer.(model.AbilityTracer).Abilities()
 	fittest.AllNear(t, "moment", []float64{means[0], errors[0] * errors[0]}, []float64{flat / 2, 1 - flat*flat/4 + 0.01}, 1e-12)
 	fittest.Near(t, "the mean, beside the exact one", means[0], 2*overAbility(func(x float64) float64 { return x * model.Logistic(x) }), 0.015)

@@ -42,9 +42,9 @@ func (s *gridStudent) Undo(_ model.Question, original online.Student) {
 	s.mass, s.rescaled, s.stale = original.(*gridStudent).mass, original.(*gridStudent).rescaled, true
 }
 
-func (s *gridStudent) Observe(q model.Question, correct bool) {
+func (s *gridStudent) Observe(q model.Question, outcome model.Outcome) {
 	_, x := s.find(q, s.scratch[:])
-	low, high := x.chances(correct)
+	low, high := x.chances(outcome.Correct)
 	// The odds against knowing fall by one factor from node to node.
 	odds, factor := math.Exp(x[0]*reach-x.intercept()), math.Exp(-x[0]*axisStep)
 	for node := range s.mass {

@@ -36,7 +36,7 @@ func TestTracerByHand(t *testing.T) {
 	means, errors := tracer.(model.AbilityTracer).Abilities()
 	fittest.AllNear(t, "the prior's moment", append(means, errors...), []float64{0, 1}, 1e-6)
 
-	tracer.Observe(model.Question{Item: 0}, false)
+	tracer.Observe(model.Question{Item: 0}, model.Outcome{Correct: false})
 	given := func(f func(float64) float64) float64 {
 		wrong := func(x float64) float64 { return 1 - first.curve().At(x) }
 		return overAbility(func(x float64) float64 { return wrong(x) * f(x) }) / overAbility(wrong)
@@ -51,7 +51,7 @@ func TestLongHistoryKeepsItsPrecision(t *testing.T) {
 	tracer := (&gridModel{bank: newBank(newLayout(1, 1, nil), item{1, 0, 0, 0}, [][]int32{{0}}, 1)}).NewTracer()
 	const answers = 100_000
 	for step := range answers { // the wrong ones come last, when the true ability has long been ruled out
-		tracer.Observe(model.Question{}, step < 0.63*answers)
+		tracer.Observe(model.Question{}, model.Outcome{Correct: step < 0.63*answers})
 	}
 	means, errors := tracer.(model.AbilityTracer).Abilities()
 	fittest.Near(t, "the ability", means[0], math.Log(63.0/37), 0.003)

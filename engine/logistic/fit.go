@@ -94,7 +94,7 @@ func newBlocks(m *Model, log *datasets.Log, students parallel.Span, grain int) (
 			before := len(b.features)
 			b.features = s.features(b.features, q)
 			b.lengths = append(b.lengths, uint16(len(b.features)-before))
-			s.Observe(q, log.Correct[a])
+			s.Observe(q, model.OutcomeAt(log, a))
 		}
 	}
 	return blocks

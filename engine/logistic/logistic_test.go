@@ -25,7 +25,7 @@ func TestFeaturesByHand(t *testing.T) {
 	} {
 		s := (&Model{layout: newLayout(c.terms, job.Shape)}).newStudent()
 		for a := range 4 {
-			s.Observe(model.QuestionAt(job.Train, a), job.Train.Correct[a])
+			s.Observe(model.QuestionAt(job.Train, a), model.Outcome{Correct: job.Train.Correct[a]})
 		}
 		got := make([]float64, s.size())
 		for _, f := range s.features(nil, model.QuestionAt(job.Train, 4)) {
@@ -58,7 +58,7 @@ func TestRecoversPlantedWeights(t *testing.T) {
 			s.Reset()
 			for a := log.Starts[student]; a < log.Starts[student+1]; a++ {
 				log.Correct[a] = random.Float64() < s.Predict(model.QuestionAt(log, a)).Probability
-				s.Observe(model.QuestionAt(log, a), log.Correct[a])
+				s.Observe(model.QuestionAt(log, a), model.Outcome{Correct: log.Correct[a]})
 			}
 		}
 		f := fittest.Fit(t, terms.Fit, log, Defaults)

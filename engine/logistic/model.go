@@ -10,7 +10,6 @@ import (
 
 // Model is a fitted regression.
 type Model struct {
-	model.Asking
 	*layout
 	weights []float64
 }
@@ -22,6 +21,9 @@ func (m *Model) Predict(ctx context.Context, log *datasets.Log, on model.Compute
 
 // NewTracer implements model.Model.
 func (m *Model) NewTracer() model.Tracer { return online.Tracer(m.newStudent()) }
+
+// MasteryIsPrediction implements model.Probed.
+func (m *Model) MasteryIsPrediction() {}
 
 // Traits implements model.Model.
 func (m *Model) Traits() model.Traits { return model.Traits{} }

@@ -88,7 +88,8 @@ func (s *student) Predict(q model.Question) model.Prediction {
 	return model.Prediction{Probability: model.Logistic(logit(s.weights, s.row))}
 }
 
-func (s *student) Observe(q model.Question, correct bool) {
+func (s *student) Observe(q model.Question, outcome model.Outcome) {
+	correct := outcome.Correct
 	s.add(s.totalRow(), correct)
 	for _, skill := range q.Skills {
 		s.add(skill, correct)
@@ -112,7 +113,7 @@ func (s *student) add(id int32, correct bool) {
 
 // Mastery is the chance of a right answer if the skill were asked next, with no item named.
 func (s *student) Mastery(skill int32) float64 {
-	return s.Predict(s.QuestionOn(skill)).Probability
+	return s.Predict(s.shape.QuestionOn(skill)).Probability
 }
 
 func (s *student) AppendBinary(state []byte) ([]byte, error) { return s.counts.Append(state), nil }

@@ -15,6 +15,8 @@ import (
 type Kind struct {
 	Name    string
 	Summary string
+	// UsesSide says that the model reads side columns and item facts, as Shape.Side describes them.
+	UsesSide bool
 	// Defaults sets the part of the settings that the model reads.
 	Defaults func(*Settings)
 	// Fit gives the same model for the same job, whatever the number of threads.
@@ -22,11 +24,6 @@ type Kind struct {
 	// Load is the inverse of Model.Store. The file may be damaged: Load checks
 	// whatever could make the model panic, and allocates only in proportion to the tensors.
 	Load func(Settings, Shape, *Tensors) (Model, error)
-}
-
-// Shape is what a family knows of the vocabulary. Both counts are at least 1.
-type Shape struct {
-	Items, Skills int
 }
 
 // Job is the input of a fit.

@@ -15,7 +15,8 @@ import (
 
 // Model is a fitted model. It never changes, and is safe for concurrent use.
 type Model interface {
-	// Predict gives every answer a probability, from the same student's earlier answers only.
+	// Predict gives every answer a probability, from the same student's earlier bundles only: each
+	// answer of a bundle is predicted as if it were the first.
 	Predict(ctx context.Context, log *datasets.Log, on Compute) (*Predictions, error)
 	// NewTracer returns a tracer for a student with no answers yet.
 	NewTracer() Tracer
@@ -24,6 +25,9 @@ type Model interface {
 	// Store adds all that was fitted to a model file.
 	Store(*Tensors)
 }
+
+// Probed is a Model whose mastery of a skill is its prediction of Shape.QuestionOn, so that one prediction gives both.
+type Probed interface{ MasteryIsPrediction() }
 
 // Traits marks the optional parts of a prediction.
 type Traits struct {

@@ -28,6 +28,6 @@ func Replay(t Tracer, log *datasets.Log, first, end int) {
 		return
 	}
 	for a := first; a < end; a++ {
-		t.Observe(QuestionAt(log, a), log.Correct[a])
+		t.Observe(QuestionAt(log, a), OutcomeAt(log, a))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/knowtrace/knowtrace/datasets"
 )
@@ -117,7 +118,9 @@ func memo[T any](n int, f func(int32) T) func(int32) T {
 }
 
 // Shape returns the number of items and skills.
-func (v *Vocabulary) Shape() Shape { return Shape{Items: v.Items.Len(), Skills: v.Skills.Len()} }
+func (v *Vocabulary) Shape() Shape {
+	return Shape{Items: v.Items.Len(), Skills: v.Skills.Len(), skillQuestions: sync.OnceValue(v.SkillQuestions)}
+}
 
 // SkillsOf returns the skills that an item first had in training.
 func (v *Vocabulary) SkillsOf(item int32) []int32 {
@@ -132,6 +135,18 @@ func (v *Vocabulary) ItemQuestions() []Question {
 	questions := make([]Question, v.Items.Len())
 	for item := range int32(len(questions)) {
 		questions[item] = Question{Item: item, Skills: v.SkillsOf(item), Time: math.NaN()}
+	}
+	return questions
+}
+
+// SkillQuestions returns for each skill the question that names it alone.
+func (v *Vocabulary) SkillQuestions() []Question {
+	if !v.HasSkills {
+		return v.ItemQuestions()
+	}
+	questions := make([]Question, v.Skills.Len())
+	for skill, name := range v.Skills.Names() {
+		questions[skill], _ = v.Question("", []string{name})
 	}
 	return questions
 }

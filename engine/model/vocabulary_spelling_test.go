@@ -33,7 +33,7 @@ func TestAStoredVocabularyKnowsNumbersInAnySpelling(t *testing.T) {
 	if _, unseen := v.Question("012", nil); !unseen {
 		t.Error("012 was taken for 12")
 	}
-	if more := v.Extended(logOf(append(later, "15"), "5")); more.Shape() != (Shape{Items: 6, Skills: 1}) {
+	if more := v.Extended(logOf(append(later, "15"), "5")); more.Items.Len() != 6 || more.Skills.Len() != 1 {
 		t.Errorf("the extended vocabulary has %q and %q", more.Items.Names(), more.Skills.Names())
 	}
 }

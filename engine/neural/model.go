@@ -11,7 +11,6 @@ import (
 
 // Model is a trained network. Its weights lie on the host, so it runs on any device.
 type Model struct {
-	model.Asking
 	network  graph.Network
 	layers   *graph.Layers
 	shape    model.Shape
@@ -21,6 +20,9 @@ type Model struct {
 	prepareLive sync.Once
 	live        *liveMachines
 }
+
+// MasteryIsPrediction implements model.Probed.
+func (m *Model) MasteryIsPrediction() {}
 
 // Traits implements model.Model.
 func (m *Model) Traits() model.Traits {

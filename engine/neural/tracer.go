@@ -59,20 +59,20 @@ func fitting(questions []model.Question) (n int) {
 	return n
 }
 
-func (t *tracer) Observe(q model.Question, correct bool) {
+func (t *tracer) Observe(q model.Question, outcome model.Outcome) {
 	machine := t.model.borrow()
 	defer t.model.giveBack(machine)
 	machine.states.Write(t.state)
-	machine.run(machine.observe, t.student, []model.Question{q}, correct, 0)
+	machine.run(machine.observe, t.student, []model.Question{q}, outcome.Correct, 0)
 	_ = machine.states.Read(t.state) // a CPU device can fail only while it allocates
-	t.student.Observe(q, correct)
+	t.student.Observe(q, outcome.Correct)
 }
 
 // Mastery is the chance of a right answer if the skill were asked next, with no item named.
 func (t *tracer) Mastery(skills []int32, into []float64) {
 	questions, predictions := make([]model.Question, len(skills)), make([]model.Prediction, len(skills))
 	for i, skill := range skills {
-		questions[i] = t.model.QuestionOn(skill)
+		questions[i] = t.model.shape.QuestionOn(skill)
 	}
 	t.Predict(questions, predictions)
 	for i, p := range predictions {

@@ -67,7 +67,7 @@ func (l *lookahead) gains(student model.Tracer, predictions []model.Prediction) 
 
 func (l *lookahead) expect(q model.Question, chance, now float64) (gain float64, err error) {
 	for _, correct := range []bool{true, false} {
-		l.copy.Observe(q, correct)
+		l.copy.Observe(q, model.Outcome{Correct: correct})
 		gain += chance * (l.total(l.copy, q.Skills) - now)
 		chance = 1 - chance
 		if err := l.undo(q); err != nil {

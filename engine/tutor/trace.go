@@ -88,7 +88,7 @@ func (r *reader) follow(student int, tracer model.Tracer, emit func(Reading) err
 	}
 	for a := first; a < end; a++ {
 		q := model.QuestionAt(r.log, a)
-		tracer.Observe(q, r.log.Correct[a])
+		tracer.Observe(q, model.OutcomeAt(r.log, a))
 		r.count(q.Skills)
 		if err := r.read(tracer, Reading{Student: student, Step: a - first + 1}, q.Skills, emit); err != nil {
 			return err
@@ -109,7 +109,7 @@ func (r *reader) read(tracer model.Tracer, reading Reading, skills []int32, emit
 	if r.fixed != nil {
 		skills = r.fixed
 	}
-	_, asks := r.Model.Fitted().(model.Asker) // then one prediction says everything
+	_, asks := r.Model.Fitted().(model.Probed) // then one prediction says everything
 	if !asks {
 		tracer.Mastery(skills, r.mastery[:len(skills)])
 	}

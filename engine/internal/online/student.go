@@ -15,7 +15,7 @@ import (
 // Student is a model.Tracer for one question at a time.
 type Student interface {
 	Predict(model.Question) model.Prediction
-	Observe(q model.Question, correct bool)
+	Observe(q model.Question, outcome model.Outcome)
 	Mastery(skill int32) float64
 	// Reset forgets every answer.
 	Reset()
@@ -74,7 +74,7 @@ func Predict[S Student](ctx context.Context, log *datasets.Log, on model.Compute
 		for a := log.Starts[s]; a < log.Starts[s+1]; a++ {
 			q := model.QuestionAt(log, a)
 			predictions.Set(a, student.Predict(q))
-			student.Observe(q, log.Correct[a])
+			student.Observe(q, model.OutcomeAt(log, a))
 		}
 	})
 	return predictions, err
