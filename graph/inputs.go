@@ -34,11 +34,13 @@ type distinct struct {
 	keys, rows []int32 // by answer
 }
 
-// Build adds a network to a new graph.
+// Build adds a network to a new graph. If an outcome reaches its own prediction, compiling fails with ops.ErrLeak.
 func Build(n Network, config ops.Config, capacity Capacity) (*Inputs, Outputs) {
 	in := &Inputs{Graph: ops.NewGraph(config), sizes: n.Describe().sizes, capacity: capacity}
 	in.Windows = in.Graph.Windows(capacity.Windows, capacity.Answers, capacity.Longest)
-	return in, n.Forward(in)
+	outputs := n.Forward(in)
+	outputs.requireCausal(in.Graph)
+	return in, outputs
 }
 
 // Set makes a batch the input of the next run.
@@ -113,11 +115,12 @@ func (in *Inputs) pairs(n int32, values func(*Batch) []int32) (*distinct, *ops.I
 	})
 }
 
-// Responses is the distinct pairs of skills and outcome, for a ResponseTable.
+// Responses is the distinct pairs of skills and outcome, for a ResponseTable. It must be delayed before it reaches an output.
 func (in *Inputs) Responses() *Table {
 	if in.responses == nil {
 		t := &Table{}
 		t.distinct, t.Row = in.pairs(2, func(b *Batch) []int32 { return b.Correct })
+		t.count.MarkOutcome("Responses")
 		in.responses = in.addBags(t, 2*in.capacity.Skills, 2*(in.sizes.Skills+1), func(b *Batch, key int32, rows []int32) []int32 {
 			return appendSkillRows(rows, b, in.questions.Keys[key/2], 2, key%2)
 		})
@@ -172,9 +175,11 @@ func (in *Inputs) Keep(columns features.Columns) features.Columns {
 	return columns
 }
 
-// Outcomes picks row 0 of a parameter for a wrong answer and row 1 for a right one. Only a state may depend on it.
+// Outcomes picks row 0 of a parameter for a wrong answer and row 1 for a right one.
+// It must be delayed before it reaches an output.
 func (in *Inputs) Outcomes() *ops.Index {
 	outcomes := in.OneHot(in.Windows.Answers, 2)
+	outcomes.MarkOutcome("Outcomes")
 	in.fills = append(in.fills, func(b *Batch) { outcomes.Set(b.Correct) })
 	return outcomes
 }

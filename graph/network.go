@@ -17,13 +17,26 @@ type Network interface {
 	Forward(*Inputs) Outputs
 }
 
-// Outputs has a row for each answer, computed from earlier answers only. All but Logit may be nil.
+// Outputs has a row for each answer, computed from its question and from earlier answers only:
+// Build refuses any that depends on the answer's own outcome. All but Logit may be nil.
 type Outputs struct {
 	// Logit is Slope * Ability - Difficulty, where the network has those.
 	Logit, Ability, Difficulty *ops.Tensor
 	Slope                      float64
 	Attention                  *ops.Tensor // over the slots of the memory
 	members                    []*ops.Tensor
+}
+
+// requireCausal checks every output. An ensemble's logit depends on those of all its members.
+func (o Outputs) requireCausal(g *ops.Graph) {
+	for _, output := range []struct {
+		name   string
+		tensor *ops.Tensor
+	}{{"logit", o.Logit}, {"ability", o.Ability}, {"difficulty", o.Difficulty}, {"attention", o.Attention}} {
+		if output.tensor != nil {
+			g.RequireCausal(output.name, output.tensor)
+		}
+	}
 }
 
 // Trained returns the logits whose losses training lowers.
@@ -80,7 +93,7 @@ func (l *Layers) ResponseTable(name string, cols int) *ops.Parameter {
 	return table
 }
 
-func (l *Layers) bySkill(name string, cols int, spread float64) *ops.Parameter {
-	l.BySkill = append(l.BySkill, l.New(name, l.sizes.Skills+1, cols, spread))
+func (l *Layers) bySkill(name string, cols int, initStd float64) *ops.Parameter {
+	l.BySkill = append(l.BySkill, l.New(name, l.sizes.Skills+1, cols, initStd))
 	return l.BySkill[len(l.BySkill)-1]
 }

@@ -156,7 +156,7 @@ func TestNetworksMatchStockGorgoniaAndFiniteDifferences(t *testing.T) {
 func compareWithReference(t *testing.T, n Network) {
 	random, layers := rand.New(rand.NewPCG(3, 4)), n.Describe()
 	for _, p := range layers.List {
-		p.Spread = 0.4 // no zeros, which would hide a term
+		p.InitStd = 0.4 // no zeros, which would hide a term
 	}
 	values := layers.Draw(1)
 	batch, windows, labels := testBatch(random)

@@ -2,6 +2,7 @@ package ops
 
 // Bags is an input with a list of ids in each row, for Lookup.
 type Bags struct {
+	dependence
 	graph   *Graph
 	rows    *Count
 	forward *lists

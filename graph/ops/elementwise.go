@@ -11,12 +11,10 @@ func Tanh(x *Tensor) *Tensor { return x.combine(device.Tanh).tensor() }
 // ReLU is max(x, 0).
 func ReLU(x *Tensor) *Tensor { return x.combine(device.ReLU).tensor() }
 
-// Exp is the exponential, with x clamped to ±device.ExpLimit.
-func Exp(x *Tensor) *Tensor { return x.combine(device.Exp).tensor() }
-
 func (t *Tensor) combine(f device.Activation) *op {
 	g, terms := t.graph, t.terms
-	o := &op{name: "combine", rows: t.rows, cols: t.cols}
+	name := [...]string{device.Identity: "Add", device.Sigmoid: "Sigmoid", device.Tanh: "Tanh", device.ReLU: "ReLU"}[f]
+	o := &op{name: name, rows: t.rows, cols: t.cols, reads: terms}
 	for _, term := range terms {
 		o.inputs = append(o.inputs, term.table)
 	}
@@ -39,7 +37,10 @@ func (t *Tensor) combine(f device.Activation) *op {
 		}
 		return gradients
 	}
-	return g.add(o)
+	if g.add(o); f == device.Identity && len(terms) == 1 {
+		o.dependence.step = "" // only a copy, which the network did not ask for
+	}
+	return o
 }
 
 // like adds an op with the shape of o.
@@ -50,7 +51,7 @@ func (o *op) like(name string, bind func(device.Matrix) device.Kernel, inputs ..
 // Softmax makes each row positive and sum to 1.
 func Softmax(x *Tensor) *Tensor {
 	in, d := x.dense(), x.graph.Device
-	y := in.like("softmax", func(out device.Matrix) device.Kernel { return d.Softmax(out, in.output()) }, in)
+	y := in.like("Softmax", func(out device.Matrix) device.Kernel { return d.Softmax(out, in.output()) }, in)
 	y.diff = func(_, gradient *op) []*Tensor {
 		return []*Tensor{y.like("softmax gradient", func(out device.Matrix) device.Kernel {
 			return d.SoftmaxGradient(out, y.output(), gradient.output())
@@ -68,7 +69,7 @@ func Dropout(x *Tensor, rate float32) *Tensor {
 	g.dropouts++
 	seed := device.Mix(g.Seed) + g.dropouts
 	mask := func(in *op) *op {
-		return in.like("dropout", func(out device.Matrix) device.Kernel {
+		return in.like("Dropout", func(out device.Matrix) device.Kernel {
 			return g.Device.Dropout(device.Dropout{Out: out, In: in.output(), Rate: rate, Seed: seed, Step: g.step.extent.Live})
 		}, in)
 	}
@@ -85,7 +86,7 @@ func Multiply(x, y *Tensor) *Tensor {
 func multiply(a, b term, rows *Count) *op {
 	g := a.table.graph
 	return g.add(&op{
-		name: "multiply", rows: rows, cols: a.table.cols, inputs: []*op{a.table, b.table},
+		name: "Multiply", rows: rows, cols: a.table.cols, inputs: []*op{a.table, b.table}, reads: []term{a, b},
 		bind: func(out device.Matrix) device.Kernel { return g.Device.Multiply(out, a.rows(), b.rows()) },
 		diff: func(_, gradient *op) []*Tensor {
 			outer := term{gradient, nil, 1}

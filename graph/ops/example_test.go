@@ -33,7 +33,7 @@ func (n *Elman) Forward(in *graph.Inputs) graph.Outputs {
 	q := ops.Lookup(n.Question, questions.Bags).At(questions.Row) // [answers, hidden]
 	x := ops.Lookup(n.Response, responses.Bags).At(responses.Row) // [answers, hidden]
 	h := ops.RNN(x, n.Recurrence, in.Windows)
-	before := ops.Shift(h, in.Windows) // without this, each answer would see its own outcome
+	before := ops.Shift(h, in.Windows) // without this, each answer would see its own outcome, and Fit would refuse
 	return graph.Outputs{Logit: n.Output.Apply(ops.Add(ops.Multiply(before, ops.Sigmoid(q)), q))}
 }
 

@@ -5,6 +5,7 @@
 // network is a few dozen ops and never names its device.
 //
 // Building needs no error checks: the first mistake sticks, and Compile reports it.
+// One such mistake is to let an answer's outcome reach its own prediction; see Graph.RequireCausal.
 package ops
 
 import (
@@ -82,6 +83,7 @@ func (g *Graph) require(holds bool, format string, args ...any) {
 // add puts o into the symbolic graph.
 func (g *Graph) add(o *op) *op {
 	o.graph = g
+	o.link()
 	children := make(gorgonia.Nodes, len(o.inputs))
 	for i, input := range o.inputs {
 		children[i] = input.node

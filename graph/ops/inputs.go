@@ -8,9 +8,11 @@ import (
 
 // Count is a number of rows that may change from step to step, up to a capacity.
 type Count struct {
-	graph  *Graph
-	extent device.Extent
-	value  [1]int32
+	dependence
+	ofAnswers bool
+	graph     *Graph
+	extent    device.Extent
+	value     [1]int32
 }
 
 func fixed(n int) *Count { return &Count{extent: device.Fixed(n), value: [1]int32{int32(n)}} }
@@ -55,6 +57,7 @@ func (d Dense) Set(values []float32) { d.graph.Device.Write(d.dense().matrix, va
 
 // Index is an input that picks, for each of its rows, a row of a table.
 type Index struct {
+	dependence
 	graph      *Graph
 	rows, into *Count
 	ints       device.Ints
@@ -63,7 +66,15 @@ type Index struct {
 
 // Index adds an index into tables that have the rows into.
 func (g *Graph) Index(rows, into *Count) *Index {
-	return &Index{graph: g, rows: rows, into: into, ints: g.Device.NewInts(rows.extent.Max)}
+	x := &Index{graph: g, rows: rows, into: into, ints: g.Device.NewInts(rows.extent.Max)}
+	x.dependence = dependence{step: "At", on: []*dependence{&rows.dependence}}
+	if into != nil {
+		x.on = append(x.on, &into.dependence)
+		if into.ofAnswers { // the row of a later answer holds this one's outcome, however it was delayed
+			x.MarkOutcome("an Index that can pick a later answer")
+		}
+	}
+	return x
 }
 
 // OneHot adds an index into a parameter of n rows: the product with a one-hot vector.
@@ -157,6 +168,7 @@ type Windows struct {
 // Windows adds up to count windows, with up to answers answers in all and longest in one.
 func (g *Graph) Windows(count, answers, longest int) *Windows {
 	w, d := &Windows{Answers: g.Count(answers), count: g.Count(count)}, g.Device
+	w.Answers.ofAnswers = true
 	w.Windows = device.Windows{Count: w.count.extent, Longest: longest, Offsets: d.NewInts(count + 1), From: d.NewInts(count), To: d.NewInts(count)}
 	return w
 }

@@ -13,6 +13,7 @@ func product(x *Tensor, w *op) *Tensor {
 	x.graph.require(x.cols == w.rows.extent.Max, "MatMul: %d columns meet the %d rows of %s", x.cols, w.rows.extent.Max, w.name)
 	in := x.operand()
 	y := matMul(device.Plain, in.table, w, in.table.rows, w.cols)
+	y.dependence.step = "MatMul(" + w.name + ")"
 	y.diff = func(_, dy *op) []*Tensor {
 		return []*Tensor{
 			matMul(device.TransposeB, dy, w, dy.rows, x.cols).tensor(),
@@ -57,6 +58,7 @@ func Lookup(table *Parameter, bags *Bags) *Tensor {
 		})
 	}
 	y := sumRows(weights, bags.rows, func() *lists { return bags.forward })
+	y.dependence.step, y.dependence.on = "Lookup("+table.Name+")", append(y.dependence.on, &bags.dependence)
 	y.diff = func(_, gradient *op) []*Tensor {
 		return []*Tensor{sumRows(gradient, bags.touched, bags.inverse).tensor()}
 	}

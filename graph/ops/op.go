@@ -20,17 +20,22 @@ type op struct {
 	rows   *Count
 	cols   int
 	inputs []*op // every op whose output the kernel reads
+	// reads lists the operands that the kernel may read through an index. If the op delays, a row of
+	// its output depends on these for the same answer, and on its other inputs for earlier answers only.
+	reads  []term
+	delays bool
 	// bind makes the kernel. It is nil for a leaf, and for an output that another op fills.
 	bind func(out device.Matrix) device.Kernel
 	// diff returns the gradient of each input, given that of the output.
 	diff func(out, gradient *op) []*Tensor
 
-	graph  *Graph
-	node   *gorgonia.Node
-	serial int
-	matrix device.Matrix
-	kernel device.Kernel
-	turn   int // of the kernel in a pass
+	dependence dependence
+	graph      *Graph
+	node       *gorgonia.Node
+	serial     int
+	matrix     device.Matrix
+	kernel     device.Kernel
+	turn       int // of the kernel in a pass
 }
 
 // output allocates on first use, so that ops which are not compiled cost nothing.

@@ -47,7 +47,7 @@ func TestGradientsOfSeveralReadersAreSummed(t *testing.T) {
 		"w + w":        {func(w *Tensor) *Tensor { return Add(w, w) }, 2 * w, 2},
 		"9 times w":    {func(w *Tensor) *Tensor { return Add(slices.Repeat([]*Tensor{w}, 9)...) }, 9 * w, 9},
 		"w w - 2 w":    {func(w *Tensor) *Tensor { return Add(Multiply(w, w), w.Scale(-2)) }, w*w - 2*w, 2*w - 2},
-		"w e^w":        {func(w *Tensor) *Tensor { return Multiply(w, Exp(w)) }, w * math.Exp(w), (1 + w) * math.Exp(w)},
+		"w tanh(w)":    {func(w *Tensor) *Tensor { return Multiply(w, Tanh(w)) }, w * math.Tanh(w), math.Tanh(w) + w/math.Pow(math.Cosh(w), 2)},
 		"relu(w) + -w": {func(w *Tensor) *Tensor { return Add(ReLU(w), ReLU(w.Scale(-1))) }, w, 1},
 	} {
 		if value, derivative := slope(t, w, c.build); !(math.Abs(value-c.value)+math.Abs(derivative-c.derivative) < 1e-5) {

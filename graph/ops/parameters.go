@@ -12,7 +12,7 @@ import (
 type Parameter struct {
 	Name       string
 	Rows, Cols int
-	Spread     float64 // standard deviation of the first values
+	InitStd    float64 // the standard deviation of the normal distribution that initial values are drawn from
 	Decay      float32 // multiplies the optimiser's weight decay
 	place      int
 }
@@ -22,9 +22,9 @@ type Parameters struct {
 	List []*Parameter
 }
 
-// New adds a parameter that decays.
-func (ps *Parameters) New(name string, rows, cols int, spread float64) *Parameter {
-	p := &Parameter{Name: name, Rows: rows, Cols: cols, Spread: spread, Decay: 1, place: len(ps.List)}
+// New adds a parameter with weight decay, whose initial values have mean 0 and the standard deviation initStd.
+func (ps *Parameters) New(name string, rows, cols int, initStd float64) *Parameter {
+	p := &Parameter{Name: name, Rows: rows, Cols: cols, InitStd: initStd, Decay: 1, place: len(ps.List)}
 	ps.List = append(ps.List, p)
 	return p
 }
@@ -78,7 +78,7 @@ type Values [][]float32
 // Of returns the values of one parameter.
 func (v Values) Of(p *Parameter) []float32 { return v[p.place] }
 
-// Draw returns first values. Those of one parameter depend only on the seed, its name and its shape.
+// Draw returns initial values. Those of one parameter depend only on the seed, its name and its shape.
 func (ps *Parameters) Draw(seed uint64) Values {
 	values := make(Values, len(ps.List))
 	for i, p := range ps.List {
@@ -87,7 +87,7 @@ func (ps *Parameters) Draw(seed uint64) Values {
 		random := rand.New(rand.NewPCG(seed, name.Sum64()))
 		values[i] = make([]float32, p.Rows*p.Cols)
 		for j := range values[i] {
-			values[i][j] = float32(p.Spread * random.NormFloat64())
+			values[i][j] = float32(p.InitStd * random.NormFloat64())
 		}
 	}
 	return values

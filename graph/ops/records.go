@@ -32,7 +32,7 @@ func (r *Records) Keep(all []int16) bool {
 func (r *Records) Columns(first, cols int) *Tensor {
 	d := r.graph.Device
 	return r.graph.add(&op{
-		name: "widen", rows: r.rows, cols: cols, inputs: []*op{r.origin},
+		name: "Columns", rows: r.rows, cols: cols, inputs: []*op{r.origin},
 		bind: func(out device.Matrix) device.Kernel {
 			if !r.table.Present() {
 				r.table = d.NewShorts(r.rows.extent.Max * r.width)

@@ -3,6 +3,7 @@ package ops
 import "github.com/knowtrace/knowtrace/graph/device"
 
 // Shift gives each answer the row of the answer before it, and zeros to a student's first.
+// It delays x, which may therefore hold the outcome.
 func Shift(x *Tensor, windows *Windows) *Tensor {
 	g, in := x.graph, x.perRow()
 	state := g.nextState(1, x.cols, nil)
@@ -11,7 +12,7 @@ func Shift(x *Tensor, windows *Windows) *Tensor {
 	}
 	var backward func(device.ShiftGradients) device.Kernel
 	return windows.add(&op{
-		name: "shift", rows: x.rows, cols: x.cols, inputs: []*op{in.table},
+		name: "Shift", rows: x.rows, cols: x.cols, inputs: []*op{in.table}, delays: true,
 		bind: func(out device.Matrix) (forward device.Kernel) {
 			forward, backward = g.Device.Shift(device.Shift{Windows: windows.Windows, Out: out, In: in.rows(), State: state})
 			return forward
@@ -26,6 +27,7 @@ func Shift(x *Tensor, windows *Windows) *Tensor {
 
 // MemoryScan reads a key/value memory before each answer, then erases from it and
 // adds to it; see device.Scan. It costs three multiply-adds per answer and cell of memory.
+// It delays erase and add, which may therefore hold the outcome, but not weights, which also choose what is read.
 func MemoryScan(weights, erase, add *Tensor, first *Parameter, windows *Windows) *Tensor {
 	g := weights.graph
 	g.require(weights.cols == first.Rows && erase.cols == first.Cols && add.cols == first.Cols, "MemoryScan: the widths do not fit %s", first.Name)
@@ -37,7 +39,8 @@ func MemoryScan(weights, erase, add *Tensor, first *Parameter, windows *Windows)
 	w, e, a, initial := weights.perRow(), erase.perRow(), add.perRow(), g.Use(first).dense()
 	var backward func(device.ScanGradients) device.Kernel
 	return windows.add(&op{
-		name: "scan", rows: weights.rows, cols: first.Cols, inputs: []*op{w.table, e.table, a.table, initial},
+		name: "MemoryScan(" + first.Name + ")", rows: weights.rows, cols: first.Cols,
+		inputs: []*op{w.table, e.table, a.table, initial}, reads: []term{w}, delays: true,
 		bind: func(out device.Matrix) (forward device.Kernel) {
 			forward, backward = g.Device.Scan(device.Scan{
 				Windows: windows.Windows, Out: out, Weights: w.rows(), Erase: e.rows(), Add: a.rows(), First: initial.output(), State: state,
@@ -60,23 +63,23 @@ func (o *op) also(rows *Count, cols int) *op {
 	return o.graph.add(&op{name: o.name, rows: rows, cols: cols, inputs: []*op{o}})
 }
 
-// RNN is h(t) = tanh(x(t) + h(t-1) weights).
+// RNN is h(t) = tanh(x(t) + h(t-1) weights). Like every recurrent layer, it does not delay: h(t) holds x(t).
 func RNN(x *Tensor, weights *Parameter, windows *Windows) *Tensor {
-	return recurrent(device.TanhCell, x, weights, windows)
+	return recurrent("RNN", device.TanhCell, x, weights, windows)
 }
 
 // LSTM returns h(t), where x(t) + h(t-1) weights holds the four gates; see device.LSTMCell.
 func LSTM(x *Tensor, weights *Parameter, windows *Windows) *Tensor {
-	return recurrent(device.LSTMCell, x, weights, windows)
+	return recurrent("LSTM", device.LSTMCell, x, weights, windows)
 }
 
-func recurrent(cell device.Cell, x *Tensor, weights *Parameter, windows *Windows) *Tensor {
+func recurrent(name string, cell device.Cell, x *Tensor, weights *Parameter, windows *Windows) *Tensor {
 	g, in, hidden := x.graph, x.perRow(), weights.Rows
-	g.require(x.cols == weights.Cols && x.cols == cell.Gates()*hidden, "recurrent layer: %d columns do not fit %s", x.cols, weights.Name)
+	g.require(x.cols == weights.Cols && x.cols == cell.Gates()*hidden, "%s: %d columns do not fit %s", name, x.cols, weights.Name)
 	w, state := g.Use(weights).dense(), g.nextState(cell.States(), hidden, nil)
 	var backward func(device.RecurrentGradients) device.Kernel
 	return windows.add(&op{
-		name: "recurrent", rows: x.rows, cols: hidden, inputs: []*op{in.table, w},
+		name: name + "(" + weights.Name + ")", rows: x.rows, cols: hidden, inputs: []*op{in.table, w}, reads: []term{in},
 		bind: func(out device.Matrix) (forward device.Kernel) {
 			forward, backward = g.Device.Recurrent(device.Recurrent{
 				Windows: windows.Windows, Cell: cell, Out: out, In: in.rows(), Weights: w.output(), State: state,
