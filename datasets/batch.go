@@ -85,10 +85,12 @@ func (b *batch) add(a *layout.Answer) {
 	added.ifDayFirst, added.time, added.order, added.event = a.IfDayFirst, a.Time, a.Order, 0
 	added.line, added.position, added.correct = a.Line, int32(a.Position), a.Correct
 	if a.Event != "" {
-		// Only equality matters, and only within one student and item, so 63 bits do in place of the text.
-		added.event = maphash.String(hashSeed, a.Event) | 1
+		added.event = hashID(a.Event)
 	}
 }
+
+// hashID stands for an id of which only equality matters, and only within one history. It is never 0.
+func hashID(id string) uint64 { return maphash.String(hashSeed, id) | 1 }
 
 func appendJoined(text []byte, parts []string, separator string) []byte {
 	for i, part := range parts {

@@ -6,14 +6,33 @@ import (
 	"time"
 )
 
-// Answer is one event. Item, Skills and Time may be left empty.
+// Answer is one event. All but Student and Correct may be left empty.
 type Answer struct {
 	Student string
 	Item    string
 	Skills  []string
 	Correct bool
 	Time    time.Time
+	// Bundle is shared by answers that follow each other and were given before any of their outcomes was known.
+	Bundle string
+	// Before is known when the question is asked, After only once it is answered. Kept is for outputs alone.
+	Before, After, Kept []Value
 }
+
+// Value is one entry of a side column or a kept one. A column that an answer does not name is blank there.
+type Value struct {
+	Column     string
+	Text       string // empty for a blank
+	IsCategory bool
+}
+
+// Number returns an entry of a column of numbers. NaN is a blank.
+func Number(column string, x float64) Value {
+	return Value{Column: column, Text: formatSide(float32(x))}
+}
+
+// Category returns an entry of a column of categories, or of a kept column. The empty text is a blank.
+func Category(column, text string) Value { return Value{Column: column, Text: text, IsCategory: true} }
 
 // Seconds returns t as a Log stores it: NaN for the zero time.
 func Seconds(t time.Time) float64 {
@@ -24,7 +43,10 @@ func Seconds(t time.Time) float64 {
 }
 
 // Builder makes a Log in memory. The zero value is ready to use.
-type Builder struct{ rows staging }
+type Builder struct {
+	rows  staging
+	items staging // only its side columns, with a row for each item
+}
 
 // Add appends an answer to its student's history. Students may be interleaved.
 func (b *Builder) Add(a Answer) {
@@ -38,12 +60,40 @@ func (b *Builder) Add(a Answer) {
 			skills = append(skills, skill)
 		}
 	}
+	row := rows.len()
 	if !a.Time.IsZero() {
-		rows.time.fill(rows.len(), math.NaN())
-		rows.time.add(Seconds(a.Time))
+		rows.time.set(row, Seconds(a.Time), math.NaN())
+	}
+	if a.Bundle != "" {
+		rows.bundle.set(row, hashID(a.Bundle), 0)
+	}
+	rows.setSide(row, Before, a.Before)
+	rows.setSide(row, After, a.After)
+	for _, value := range a.Kept {
+		rows.keptNamed(value.Column).text.set(row, value.Text, "")
 	}
 	rows.add(rows.students.Add(a.Student), item, rows.sets.Add(skills), a.Correct)
 }
 
+// Describe gives an item its facts, whether or not it has an answer.
+func (b *Builder) Describe(item string, facts ...Value) {
+	b.items.setSide(int(b.rows.items.Add(item)), Before, facts)
+}
+
+func (s *staging) setSide(row int, known Known, values []Value) {
+	for _, value := range values {
+		c := s.sideNamed(value.Column, known)
+		c.isCategory = c.isCategory || value.IsCategory
+		c.set(row, value.Text)
+	}
+}
+
 // Log returns the answers added. The Builder must not be used afterwards.
-func (b *Builder) Log() *Log { return b.rows.group().Log }
+func (b *Builder) Log() *Log {
+	d := b.rows.group()
+	d.settleBundles()
+	for _, c := range b.items.side {
+		d.ItemFacts = append(d.ItemFacts, c.inOrder(d.Items.Len()))
+	}
+	return d.Log
+}

@@ -28,13 +28,7 @@ func (s *staging) turnIfNewestFirst(file span) (turned bool) {
 	if !falls || !ties {
 		return false
 	}
-	s.student.reverse(file, 0)
-	s.item.reverse(file, None)
-	s.set.reverse(file, NoSkills)
-	s.correct.reverse(file, false)
-	s.time.reverse(file, math.NaN())
-	s.order.reverse(file, math.NaN())
-	s.event.reverse(file, 0)
+	s.reverse(file)
 	return true
 }
 

@@ -68,7 +68,7 @@ func (r *reader) settleTimes(l *layout.Layout, ifDayFirst []dayShift, first int,
 // finish orders and merges the rows.
 func (r *reader) finish(ctx context.Context) (*Log, error) {
 	if r.clock == "" && r.steps == "" {
-		r.rows.time = column[float64]{}
+		r.rows.time = chunked[float64]{}
 	}
 	r.clocks.settle(&r.rows)
 	d := r.rows.group()

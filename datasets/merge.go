@@ -8,7 +8,7 @@ import (
 
 // merger joins the rows of one answer, in place. It never looks at outcomes to decide.
 type merger struct {
-	draft
+	*draft
 	orderIsEvent   bool
 	orderSeparates bool    // rows that differ in their order are no copies
 	byTime         bool    // histories are sorted by time first
@@ -50,22 +50,21 @@ func (m *merger) merge() error {
 	if m.event == nil && m.order == nil && m.clocks == nil && m.Sets.Len() == 1 {
 		return nil // nothing could tie two rows together
 	}
-	start := 0
+	start, columns := 0, m.columns()
 	for student, name := range m.Students {
 		first, end := m.answers, m.Starts[student+1]
 		m.student, m.byEvent, m.byMoment, m.lastTime = int32(student), emptied(m.byEvent), emptied(m.byMoment), math.NaN()
 		for row := start; row < end; row++ {
 			if answer := m.answerOf(row, first, end); answer == m.answers {
-				m.keep(row)
+				m.keep(row, columns)
 			} else if !m.join(answer, row) {
 				return fmt.Errorf("an answer of student %q has more skills than the limit of %d", name, MaxSkillsPerAnswer)
 			}
 		}
 		start, m.Starts[student+1] = end, m.answers
 	}
-	m.Item, m.Set, m.Correct = m.Item[:m.answers], m.Set[:m.answers], m.Correct[:m.answers]
-	if m.Time != nil {
-		m.Time = m.Time[:m.answers]
+	for _, c := range columns {
+		c.cut(0, m.answers)
 	}
 	return nil
 }
@@ -141,13 +140,10 @@ func same(column []float64, a, b int) bool {
 	return column == nil || column[a] == column[b] || math.IsNaN(column[a]) && math.IsNaN(column[b])
 }
 
-func (m *merger) keep(row int) {
-	if to := m.answers; to != row {
-		m.Item[to], m.Set[to], m.Correct[to] = m.Item[row], m.Set[row], m.Correct[row]
-		for _, column := range [][]float64{m.Time, m.order} {
-			if column != nil {
-				column[to] = column[row]
-			}
+func (m *merger) keep(row int, columns []column) {
+	if m.answers != row {
+		for _, c := range columns {
+			c.move(m.answers, row)
 		}
 	}
 	m.answers++

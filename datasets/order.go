@@ -24,18 +24,18 @@ func compareKeys(a, b sortKey) int {
 }
 
 // sort orders each history by one column, then by another, then as the rows came. Either may be nil.
-func (d draft) sort(ctx context.Context, first, second []float64) {
+func (d *draft) sort(ctx context.Context, first, second []float64) {
 	if first == nil && second == nil {
 		return
 	}
 	inParallel(len(d.Students), func(from, to int) {
-		var s sorter
+		var keys []sortKey
+		rearrange := d.rearranger()
 		for student := from; student < to && ctx.Err() == nil; student++ {
 			start, end := d.History(student)
-			s.keys = appendKeys(s.keys[:0], first, second, start, end)
-			if !slices.IsSortedFunc(s.keys, compareKeys) {
-				slices.SortFunc(s.keys, compareKeys)
-				s.rearrange(d, start)
+			if keys = appendKeys(keys[:0], first, second, start, end); !slices.IsSortedFunc(keys, compareKeys) {
+				slices.SortFunc(keys, compareKeys)
+				rearrange(start, keys)
 			}
 		}
 	})
@@ -43,7 +43,7 @@ func (d draft) sort(ctx context.Context, first, second []float64) {
 
 // keepSkillsTogether lets an order that starts again with each skill break ties in time: within a
 // tie, the skills come as they first do in the file, and the order sorts the rows of each.
-func (d draft) keepSkillsTogether() {
+func (d *draft) keepSkillsTogether() {
 	type visit struct {
 		time float64
 		set  int32
@@ -78,31 +78,21 @@ func appendKeys(keys []sortKey, first, second []float64, start, end int) []sortK
 	return keys
 }
 
-// sorter is the scratch space for sorting one history after another.
-type sorter struct {
-	keys    []sortKey
-	ids     []int32
-	marks   []bool
-	numbers []float64
-	events  []uint64
-}
-
-func (s *sorter) rearrange(d draft, start int) {
-	permute(d.Item, start, s.keys, &s.ids)
-	permute(d.Set, start, s.keys, &s.ids)
-	permute(d.Correct, start, s.keys, &s.marks)
-	permute(d.Time, start, s.keys, &s.numbers)
-	permute(d.order, start, s.keys, &s.numbers)
-	permute(d.event, start, s.keys, &s.events)
-}
-
-func permute[T any](column []T, start int, keys []sortKey, scratch *[]T) {
-	if column == nil {
-		return
+// rearranger returns a function that puts the rows of some keys in place of those from start on. Each goroutine needs its own.
+func (d *draft) rearranger() func(start int, keys []sortKey) {
+	var rows []int32
+	var permuters []func(int, []int32)
+	for _, c := range d.columns() {
+		permuters = append(permuters, c.permuter())
 	}
-	*scratch = append((*scratch)[:0], column[start:start+len(keys)]...)
-	for i, key := range keys {
-		column[start+i] = (*scratch)[key.row-start]
+	return func(start int, keys []sortKey) {
+		rows = rows[:0]
+		for _, key := range keys {
+			rows = append(rows, int32(key.row))
+		}
+		for _, permute := range permuters {
+			permute(start, rows)
+		}
 	}
 }
 

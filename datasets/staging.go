@@ -9,15 +9,15 @@ import (
 	"github.com/knowtrace/knowtrace/datasets/parallel"
 )
 
-// column grows in chunks, so that growing never copies it or holds it twice.
-type column[T any] struct {
+// chunked is a column that grows in chunks, so that growing never copies it or holds it twice.
+type chunked[T any] struct {
 	chunks [][]T
 	length int
 }
 
 const chunkSize = 1 << 16
 
-func (c *column[T]) add(value T) {
+func (c *chunked[T]) add(value T) {
 	if c.length%chunkSize == 0 {
 		c.chunks = append(c.chunks, make([]T, 0, min(c.length, chunkSize)))
 	}
@@ -27,36 +27,63 @@ func (c *column[T]) add(value T) {
 }
 
 // fill lengthens the column with a value.
-func (c *column[T]) fill(length int, value T) {
+func (c *chunked[T]) fill(length int, value T) {
 	for c.length < length {
 		c.add(value)
 	}
 }
 
-func (c *column[T]) at(row int) *T { return &c.chunks[row/chunkSize][row%chunkSize] }
-
-// reverse turns some rows round, unless the column has no value for any of them.
-func (c *column[T]) reverse(rows span, missing T) {
-	if c.length <= rows.first {
+// set gives a row its value. Rows before it that have none yet get missing.
+func (c *chunked[T]) set(row int, value, missing T) {
+	if row < c.length {
+		*c.at(row) = value
 		return
 	}
-	c.fill(rows.end, missing)
-	for a, b := rows.first, rows.end-1; a < b; a, b = a+1, b-1 {
-		*c.at(a), *c.at(b) = *c.at(b), *c.at(a)
-	}
+	c.fill(row, missing)
+	c.add(value)
 }
 
-// staging holds rows in the order in which they came. The columns time, order and
-// event are empty until a row has such a value, and may end before the others do.
+func (c *chunked[T]) at(row int) *T { return &c.chunks[row/chunkSize][row%chunkSize] }
+
+// staging holds rows in the order in which they came. The columns from
+// time on are empty until a row has such a value, and may end before the others do.
 type staging struct {
 	students, items, skills IDs
 	sets                    SkillSets
 	unnamed                 []unnamed
 
-	student, item, set column[int32]
-	correct            column[bool]
-	time, order        column[float64]
-	event              column[uint64] // a hash of the id, or 0 for none
+	student, item, set chunked[int32]
+	correct            chunked[bool]
+	time, order        chunked[float64]
+	event, bundle      chunked[uint64] // a hash of the id, or 0 for none
+	side               []*stagedSide
+	kept               []*stagedKept
+}
+
+// columns pairs each column but the students with its place in a draft.
+func (s *staging) columns(d *draft) []stagedColumn {
+	columns := []stagedColumn{
+		stage(&s.correct, &d.Correct, false), stage(&s.item, &d.Item, None), stage(&s.set, &d.Set, NoSkills),
+		stage(&s.time, &d.Time, math.NaN()), stage(&s.order, &d.order, math.NaN()),
+		stage(&s.event, &d.event, 0), stage(&s.bundle, &d.bundle, 0),
+	}
+	d.Side, d.Kept = slices.Grow(d.Side, len(s.side)), slices.Grow(d.Kept, len(s.kept))
+	for i, c := range s.side {
+		d.Side = append(d.Side, c.SideColumn)
+		columns = append(columns, stage(&c.codes, &d.Side[i].Codes, None))
+	}
+	for i, c := range s.kept {
+		d.Kept = append(d.Kept, KeptColumn{Name: c.name})
+		columns = append(columns, stage(&c.text, &d.Kept[i].Text, ""))
+	}
+	return columns
+}
+
+// reverse turns some rows round.
+func (s *staging) reverse(rows span) {
+	for _, c := range append(s.columns(&draft{Log: &Log{}}), stage(&s.student, nil, 0)) {
+		c.reverse(rows)
+	}
 }
 
 func (s *staging) len() int { return s.correct.length }
@@ -71,13 +98,24 @@ func (s *staging) add(student, item, set int32, correct bool) {
 // draft is a Log that is yet to be sorted and merged, with the columns that only those steps need.
 type draft struct {
 	*Log
-	order []float64
-	event []uint64
+	order         []float64
+	event, bundle []uint64
+}
+
+func (d *draft) columns() []column {
+	return append(d.Log.columns(), columnOf(&d.order), columnOf(&d.event), columnOf(&d.bundle))
+}
+
+// settleBundles makes a bundle of each run of answers with one id.
+func (d *draft) settleBundles() {
+	if d.bundle != nil {
+		d.markBundles(func(a int) bool { return d.bundle[a] != 0 && d.bundle[a] == d.bundle[a-1] })
+	}
 }
 
 // group brings each student's rows together. It uses the staging up a column at a
 // time, so that at the peak only one column exists twice.
-func (s *staging) group() draft {
+func (s *staging) group() *draft {
 	// Each count is put two places on, so that handing out the places leaves the starts behind.
 	starts, places := make([]int, s.students.Len()+2), s.student.chunks
 	for _, chunk := range places {
@@ -96,11 +134,16 @@ func (s *staging) group() draft {
 	}
 	starts = slices.Clip(starts[:len(starts)-1])
 	items, skills, sets, rows := s.items, s.skills, s.sets, s.len()
-	d := draft{Log: &Log{Students: s.students.Names(), Starts: starts, Items: &items, Skills: &skills, Sets: &sets}}
-	s.students, s.student = IDs{}, column[int32]{}
-	d.Correct, d.Item, d.Set = scatter(&s.correct, places, rows, false), scatter(&s.item, places, rows, None), scatter(&s.set, places, rows, NoSkills)
-	d.Time, d.order = scatter(&s.time, places, rows, math.NaN()), scatter(&s.order, places, rows, math.NaN())
-	d.event = scatter(&s.event, places, rows, 0)
+	d := &draft{Log: &Log{Students: s.students.Names(), Starts: starts, Items: &items, Skills: &skills, Sets: &sets}}
+	s.students, s.student = IDs{}, chunked[int32]{}
+	for _, c := range s.columns(d) {
+		c.scatter(places, rows)
+	}
+	for i, c := range s.side {
+		if !c.isCategory {
+			d.Side[i].settle()
+		}
+	}
 	if s.unnamed != nil {
 		releaseMemory(rows)
 	}
@@ -118,12 +161,39 @@ func releaseMemory(rows int) {
 	}
 }
 
-// scatter empties a column into a slice, each value at its place. An empty column gives nil.
-func scatter[T any](c *column[T], places [][]int32, rows int, missing T) []T {
-	if c.length == 0 {
-		return nil
+// stagedColumn is a staged of any type.
+type stagedColumn interface {
+	// reverse turns some rows round, unless the column has no value for any of them.
+	reverse(rows span)
+	// scatter empties the column into the draft, each value at its place. An empty column gives nil.
+	scatter(places [][]int32, rows int)
+}
+
+type staged[T any] struct {
+	*chunked[T]
+	to      *[]T
+	missing T
+}
+
+func stage[T any](from *chunked[T], to *[]T, missing T) stagedColumn {
+	return staged[T]{from, to, missing}
+}
+
+func (c staged[T]) reverse(rows span) {
+	if c.length <= rows.first {
+		return
 	}
-	c.fill(rows, missing)
+	c.fill(rows.end, c.missing)
+	for a, b := rows.first, rows.end-1; a < b; a, b = a+1, b-1 {
+		*c.at(a), *c.at(b) = *c.at(b), *c.at(a)
+	}
+}
+
+func (c staged[T]) scatter(places [][]int32, rows int) {
+	if c.length == 0 {
+		return
+	}
+	c.fill(rows, c.missing)
 	releaseMemory(rows)
 	scattered := make([]T, rows)
 	inParallel(len(places), func(first, end int) {
@@ -133,8 +203,7 @@ func scatter[T any](c *column[T], places [][]int32, rows int, missing T) []T {
 			}
 		}
 	})
-	*c = column[T]{}
-	return scattered
+	*c.chunked, *c.to = chunked[T]{}, scattered
 }
 
 // inParallel gives each core a share of the numbers below n.

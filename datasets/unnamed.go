@@ -14,7 +14,7 @@ import (
 type unnamed struct {
 	label     string
 	first     int // the number of the first
-	positions column[int32]
+	positions chunked[int32]
 }
 
 // studentAt numbers a student without an id.

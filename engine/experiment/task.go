@@ -30,7 +30,7 @@ type batchEntry struct {
 }
 
 func (f folder) programPath(j job) string   { return f.path(slurmDir, j.Program, "knowtrace") }
-func (f folder) logPath(hash string) string { return f.path(slurmDir, hash+".gob") }
+func (f folder) logPath(hash string) string { return f.path(slurmDir, hash+".log.gob") }
 
 // stage copies the program and the data into the folder, unless they are there and sound.
 func (f folder) stage(jobs []job) error {
@@ -45,10 +45,10 @@ func (f folder) stage(jobs []job) error {
 				continue
 			}
 			staged[hash] = true
-			if _, err := readGob[flatLog](f.logPath(hash)); err == nil {
+			if _, err := readGob[*datasets.Log](f.logPath(hash)); err == nil {
 				continue
 			}
-			if err := writeGob(f.logPath(hash), flatten(log)); err != nil {
+			if err := writeGob(f.logPath(hash), log.WithoutKept()); err != nil {
 				return err
 			}
 		}
@@ -116,48 +116,12 @@ func (f folder) loadLog(hash string) (*datasets.Log, error) {
 	if hash == "" {
 		return nil, nil
 	}
-	flat, err := readGob[flatLog](f.logPath(hash))
+	log, err := readGob[*datasets.Log](f.logPath(hash))
 	if err != nil {
 		return nil, err
 	}
-	log := flat.restore()
 	if log.Hash() != hash {
 		return nil, fmt.Errorf("%s is damaged: delete it and run again", f.logPath(hash))
 	}
 	return log, nil
-}
-
-// flatLog is a Log in fields that gob can write.
-type flatLog struct {
-	Students, Items, Skills []string
-	Sets                    [][]int32
-	Starts                  []int
-	Item, Set               []int32
-	Correct                 []bool
-	Time                    []float64
-}
-
-func flatten(log *datasets.Log) flatLog {
-	flat := flatLog{log.Students, log.Items.Names(), log.Skills.Names(), nil, log.Starts, log.Item, log.Set, log.Correct, log.Time}
-	for set := range int32(log.Sets.Len()) {
-		flat.Sets = append(flat.Sets, log.Sets.Skills(set))
-	}
-	return flat
-}
-
-func (flat flatLog) restore() *datasets.Log {
-	log := &datasets.Log{
-		Students: flat.Students, Starts: flat.Starts, Items: &datasets.IDs{}, Skills: &datasets.IDs{}, Sets: &datasets.SkillSets{},
-		Item: flat.Item, Set: flat.Set, Correct: flat.Correct, Time: flat.Time,
-	}
-	for _, name := range flat.Items {
-		log.Items.Add(name)
-	}
-	for _, name := range flat.Skills {
-		log.Skills.Add(name)
-	}
-	for _, skills := range flat.Sets {
-		log.Sets.Add(skills)
-	}
-	return log
 }
