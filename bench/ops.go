@@ -136,6 +136,18 @@ func (s *stopwatch) SoftmaxGradient(out, y, gradient device.Matrix) device.Kerne
 	return s.time("Softmax gradient", s.Device.SoftmaxGradient(out, y, gradient))
 }
 
+func (s *stopwatch) LayerNorm(out, in device.Matrix) device.Kernel {
+	return s.time("LayerNorm", s.Device.LayerNorm(out, in))
+}
+
+func (s *stopwatch) LayerNormGradient(out, in, gradient device.Matrix) device.Kernel {
+	return s.time("LayerNorm gradient", s.Device.LayerNormGradient(out, in, gradient))
+}
+
+func (s *stopwatch) CopyColumns(args device.CopyColumns) device.Kernel {
+	return s.time("CopyColumns", s.Device.CopyColumns(args))
+}
+
 func (s *stopwatch) Widen(args device.Widen) device.Kernel {
 	return s.time("Widen", s.Device.Widen(args))
 }

@@ -14,6 +14,8 @@ import (
 type sketch struct {
 	Layers
 	skill, response, square, gates, output *ops.Parameter
+	gru                                    ops.Linear
+	norm                                   ops.LayerNorm
 	forward                                func(sketched) Outputs
 }
 
@@ -26,6 +28,7 @@ func newSketch(forward func(sketched) Outputs) *sketch {
 	n := &sketch{Layers: NewLayers(Sizes{Skills: 1}), forward: forward}
 	n.skill, n.response = n.SkillTable("skill", 2), n.ResponseTable("response", 2)
 	n.square, n.gates, n.output = n.New("square", 2, 2, 1), n.New("gates", 2, 8, 1), n.New("output", 2, 1, 1)
+	n.gru, n.norm = n.Linear("gru", 2, 6), n.LayerNorm("norm", 2)
 	return n
 }
 
@@ -65,6 +68,13 @@ func TestAnOutcomeCannotReachItsOwnLogit(t *testing.T) {
 		{"by Outcomes → logit.", sketched.outcome},
 		{"Responses → Lookup(response) → RNN(square) → MatMul(output)", func(s sketched) *ops.Tensor { return ops.RNN(s.answered(), s.square, s.Windows) }},
 		{"Outcomes → LSTM(gates)", func(s sketched) *ops.Tensor { return ops.LSTM(ops.MatMul(s.outcome(), s.gates), s.gates, s.Windows) }},
+		{"Outcomes → Concat → GRU(gru.weights)", func(s sketched) *ops.Tensor {
+			q := s.asked()
+			return ops.GRU(ops.Concat(q, s.outcome(), q), s.gru, s.Windows)
+		}},
+		{"Outcomes → Columns", func(s sketched) *ops.Tensor { return s.outcome().Columns(0, 2) }},
+		{"by Outcomes → logit.", func(s sketched) *ops.Tensor { return s.norm.Apply(s.outcome()) }},
+		{"Tanh → LayerNorm", func(s sketched) *ops.Tensor { return s.norm.Apply(ops.Tanh(s.outcome())) }},
 		{"Outcomes → Multiply", func(s sketched) *ops.Tensor { return ops.Multiply(s.asked(), s.outcome()) }},
 		{"Outcomes → Softmax", func(s sketched) *ops.Tensor { return ops.Softmax(s.outcome().Scale(2)) }},
 		{"Outcomes → Tanh", func(s sketched) *ops.Tensor { return ops.Dropout(ops.Tanh(s.outcome()), 0.5) }},

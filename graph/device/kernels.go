@@ -16,6 +16,11 @@ type Kernels interface {
 	Softmax(out, in Matrix) Kernel
 	// SoftmaxGradient binds out = y * (gradient - sum(y * gradient)) for each row.
 	SoftmaxGradient(out, y, gradient Matrix) Kernel
+	// LayerNorm binds out = (in - mean(in)) / sqrt(variance(in) + LayerNormEpsilon) for each row.
+	LayerNorm(out, in Matrix) Kernel
+	// LayerNormGradient binds out = the gradient of in, given that of LayerNorm's output.
+	LayerNormGradient(out, in, gradient Matrix) Kernel
+	CopyColumns(CopyColumns) Kernel
 	Widen(Widen) Kernel
 	Dropout(Dropout) Kernel
 	LossGradient(LossGradient) Kernel
@@ -51,17 +56,19 @@ type MatMul struct {
 // Activation is a function applied to each element.
 type Activation int
 
-// The activations. Exp clamps its argument to ±ExpLimit.
+// The activations.
 const (
 	Identity Activation = iota
 	Sigmoid
 	Tanh
 	ReLU
-	Exp
 )
 
-// ExpLimit keeps exp finite and normal in float32.
+// ExpLimit bounds the argument of exp, to keep it finite and normal in float32.
 const ExpLimit = 80
+
+// LayerNormEpsilon is added to the variance, which divides by the number of columns. Both are as in PyTorch.
+const LayerNormEpsilon = 1e-5
 
 // Term is Scale times its rows.
 type Term struct {
@@ -88,6 +95,22 @@ type Combine struct {
 type SumRows struct {
 	Out, In               Matrix
 	Starts, Index, Shares Ints
+}
+
+// Span is Cols columns of an operand, which start at its column From and go to column To of an output.
+type Span struct {
+	Rows
+	From, To, Cols int
+}
+
+// MaxSpans is the most spans that one CopyColumns takes.
+const MaxSpans = 4
+
+// CopyColumns fills Out from spans that do not overlap in it, and with zeros elsewhere.
+// That is a concatenation, a slice of columns, or the gradient of either.
+type CopyColumns struct {
+	Out   Matrix
+	Spans []Span
 }
 
 // Widen turns some columns of a table of fixed-point numbers into floats:

@@ -56,25 +56,30 @@ const (
 	// LSTMCell splits z into i, f, g and o, each as wide as h:
 	// c = sigmoid(f) c + sigmoid(i) tanh(g), then h = sigmoid(o) tanh(c).
 	LSTMCell
+	// GRUCell is PyTorch's form. It splits x = In[t] and y = h Weights + Bias into r, u and n, each as wide as h:
+	// r = sigmoid(xr + yr), u = sigmoid(xu + yu), n = tanh(xn + r yn), then h = (1 - u) n + u h.
+	GRUCell
 )
 
 // Gates returns how many times wider z is than h.
-func (c Cell) Gates() int { return [...]int{TanhCell: 1, LSTMCell: 4}[c] }
+func (c Cell) Gates() int { return [...]int{TanhCell: 1, LSTMCell: 4, GRUCell: 3}[c] }
 
 // States returns how many vectors as wide as h the cell carries: h, then c.
-func (c Cell) States() int { return [...]int{TanhCell: 1, LSTMCell: 2}[c] }
+func (c Cell) States() int { return [...]int{TanhCell: 1, LSTMCell: 2, GRUCell: 1}[c] }
 
-// Recurrent is Out[t] = h(t), from z = In[t] + h(t-1) Weights. The initial state is zero.
+// Recurrent is Out[t] = h(t), from z = In[t] + h(t-1) Weights or as GRUCell says. The initial state is zero.
 type Recurrent struct {
 	Windows
 	Cell    Cell
 	Out     Matrix
 	In      Rows
 	Weights Matrix // [hidden, gates * hidden]
+	Bias    Matrix // [1, gates * hidden], for GRUCell only
 	State   Matrix // [state slots * Cell.States(), hidden]
 }
 
 // RecurrentGradients holds the gradient of Recurrent.Out and receives the others. In has a row per answer.
 type RecurrentGradients struct {
 	Out, In, Weights Matrix
+	Bias             Matrix // for GRUCell only
 }

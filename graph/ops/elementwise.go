@@ -80,7 +80,7 @@ func Dropout(x *Tensor, rate float32) *Tensor {
 
 // Multiply is the product element by element.
 func Multiply(x, y *Tensor) *Tensor {
-	return multiply(x.operand(), y.operand(), commonRows("Multiply", x, y)).tensor()
+	return multiply(x.operand(), y.operand(), commonShape("Multiply", x, y)).tensor()
 }
 
 func multiply(a, b term, rows *Count) *op {

@@ -46,6 +46,13 @@ func (o *op) output() device.Matrix {
 	return o.matrix
 }
 
+func (o *op) outputIfAny() device.Matrix {
+	if o == nil {
+		return device.Matrix{}
+	}
+	return o.output()
+}
+
 var matrixType = gorgonia.TensorType{Dims: 2, Of: tensor.Float32}
 
 func (o *op) Shape() tensor.Shape        { return tensor.Shape{o.rows.extent.Max, o.cols} }

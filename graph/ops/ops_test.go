@@ -84,9 +84,13 @@ func TestCompileReportsTheFirstMistake(t *testing.T) {
 	var ps Parameters
 	a, b := ps.New("a", 2, 3, 1), ps.New("b", 4, 5, 1)
 	for want, build := range map[string]func(*Graph) *Tensor{
-		"3 columns meet the 4 rows of b": func(g *Graph) *Tensor { return Tanh(Add(MatMul(g.Use(a), b), g.Use(a))) },
-		"widths 3 and 5 differ":          func(g *Graph) *Tensor { return Add(g.Use(a), g.Use(b)) },
-		"points into another table":      func(g *Graph) *Tensor { return g.Use(a).At(g.OneHot(g.Count(4), 7)) },
+		"3 columns meet the 4 rows of b":           func(g *Graph) *Tensor { return Tanh(Add(MatMul(g.Use(a), b), g.Use(a))) },
+		"widths 3 and 5 differ":                    func(g *Graph) *Tensor { return Add(g.Use(a), g.Use(b)) },
+		"points into another table":                func(g *Graph) *Tensor { return g.Use(a).At(g.OneHot(g.Count(4), 7)) },
+		"no 2 columns from column 2 on":            func(g *Graph) *Tensor { return g.Use(a).Columns(2, 2) },
+		"Concat: the operands have different rows": func(g *Graph) *Tensor { return Concat(g.Use(a), g.Use(b)) },
+		"LayerNorm: 3 columns do not fit b":        func(g *Graph) *Tensor { return LayerNorm{b, b}.Apply(g.Use(a)) },
+		"GRU: a needs a bias":                      func(g *Graph) *Tensor { return GRU(g.Use(a), Linear{Weights: a}, g.Windows(1, 2, 2)) },
 		"a is already in use": func(g *Graph) *Tensor {
 			bags := g.Bags(g.Count(2), 2, 2)
 			return Add(Lookup(a, bags), Lookup(a, bags))

@@ -10,11 +10,11 @@ import (
 
 // Parameter describes a matrix of weights. Its values are in Values on the host and in Weights on a device.
 type Parameter struct {
-	Name       string
-	Rows, Cols int
-	InitStd    float64 // the standard deviation of the normal distribution that initial values are drawn from
-	Decay      float32 // multiplies the optimiser's weight decay
-	place      int
+	Name              string
+	Rows, Cols        int
+	InitMean, InitStd float64 // of the normal distribution that initial values are drawn from
+	Decay             float32 // multiplies the optimiser's weight decay
+	place             int
 }
 
 // Parameters lists a network's parameters. The zero value is empty.
@@ -87,7 +87,9 @@ func (ps *Parameters) Draw(seed uint64) Values {
 		random := rand.New(rand.NewPCG(seed, name.Sum64()))
 		values[i] = make([]float32, p.Rows*p.Cols)
 		for j := range values[i] {
-			values[i][j] = float32(p.InitStd * random.NormFloat64())
+			if values[i][j] = float32(p.InitStd * random.NormFloat64()); p.InitMean != 0 { // adding 0 would change the bits of -0
+				values[i][j] += float32(p.InitMean)
+			}
 		}
 	}
 	return values

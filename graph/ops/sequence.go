@@ -65,37 +65,65 @@ func (o *op) also(rows *Count, cols int) *op {
 
 // RNN is h(t) = tanh(x(t) + h(t-1) weights). Like every recurrent layer, it does not delay: h(t) holds x(t).
 func RNN(x *Tensor, weights *Parameter, windows *Windows) *Tensor {
-	return recurrent("RNN", device.TanhCell, x, weights, windows)
+	return recurrent("RNN", device.TanhCell, x, weights, nil, windows)
 }
 
 // LSTM returns h(t), where x(t) + h(t-1) weights holds the four gates; see device.LSTMCell.
 func LSTM(x *Tensor, weights *Parameter, windows *Windows) *Tensor {
-	return recurrent("LSTM", device.LSTMCell, x, weights, windows)
+	return recurrent("LSTM", device.LSTMCell, x, weights, nil, windows)
 }
 
-func recurrent(name string, cell device.Cell, x *Tensor, weights *Parameter, windows *Windows) *Tensor {
+// GRU returns h(t) of a gated recurrent unit, in PyTorch's form. x(t) and y = recurrence.Apply(h(t-1))
+// are each three times as wide as h, and hold the parts for r, u and n in that order:
+//
+//	r = sigmoid(xr + yr)
+//	u = sigmoid(xu + yu)
+//	n = tanh(xn + r yn)
+//	h(t) = (1 - u) n + u h(t-1)
+//
+// It has three quarters of an LSTM's weights and half of its state.
+func GRU(x *Tensor, recurrence Linear, windows *Windows) *Tensor {
+	bias := recurrence.Bias
+	x.graph.require(bias != nil && bias.Rows == 1 && bias.Cols == recurrence.Weights.Cols, "GRU: %s needs a bias of one row, as wide as itself", recurrence.Weights.Name)
+	return recurrent("GRU", device.GRUCell, x, recurrence.Weights, bias, windows)
+}
+
+// recurrent takes a bias only for a cell that has one.
+func recurrent(name string, cell device.Cell, x *Tensor, weights, bias *Parameter, windows *Windows) *Tensor {
 	g, in, hidden := x.graph, x.perRow(), weights.Rows
-	g.require(x.cols == weights.Cols && x.cols == cell.Gates()*hidden, "%s: %d columns do not fit %s", name, x.cols, weights.Name)
+	g.require(x.cols == weights.Cols && x.cols == cell.Gates()*hidden,
+		"%s: %s is %d by %d and the input has %d columns, but both need %d", name, weights.Name, hidden, weights.Cols, x.cols, cell.Gates()*hidden)
 	w, state := g.Use(weights).dense(), g.nextState(cell.States(), hidden, nil)
+	inputs := []*op{in.table, w}
+	var b *op
+	if bias != nil {
+		b = g.Use(bias).dense()
+		inputs = append(inputs, b)
+	}
 	var backward func(device.RecurrentGradients) device.Kernel
 	return windows.add(&op{
-		name: name + "(" + weights.Name + ")", rows: x.rows, cols: hidden, inputs: []*op{in.table, w}, reads: []term{in},
+		name: name + "(" + weights.Name + ")", rows: x.rows, cols: hidden, inputs: inputs, reads: []term{in},
 		bind: func(out device.Matrix) (forward device.Kernel) {
 			forward, backward = g.Device.Recurrent(device.Recurrent{
-				Windows: windows.Windows, Cell: cell, Out: out, In: in.rows(), Weights: w.output(), State: state,
+				Windows: windows.Windows, Cell: cell, Out: out, In: in.rows(), Weights: w.output(), Bias: b.outputIfAny(), State: state,
 			})
 			return forward
 		},
 		diff: func(y, dy *op) []*Tensor {
-			var dw *op
+			var dw, db *op
 			dx := g.add(&op{
-				name: "recurrent gradient", rows: y.rows, cols: x.cols, inputs: []*op{y, dy, in.table, w},
+				name: "recurrent gradient", rows: y.rows, cols: x.cols, inputs: append([]*op{y, dy}, inputs...),
 				bind: func(out device.Matrix) device.Kernel {
-					return backward(device.RecurrentGradients{Out: dy.output(), In: out, Weights: dw.output()})
+					return backward(device.RecurrentGradients{Out: dy.output(), In: out, Weights: dw.output(), Bias: db.outputIfAny()})
 				},
 			})
 			dw = dx.also(w.rows, w.cols)
-			return []*Tensor{in.back(dx), dw.tensor()}
+			gradients := []*Tensor{in.back(dx), dw.tensor()}
+			if b != nil {
+				db = dx.also(b.rows, b.cols)
+				gradients = append(gradients, db.tensor())
+			}
+			return gradients
 		},
 	})
 }

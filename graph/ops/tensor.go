@@ -49,7 +49,7 @@ func (t *Tensor) Scale(by float32) *Tensor {
 
 // Add sums tensors of one shape. A tensor of one fixed row, such as a bias, is added to every row.
 func Add(tensors ...*Tensor) *Tensor {
-	sum := &Tensor{graph: tensors[0].graph, cols: tensors[0].cols, rows: commonRows("Add", tensors...)}
+	sum := &Tensor{graph: tensors[0].graph, cols: tensors[0].cols, rows: commonShape("Add", tensors...)}
 	for _, t := range tensors {
 		for _, term := range t.terms {
 			if len(sum.terms) == device.MaxTerms {
@@ -61,14 +61,21 @@ func Add(tensors ...*Tensor) *Tensor {
 	return sum
 }
 
+// commonShape is commonRows for tensors that must be of one width too.
+func commonShape(name string, tensors ...*Tensor) *Count {
+	for _, t := range tensors {
+		t.graph.require(t.cols == tensors[0].cols, "%s: widths %d and %d differ", name, tensors[0].cols, t.cols)
+	}
+	return commonRows(name, tensors...)
+}
+
 func commonRows(name string, tensors ...*Tensor) *Count {
-	rows, first := tensors[0].rows, tensors[0]
+	rows := tensors[0].rows
 	for _, t := range tensors {
 		if rows.single() {
 			rows = t.rows
 		}
-		first.graph.require(t.cols == first.cols, "%s: widths %d and %d differ", name, first.cols, t.cols)
-		first.graph.require(t.rows.single() || t.rows.same(rows), "%s: the operands have different rows", name)
+		t.graph.require(t.rows.single() || t.rows.same(rows), "%s: the operands have different rows", name)
 	}
 	return rows
 }

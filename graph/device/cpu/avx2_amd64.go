@@ -32,23 +32,27 @@ func avx2() *InstructionSet {
 				tile4x3AVX2,
 			},
 		},
-		transpose:       transposeAVX2,
-		setRows:         setRowsAVX2,
-		addRows:         addRowsAVX2,
-		multiply:        multiplyAVX2,
-		sumSquares:      sumSquaresAVX2,
-		dropout:         dropoutAVX2,
-		adam:            adamAVX2,
-		flushDenormals:  flushDenormalsAVX2,
-		sigmoid:         sigmoidAVX2,
-		tanh:            tanhAVX2,
-		relu:            reluAVX2,
-		exp:             expAVX2,
-		sigmoidGradient: sigmoidGradientAVX2,
-		tanhGradient:    tanhGradientAVX2,
-		reluGradient:    reluGradientAVX2,
-		lstm:            lstmAVX2,
-		lstmGradient:    lstmGradientAVX2,
+		transpose:         transposeAVX2,
+		setRows:           setRowsAVX2,
+		addRows:           addRowsAVX2,
+		multiply:          multiplyAVX2,
+		sumSquares:        sumSquaresAVX2,
+		normalize:         normalizeAVX2,
+		normalizeGradient: normalizeGradientAVX2,
+		dropout:           dropoutAVX2,
+		adam:              adamAVX2,
+		flushDenormals:    flushDenormalsAVX2,
+		sigmoid:           sigmoidAVX2,
+		tanh:              tanhAVX2,
+		relu:              reluAVX2,
+		exp:               expAVX2,
+		sigmoidGradient:   sigmoidGradientAVX2,
+		tanhGradient:      tanhGradientAVX2,
+		reluGradient:      reluGradientAVX2,
+		lstm:              lstmAVX2,
+		lstmGradient:      lstmGradientAVX2,
+		gru:               gruAVX2,
+		gruGradient:       gruGradientAVX2,
 		scan: [scanVectors]scanLoop{
 			scan1AVX2,
 			scan2AVX2,
@@ -135,6 +139,12 @@ func multiplyAVX2(out, a, b []float32)
 func sumSquaresAVX2(x []float32) float32
 
 //go:noescape
+func normalizeAVX2(out, in, ones []float32, share float32) float32
+
+//go:noescape
+func normalizeGradientAVX2(y, gradient, ones []float32, share, scale float32)
+
+//go:noescape
 func dropoutAVX2(out, in []float32, counter, threshold uint32, scale float32)
 
 //go:noescape
@@ -169,6 +179,12 @@ func lstmAVX2(h, cell, saved, z []float32, hidden int)
 
 //go:noescape
 func lstmGradientAVX2(dh, dCell, dz, saved []float32, hidden int)
+
+//go:noescape
+func gruAVX2(h, saved, x, y []float32, hidden int)
+
+//go:noescape
+func gruGradientAVX2(dh, dx, dy, saved []float32, hidden int)
 
 //go:noescape
 func scan1AVX2(out, memory []float32, in *scanInputs, column, first, steps int)

@@ -1736,6 +1736,137 @@ along1:
 	VZEROUPPER
 	RET
 
+// func normalizeAVX2(out []float32, in []float32, ones []float32, share float32) float32
+// Requires: AVX, AVX2, FMA3
+TEXT ·normalizeAVX2(SB), NOSPLIT, $0-84
+	VBROADCASTSS share+72(FP), Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	MOVQ         out_base+0(FP), AX
+	MOVQ         in_base+24(FP), AX
+	MOVQ         out_len+8(FP), CX
+	SHLQ         $0x02, CX
+	XORQ         DX, DX
+
+along1:
+	VADDPS     (AX)(DX*1), Y1, Y1
+	ADDQ       $0x20, DX
+	CMPQ       DX, CX
+	JLT        along1
+	VPERM2F128 $0x01, Y1, Y1, Y3
+	VADDPS     Y3, Y1, Y1
+	VPERMILPS  $0x4e, Y1, Y3
+	VADDPS     Y3, Y1, Y1
+	VPERMILPS  $0xb1, Y1, Y3
+	VADDPS     Y3, Y1, Y1
+	VMULPS     Y0, Y1, Y1
+	MOVQ       out_base+0(FP), AX
+	MOVQ       in_base+24(FP), CX
+	MOVQ       ones_base+48(FP), DX
+	MOVQ       out_len+8(FP), BX
+	SHLQ       $0x02, BX
+	XORQ       SI, SI
+
+along2:
+	VMOVUPS      (CX)(SI*1), Y3
+	VFNMADD231PS (DX)(SI*1), Y1, Y3
+	VFMADD231PS  Y3, Y3, Y2
+	VMOVUPS      Y3, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	CMPQ         SI, BX
+	JLT          along2
+	VPERM2F128   $0x01, Y2, Y2, Y1
+	VADDPS       Y1, Y2, Y2
+	VPERMILPS    $0x4e, Y2, Y1
+	VADDPS       Y1, Y2, Y2
+	VPERMILPS    $0xb1, Y2, Y1
+	VADDPS       Y1, Y2, Y2
+	VMULPS       Y0, Y2, Y0
+	VADDPS       x3727c5ac<>+0(SB), Y0, Y0
+	VSQRTSS      X0, X0, X0
+	VMOVSS       x3f800000<>+0(SB), X1
+	VDIVSS       X0, X1, X0
+	VMOVSS       X0, ret+80(FP)
+	VBROADCASTSS X0, Y0
+	MOVQ         out_base+0(FP), AX
+	MOVQ         out_len+8(FP), CX
+	SHLQ         $0x02, CX
+	XORQ         DX, DX
+
+along3:
+	VMULPS  (AX)(DX*1), Y0, Y1
+	VMOVUPS Y1, (AX)(DX*1)
+	ADDQ    $0x20, DX
+	CMPQ    DX, CX
+	JLT     along3
+	VZEROUPPER
+	RET
+
+DATA x3727c5ac<>+0(SB)/8, $0x3727c5ac3727c5ac
+DATA x3727c5ac<>+8(SB)/8, $0x3727c5ac3727c5ac
+DATA x3727c5ac<>+16(SB)/8, $0x3727c5ac3727c5ac
+DATA x3727c5ac<>+24(SB)/8, $0x3727c5ac3727c5ac
+GLOBL x3727c5ac<>(SB), RODATA|NOPTR, $32
+
+DATA x3f800000<>+0(SB)/8, $0x3f8000003f800000
+DATA x3f800000<>+8(SB)/8, $0x3f8000003f800000
+DATA x3f800000<>+16(SB)/8, $0x3f8000003f800000
+DATA x3f800000<>+24(SB)/8, $0x3f8000003f800000
+GLOBL x3f800000<>(SB), RODATA|NOPTR, $32
+
+// func normalizeGradientAVX2(y []float32, gradient []float32, ones []float32, share float32, scale float32)
+// Requires: AVX, FMA3
+TEXT ·normalizeGradientAVX2(SB), NOSPLIT, $0-80
+	VBROADCASTSS share+72(FP), Y0
+	VBROADCASTSS scale+76(FP), Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         y_base+0(FP), AX
+	MOVQ         gradient_base+24(FP), CX
+	MOVQ         y_len+8(FP), DX
+	SHLQ         $0x02, DX
+	XORQ         BX, BX
+
+along1:
+	VMOVUPS     (CX)(BX*1), Y4
+	VADDPS      Y4, Y2, Y2
+	VFMADD231PS (AX)(BX*1), Y4, Y3
+	ADDQ        $0x20, BX
+	CMPQ        BX, DX
+	JLT         along1
+	VPERM2F128  $0x01, Y2, Y2, Y4
+	VADDPS      Y4, Y2, Y2
+	VPERMILPS   $0x4e, Y2, Y4
+	VADDPS      Y4, Y2, Y2
+	VPERMILPS   $0xb1, Y2, Y4
+	VADDPS      Y4, Y2, Y2
+	VMULPS      Y0, Y2, Y2
+	VPERM2F128  $0x01, Y3, Y3, Y4
+	VADDPS      Y4, Y3, Y3
+	VPERMILPS   $0x4e, Y3, Y4
+	VADDPS      Y4, Y3, Y3
+	VPERMILPS   $0xb1, Y3, Y4
+	VADDPS      Y4, Y3, Y3
+	VMULPS      Y0, Y3, Y0
+	MOVQ        y_base+0(FP), AX
+	MOVQ        gradient_base+24(FP), CX
+	MOVQ        ones_base+48(FP), DX
+	MOVQ        y_len+8(FP), BX
+	SHLQ        $0x02, BX
+	XORQ        SI, SI
+
+along2:
+	VMOVUPS      (CX)(SI*1), Y3
+	VFNMADD231PS (DX)(SI*1), Y2, Y3
+	VFNMADD231PS (AX)(SI*1), Y0, Y3
+	VMULPS       Y1, Y3, Y3
+	VMOVUPS      Y3, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	CMPQ         SI, BX
+	JLT          along2
+	VZEROUPPER
+	RET
+
 // func dropoutAVX2(out []float32, in []float32, counter uint32, threshold uint32, scale float32)
 // Requires: AVX, AVX2
 TEXT ·dropoutAVX2(SB), NOSPLIT, $0-60
@@ -1957,12 +2088,6 @@ DATA x3f000000<>+8(SB)/8, $0x3f0000003f000000
 DATA x3f000000<>+16(SB)/8, $0x3f0000003f000000
 DATA x3f000000<>+24(SB)/8, $0x3f0000003f000000
 GLOBL x3f000000<>(SB), RODATA|NOPTR, $32
-
-DATA x3f800000<>+0(SB)/8, $0x3f8000003f800000
-DATA x3f800000<>+8(SB)/8, $0x3f8000003f800000
-DATA x3f800000<>+16(SB)/8, $0x3f8000003f800000
-DATA x3f800000<>+24(SB)/8, $0x3f8000003f800000
-GLOBL x3f800000<>(SB), RODATA|NOPTR, $32
 
 // func tanhAVX2(out []float32, in []float32)
 // Requires: AVX, AVX2, FMA3
@@ -2385,6 +2510,194 @@ back1:
 	VMOVUPS      Y0, (R13)(AX*1)
 	VMULPS       Y1, Y6, Y0
 	VMOVUPS      Y0, (R14)(AX*1)
+	JNZ          back1
+	VZEROUPPER
+	RET
+
+// func gruAVX2(h []float32, saved []float32, x []float32, y []float32, hidden int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·gruAVX2(SB), NOSPLIT, $0-104
+	MOVQ h_len+8(FP), AX
+	SHLQ $0x02, AX
+	MOVQ hidden+96(FP), CX
+	SHLQ $0x02, CX
+	MOVQ x_base+48(FP), DX
+	MOVQ y_base+72(FP), BX
+	MOVQ saved_base+24(FP), SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	MOVQ DI, R8
+	ADDQ AX, R8
+	MOVQ R8, R9
+	ADDQ AX, R9
+	MOVQ R9, R10
+	ADDQ AX, R10
+	XORQ R11, R11
+
+along1:
+	VMOVUPS      (DX)(R11*1), Y0
+	VADDPS       (BX)(R11*1), Y0, Y0
+	VXORPS       x80000000<>+0(SB), Y0, Y0
+	VMOVUPS      x42a00000<>+0(SB), Y1
+	VMOVUPS      xc2a00000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      x4b40007f<>+0(SB), Y1
+	VFMADD231PS  x3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       x4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS x3f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS xb95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      x3ab60b61<>+0(SB), Y2
+	VFMADD213PS  x3c088889<>+0(SB), Y0, Y2
+	VFMADD213PS  x3d2aaaab<>+0(SB), Y0, Y2
+	VFMADD213PS  x3e2aaaab<>+0(SB), Y0, Y2
+	VFMADD213PS  x3f000000<>+0(SB), Y0, Y2
+	VFMADD213PS  x3f800000<>+0(SB), Y0, Y2
+	VFMADD213PS  x3f800000<>+0(SB), Y0, Y2
+	VPSLLD       $0x17, Y1, Y0
+	VMULPS       Y0, Y2, Y0
+	VADDPS       x3f800000<>+0(SB), Y0, Y0
+	VMOVUPS      x3f800000<>+0(SB), Y1
+	VDIVPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (SI)(R11*1)
+	ADDQ         $0x20, R11
+	CMPQ         R11, AX
+	JLT          along1
+	ADDQ         CX, DX
+	ADDQ         CX, BX
+	XORQ         R11, R11
+
+along2:
+	VMOVUPS      (DX)(R11*1), Y0
+	VADDPS       (BX)(R11*1), Y0, Y0
+	VXORPS       x80000000<>+0(SB), Y0, Y0
+	VMOVUPS      x42a00000<>+0(SB), Y1
+	VMOVUPS      xc2a00000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      x4b40007f<>+0(SB), Y1
+	VFMADD231PS  x3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       x4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS x3f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS xb95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      x3ab60b61<>+0(SB), Y2
+	VFMADD213PS  x3c088889<>+0(SB), Y0, Y2
+	VFMADD213PS  x3d2aaaab<>+0(SB), Y0, Y2
+	VFMADD213PS  x3e2aaaab<>+0(SB), Y0, Y2
+	VFMADD213PS  x3f000000<>+0(SB), Y0, Y2
+	VFMADD213PS  x3f800000<>+0(SB), Y0, Y2
+	VFMADD213PS  x3f800000<>+0(SB), Y0, Y2
+	VPSLLD       $0x17, Y1, Y0
+	VMULPS       Y0, Y2, Y0
+	VADDPS       x3f800000<>+0(SB), Y0, Y0
+	VMOVUPS      x3f800000<>+0(SB), Y1
+	VDIVPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (DI)(R11*1)
+	ADDQ         $0x20, R11
+	CMPQ         R11, AX
+	JLT          along2
+	ADDQ         CX, DX
+	ADDQ         CX, BX
+	MOVQ         h_base+0(FP), CX
+	XORQ         R11, R11
+
+along3:
+	VMOVUPS      (CX)(R11*1), Y0
+	VMOVUPS      (DX)(R11*1), Y1
+	VMOVUPS      (BX)(R11*1), Y2
+	VFMADD231PS  (SI)(R11*1), Y2, Y1
+	VADDPS       Y1, Y1, Y1
+	VMOVUPS      x42a00000<>+0(SB), Y3
+	VMOVUPS      xc2a00000<>+0(SB), Y4
+	VMAXPS       Y1, Y4, Y1
+	VMINPS       Y1, Y3, Y1
+	VMOVUPS      x4b40007f<>+0(SB), Y3
+	VFMADD231PS  x3fb8aa3b<>+0(SB), Y1, Y3
+	VSUBPS       x4b40007f<>+0(SB), Y3, Y4
+	VFNMADD231PS x3f318000<>+0(SB), Y4, Y1
+	VFNMADD231PS xb95e8083<>+0(SB), Y4, Y1
+	VMOVUPS      x3ab60b61<>+0(SB), Y4
+	VFMADD213PS  x3c088889<>+0(SB), Y1, Y4
+	VFMADD213PS  x3d2aaaab<>+0(SB), Y1, Y4
+	VFMADD213PS  x3e2aaaab<>+0(SB), Y1, Y4
+	VFMADD213PS  x3f000000<>+0(SB), Y1, Y4
+	VFMADD213PS  x3f800000<>+0(SB), Y1, Y4
+	VFMADD213PS  x3f800000<>+0(SB), Y1, Y4
+	VPSLLD       $0x17, Y3, Y1
+	VMULPS       Y1, Y4, Y1
+	VADDPS       x3f800000<>+0(SB), Y1, Y1
+	VMOVUPS      xc0000000<>+0(SB), Y3
+	VDIVPS       Y1, Y3, Y1
+	VADDPS       x3f800000<>+0(SB), Y1, Y1
+	VMOVUPS      Y1, (R8)(R11*1)
+	VMOVUPS      Y2, (R9)(R11*1)
+	VMOVUPS      Y0, (R10)(R11*1)
+	VSUBPS       Y1, Y0, Y0
+	VFMADD231PS  (DI)(R11*1), Y0, Y1
+	VMOVUPS      Y1, (CX)(R11*1)
+	ADDQ         $0x20, R11
+	CMPQ         R11, AX
+	JLT          along3
+	VZEROUPPER
+	RET
+
+// func gruGradientAVX2(dh []float32, dx []float32, dy []float32, saved []float32, hidden int)
+// Requires: AVX, FMA3
+TEXT ·gruGradientAVX2(SB), NOSPLIT, $0-104
+	MOVQ dh_len+8(FP), AX
+	SHLQ $0x02, AX
+	MOVQ hidden+96(FP), CX
+	SHLQ $0x02, CX
+	MOVQ saved_base+72(FP), DX
+	MOVQ DX, BX
+	ADDQ AX, BX
+	MOVQ BX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	MOVQ DI, R8
+	ADDQ AX, R8
+	MOVQ dx_base+24(FP), R9
+	MOVQ R9, R10
+	ADDQ CX, R10
+	MOVQ R10, R11
+	ADDQ CX, R11
+	MOVQ dy_base+48(FP), R12
+	MOVQ R12, R13
+	ADDQ CX, R13
+	MOVQ R13, R14
+	ADDQ CX, R14
+	MOVQ dh_base+0(FP), CX
+
+back1:
+	SUBQ         $0x20, AX
+	VMOVUPS      (DX)(AX*1), Y0
+	VMOVUPS      (BX)(AX*1), Y1
+	VMOVUPS      (SI)(AX*1), Y2
+	VMOVUPS      (CX)(AX*1), Y3
+	VMULPS       Y1, Y3, Y4
+	VSUBPS       Y4, Y3, Y5
+	VMOVUPS      x3f800000<>+0(SB), Y6
+	VFNMADD231PS Y2, Y2, Y6
+	VMULPS       Y5, Y6, Y5
+	VMULPS       (DI)(AX*1), Y5, Y6
+	VMOVUPS      Y0, Y7
+	VFNMADD231PS Y0, Y0, Y7
+	VMULPS       Y6, Y7, Y6
+	VMOVUPS      (R8)(AX*1), Y7
+	VSUBPS       Y2, Y7, Y2
+	VMULPS       Y2, Y3, Y2
+	VMOVUPS      Y1, Y3
+	VFNMADD231PS Y1, Y1, Y3
+	VMULPS       Y2, Y3, Y1
+	VMOVUPS      Y6, (R9)(AX*1)
+	VMOVUPS      Y6, (R12)(AX*1)
+	VMOVUPS      Y1, (R10)(AX*1)
+	VMOVUPS      Y1, (R13)(AX*1)
+	VMOVUPS      Y5, (R11)(AX*1)
+	VMULPS       Y0, Y5, Y0
+	VMOVUPS      Y0, (R14)(AX*1)
+	VMOVUPS      Y4, (CX)(AX*1)
 	JNZ          back1
 	VZEROUPPER
 	RET

@@ -38,23 +38,27 @@ func avx512() *InstructionSet {
 				tile8x3AVX512,
 			},
 		},
-		transpose:       transposeAVX512,
-		setRows:         setRowsAVX512,
-		addRows:         addRowsAVX512,
-		multiply:        multiplyAVX512,
-		sumSquares:      sumSquaresAVX512,
-		dropout:         dropoutAVX512,
-		adam:            adamAVX512,
-		flushDenormals:  flushDenormalsAVX512,
-		sigmoid:         sigmoidAVX512,
-		tanh:            tanhAVX512,
-		relu:            reluAVX512,
-		exp:             expAVX512,
-		sigmoidGradient: sigmoidGradientAVX512,
-		tanhGradient:    tanhGradientAVX512,
-		reluGradient:    reluGradientAVX512,
-		lstm:            lstmAVX512,
-		lstmGradient:    lstmGradientAVX512,
+		transpose:         transposeAVX512,
+		setRows:           setRowsAVX512,
+		addRows:           addRowsAVX512,
+		multiply:          multiplyAVX512,
+		sumSquares:        sumSquaresAVX512,
+		normalize:         normalizeAVX512,
+		normalizeGradient: normalizeGradientAVX512,
+		dropout:           dropoutAVX512,
+		adam:              adamAVX512,
+		flushDenormals:    flushDenormalsAVX512,
+		sigmoid:           sigmoidAVX512,
+		tanh:              tanhAVX512,
+		relu:              reluAVX512,
+		exp:               expAVX512,
+		sigmoidGradient:   sigmoidGradientAVX512,
+		tanhGradient:      tanhGradientAVX512,
+		reluGradient:      reluGradientAVX512,
+		lstm:              lstmAVX512,
+		lstmGradient:      lstmGradientAVX512,
+		gru:               gruAVX512,
+		gruGradient:       gruGradientAVX512,
 		scan: [scanVectors]scanLoop{
 			scan1AVX512,
 			scan2AVX512,
@@ -159,6 +163,12 @@ func multiplyAVX512(out, a, b []float32)
 func sumSquaresAVX512(x []float32) float32
 
 //go:noescape
+func normalizeAVX512(out, in, ones []float32, share float32) float32
+
+//go:noescape
+func normalizeGradientAVX512(y, gradient, ones []float32, share, scale float32)
+
+//go:noescape
 func dropoutAVX512(out, in []float32, counter, threshold uint32, scale float32)
 
 //go:noescape
@@ -193,6 +203,12 @@ func lstmAVX512(h, cell, saved, z []float32, hidden int)
 
 //go:noescape
 func lstmGradientAVX512(dh, dCell, dz, saved []float32, hidden int)
+
+//go:noescape
+func gruAVX512(h, saved, x, y []float32, hidden int)
+
+//go:noescape
+func gruGradientAVX512(dh, dx, dy, saved []float32, hidden int)
 
 //go:noescape
 func scan1AVX512(out, memory []float32, in *scanInputs, column, first, steps int)

@@ -2620,6 +2620,153 @@ along1:
 	VZEROUPPER
 	RET
 
+// func normalizeAVX512(out []float32, in []float32, ones []float32, share float32) float32
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·normalizeAVX512(SB), NOSPLIT, $0-84
+	VBROADCASTSS share+72(FP), Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	MOVQ         out_base+0(FP), AX
+	MOVQ         in_base+24(FP), AX
+	MOVQ         out_len+8(FP), CX
+	SHLQ         $0x02, CX
+	XORQ         DX, DX
+
+along1:
+	VADDPS     (AX)(DX*1), Z1, Z1
+	ADDQ       $0x40, DX
+	CMPQ       DX, CX
+	JLT        along1
+	VSHUFF32X4 $0x4e, Z1, Z1, Z3
+	VADDPS     Z3, Z1, Z1
+	VSHUFF32X4 $0xb1, Z1, Z1, Z3
+	VADDPS     Z3, Z1, Z1
+	VPERMILPS  $0x4e, Z1, Z3
+	VADDPS     Z3, Z1, Z1
+	VPERMILPS  $0xb1, Z1, Z3
+	VADDPS     Z3, Z1, Z1
+	VMULPS     Z0, Z1, Z1
+	MOVQ       out_base+0(FP), AX
+	MOVQ       in_base+24(FP), CX
+	MOVQ       ones_base+48(FP), DX
+	MOVQ       out_len+8(FP), BX
+	SHLQ       $0x02, BX
+	XORQ       SI, SI
+
+along2:
+	VMOVUPS      (CX)(SI*1), Z3
+	VFNMADD231PS (DX)(SI*1), Z1, Z3
+	VFMADD231PS  Z3, Z3, Z2
+	VMOVUPS      Z3, (AX)(SI*1)
+	ADDQ         $0x40, SI
+	CMPQ         SI, BX
+	JLT          along2
+	VSHUFF32X4   $0x4e, Z2, Z2, Z1
+	VADDPS       Z1, Z2, Z2
+	VSHUFF32X4   $0xb1, Z2, Z2, Z1
+	VADDPS       Z1, Z2, Z2
+	VPERMILPS    $0x4e, Z2, Z1
+	VADDPS       Z1, Z2, Z2
+	VPERMILPS    $0xb1, Z2, Z1
+	VADDPS       Z1, Z2, Z2
+	VMULPS       Z0, Z2, Z0
+	VADDPS       x3727c5ac<>+0(SB), Z0, Z0
+	VSQRTSS      X0, X0, X0
+	VMOVSS       x3f800000<>+0(SB), X1
+	VDIVSS       X0, X1, X0
+	VMOVSS       X0, ret+80(FP)
+	VBROADCASTSS X0, Z0
+	MOVQ         out_base+0(FP), AX
+	MOVQ         out_len+8(FP), CX
+	SHLQ         $0x02, CX
+	XORQ         DX, DX
+
+along3:
+	VMULPS  (AX)(DX*1), Z0, Z1
+	VMOVUPS Z1, (AX)(DX*1)
+	ADDQ    $0x40, DX
+	CMPQ    DX, CX
+	JLT     along3
+	VZEROUPPER
+	RET
+
+DATA x3727c5ac<>+0(SB)/8, $0x3727c5ac3727c5ac
+DATA x3727c5ac<>+8(SB)/8, $0x3727c5ac3727c5ac
+DATA x3727c5ac<>+16(SB)/8, $0x3727c5ac3727c5ac
+DATA x3727c5ac<>+24(SB)/8, $0x3727c5ac3727c5ac
+DATA x3727c5ac<>+32(SB)/8, $0x3727c5ac3727c5ac
+DATA x3727c5ac<>+40(SB)/8, $0x3727c5ac3727c5ac
+DATA x3727c5ac<>+48(SB)/8, $0x3727c5ac3727c5ac
+DATA x3727c5ac<>+56(SB)/8, $0x3727c5ac3727c5ac
+GLOBL x3727c5ac<>(SB), RODATA|NOPTR, $64
+
+DATA x3f800000<>+0(SB)/8, $0x3f8000003f800000
+DATA x3f800000<>+8(SB)/8, $0x3f8000003f800000
+DATA x3f800000<>+16(SB)/8, $0x3f8000003f800000
+DATA x3f800000<>+24(SB)/8, $0x3f8000003f800000
+DATA x3f800000<>+32(SB)/8, $0x3f8000003f800000
+DATA x3f800000<>+40(SB)/8, $0x3f8000003f800000
+DATA x3f800000<>+48(SB)/8, $0x3f8000003f800000
+DATA x3f800000<>+56(SB)/8, $0x3f8000003f800000
+GLOBL x3f800000<>(SB), RODATA|NOPTR, $64
+
+// func normalizeGradientAVX512(y []float32, gradient []float32, ones []float32, share float32, scale float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·normalizeGradientAVX512(SB), NOSPLIT, $0-80
+	VBROADCASTSS share+72(FP), Z0
+	VBROADCASTSS scale+76(FP), Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         y_base+0(FP), AX
+	MOVQ         gradient_base+24(FP), CX
+	MOVQ         y_len+8(FP), DX
+	SHLQ         $0x02, DX
+	XORQ         BX, BX
+
+along1:
+	VMOVUPS     (CX)(BX*1), Z4
+	VADDPS      Z4, Z2, Z2
+	VFMADD231PS (AX)(BX*1), Z4, Z3
+	ADDQ        $0x40, BX
+	CMPQ        BX, DX
+	JLT         along1
+	VSHUFF32X4  $0x4e, Z2, Z2, Z4
+	VADDPS      Z4, Z2, Z2
+	VSHUFF32X4  $0xb1, Z2, Z2, Z4
+	VADDPS      Z4, Z2, Z2
+	VPERMILPS   $0x4e, Z2, Z4
+	VADDPS      Z4, Z2, Z2
+	VPERMILPS   $0xb1, Z2, Z4
+	VADDPS      Z4, Z2, Z2
+	VMULPS      Z0, Z2, Z2
+	VSHUFF32X4  $0x4e, Z3, Z3, Z4
+	VADDPS      Z4, Z3, Z3
+	VSHUFF32X4  $0xb1, Z3, Z3, Z4
+	VADDPS      Z4, Z3, Z3
+	VPERMILPS   $0x4e, Z3, Z4
+	VADDPS      Z4, Z3, Z3
+	VPERMILPS   $0xb1, Z3, Z4
+	VADDPS      Z4, Z3, Z3
+	VMULPS      Z0, Z3, Z0
+	MOVQ        y_base+0(FP), AX
+	MOVQ        gradient_base+24(FP), CX
+	MOVQ        ones_base+48(FP), DX
+	MOVQ        y_len+8(FP), BX
+	SHLQ        $0x02, BX
+	XORQ        SI, SI
+
+along2:
+	VMOVUPS      (CX)(SI*1), Z3
+	VFNMADD231PS (DX)(SI*1), Z2, Z3
+	VFNMADD231PS (AX)(SI*1), Z0, Z3
+	VMULPS       Z1, Z3, Z3
+	VMOVUPS      Z3, (AX)(SI*1)
+	ADDQ         $0x40, SI
+	CMPQ         SI, BX
+	JLT          along2
+	VZEROUPPER
+	RET
+
 // func dropoutAVX512(out []float32, in []float32, counter uint32, threshold uint32, scale float32)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·dropoutAVX512(SB), NOSPLIT, $0-60
@@ -2905,16 +3052,6 @@ DATA x3f000000<>+40(SB)/8, $0x3f0000003f000000
 DATA x3f000000<>+48(SB)/8, $0x3f0000003f000000
 DATA x3f000000<>+56(SB)/8, $0x3f0000003f000000
 GLOBL x3f000000<>(SB), RODATA|NOPTR, $64
-
-DATA x3f800000<>+0(SB)/8, $0x3f8000003f800000
-DATA x3f800000<>+8(SB)/8, $0x3f8000003f800000
-DATA x3f800000<>+16(SB)/8, $0x3f8000003f800000
-DATA x3f800000<>+24(SB)/8, $0x3f8000003f800000
-DATA x3f800000<>+32(SB)/8, $0x3f8000003f800000
-DATA x3f800000<>+40(SB)/8, $0x3f8000003f800000
-DATA x3f800000<>+48(SB)/8, $0x3f8000003f800000
-DATA x3f800000<>+56(SB)/8, $0x3f8000003f800000
-GLOBL x3f800000<>(SB), RODATA|NOPTR, $64
 
 // func tanhAVX512(out []float32, in []float32)
 // Requires: AVX, AVX512F
@@ -3341,6 +3478,194 @@ back1:
 	VMOVUPS      Z0, (R13)(AX*1)
 	VMULPS       Z1, Z6, Z0
 	VMOVUPS      Z0, (R14)(AX*1)
+	JNZ          back1
+	VZEROUPPER
+	RET
+
+// func gruAVX512(h []float32, saved []float32, x []float32, y []float32, hidden int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·gruAVX512(SB), NOSPLIT, $0-104
+	MOVQ h_len+8(FP), AX
+	SHLQ $0x02, AX
+	MOVQ hidden+96(FP), CX
+	SHLQ $0x02, CX
+	MOVQ x_base+48(FP), DX
+	MOVQ y_base+72(FP), BX
+	MOVQ saved_base+24(FP), SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	MOVQ DI, R8
+	ADDQ AX, R8
+	MOVQ R8, R9
+	ADDQ AX, R9
+	MOVQ R9, R10
+	ADDQ AX, R10
+	XORQ R11, R11
+
+along1:
+	VMOVUPS      (DX)(R11*1), Z0
+	VADDPS       (BX)(R11*1), Z0, Z0
+	VXORPS       x80000000<>+0(SB), Z0, Z0
+	VMOVUPS      x42a00000<>+0(SB), Z1
+	VMOVUPS      xc2a00000<>+0(SB), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      x4b40007f<>+0(SB), Z1
+	VFMADD231PS  x3fb8aa3b<>+0(SB), Z0, Z1
+	VSUBPS       x4b40007f<>+0(SB), Z1, Z2
+	VFNMADD231PS x3f318000<>+0(SB), Z2, Z0
+	VFNMADD231PS xb95e8083<>+0(SB), Z2, Z0
+	VMOVUPS      x3ab60b61<>+0(SB), Z2
+	VFMADD213PS  x3c088889<>+0(SB), Z0, Z2
+	VFMADD213PS  x3d2aaaab<>+0(SB), Z0, Z2
+	VFMADD213PS  x3e2aaaab<>+0(SB), Z0, Z2
+	VFMADD213PS  x3f000000<>+0(SB), Z0, Z2
+	VFMADD213PS  x3f800000<>+0(SB), Z0, Z2
+	VFMADD213PS  x3f800000<>+0(SB), Z0, Z2
+	VPSLLD       $0x17, Z1, Z0
+	VMULPS       Z0, Z2, Z0
+	VADDPS       x3f800000<>+0(SB), Z0, Z0
+	VMOVUPS      x3f800000<>+0(SB), Z1
+	VDIVPS       Z0, Z1, Z0
+	VMOVUPS      Z0, (SI)(R11*1)
+	ADDQ         $0x40, R11
+	CMPQ         R11, AX
+	JLT          along1
+	ADDQ         CX, DX
+	ADDQ         CX, BX
+	XORQ         R11, R11
+
+along2:
+	VMOVUPS      (DX)(R11*1), Z0
+	VADDPS       (BX)(R11*1), Z0, Z0
+	VXORPS       x80000000<>+0(SB), Z0, Z0
+	VMOVUPS      x42a00000<>+0(SB), Z1
+	VMOVUPS      xc2a00000<>+0(SB), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      x4b40007f<>+0(SB), Z1
+	VFMADD231PS  x3fb8aa3b<>+0(SB), Z0, Z1
+	VSUBPS       x4b40007f<>+0(SB), Z1, Z2
+	VFNMADD231PS x3f318000<>+0(SB), Z2, Z0
+	VFNMADD231PS xb95e8083<>+0(SB), Z2, Z0
+	VMOVUPS      x3ab60b61<>+0(SB), Z2
+	VFMADD213PS  x3c088889<>+0(SB), Z0, Z2
+	VFMADD213PS  x3d2aaaab<>+0(SB), Z0, Z2
+	VFMADD213PS  x3e2aaaab<>+0(SB), Z0, Z2
+	VFMADD213PS  x3f000000<>+0(SB), Z0, Z2
+	VFMADD213PS  x3f800000<>+0(SB), Z0, Z2
+	VFMADD213PS  x3f800000<>+0(SB), Z0, Z2
+	VPSLLD       $0x17, Z1, Z0
+	VMULPS       Z0, Z2, Z0
+	VADDPS       x3f800000<>+0(SB), Z0, Z0
+	VMOVUPS      x3f800000<>+0(SB), Z1
+	VDIVPS       Z0, Z1, Z0
+	VMOVUPS      Z0, (DI)(R11*1)
+	ADDQ         $0x40, R11
+	CMPQ         R11, AX
+	JLT          along2
+	ADDQ         CX, DX
+	ADDQ         CX, BX
+	MOVQ         h_base+0(FP), CX
+	XORQ         R11, R11
+
+along3:
+	VMOVUPS      (CX)(R11*1), Z0
+	VMOVUPS      (DX)(R11*1), Z1
+	VMOVUPS      (BX)(R11*1), Z2
+	VFMADD231PS  (SI)(R11*1), Z2, Z1
+	VADDPS       Z1, Z1, Z1
+	VMOVUPS      x42a00000<>+0(SB), Z3
+	VMOVUPS      xc2a00000<>+0(SB), Z4
+	VMAXPS       Z1, Z4, Z1
+	VMINPS       Z1, Z3, Z1
+	VMOVUPS      x4b40007f<>+0(SB), Z3
+	VFMADD231PS  x3fb8aa3b<>+0(SB), Z1, Z3
+	VSUBPS       x4b40007f<>+0(SB), Z3, Z4
+	VFNMADD231PS x3f318000<>+0(SB), Z4, Z1
+	VFNMADD231PS xb95e8083<>+0(SB), Z4, Z1
+	VMOVUPS      x3ab60b61<>+0(SB), Z4
+	VFMADD213PS  x3c088889<>+0(SB), Z1, Z4
+	VFMADD213PS  x3d2aaaab<>+0(SB), Z1, Z4
+	VFMADD213PS  x3e2aaaab<>+0(SB), Z1, Z4
+	VFMADD213PS  x3f000000<>+0(SB), Z1, Z4
+	VFMADD213PS  x3f800000<>+0(SB), Z1, Z4
+	VFMADD213PS  x3f800000<>+0(SB), Z1, Z4
+	VPSLLD       $0x17, Z3, Z1
+	VMULPS       Z1, Z4, Z1
+	VADDPS       x3f800000<>+0(SB), Z1, Z1
+	VMOVUPS      xc0000000<>+0(SB), Z3
+	VDIVPS       Z1, Z3, Z1
+	VADDPS       x3f800000<>+0(SB), Z1, Z1
+	VMOVUPS      Z1, (R8)(R11*1)
+	VMOVUPS      Z2, (R9)(R11*1)
+	VMOVUPS      Z0, (R10)(R11*1)
+	VSUBPS       Z1, Z0, Z0
+	VFMADD231PS  (DI)(R11*1), Z0, Z1
+	VMOVUPS      Z1, (CX)(R11*1)
+	ADDQ         $0x40, R11
+	CMPQ         R11, AX
+	JLT          along3
+	VZEROUPPER
+	RET
+
+// func gruGradientAVX512(dh []float32, dx []float32, dy []float32, saved []float32, hidden int)
+// Requires: AVX, AVX512F
+TEXT ·gruGradientAVX512(SB), NOSPLIT, $0-104
+	MOVQ dh_len+8(FP), AX
+	SHLQ $0x02, AX
+	MOVQ hidden+96(FP), CX
+	SHLQ $0x02, CX
+	MOVQ saved_base+72(FP), DX
+	MOVQ DX, BX
+	ADDQ AX, BX
+	MOVQ BX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	MOVQ DI, R8
+	ADDQ AX, R8
+	MOVQ dx_base+24(FP), R9
+	MOVQ R9, R10
+	ADDQ CX, R10
+	MOVQ R10, R11
+	ADDQ CX, R11
+	MOVQ dy_base+48(FP), R12
+	MOVQ R12, R13
+	ADDQ CX, R13
+	MOVQ R13, R14
+	ADDQ CX, R14
+	MOVQ dh_base+0(FP), CX
+
+back1:
+	SUBQ         $0x40, AX
+	VMOVUPS      (DX)(AX*1), Z0
+	VMOVUPS      (BX)(AX*1), Z1
+	VMOVUPS      (SI)(AX*1), Z2
+	VMOVUPS      (CX)(AX*1), Z3
+	VMULPS       Z1, Z3, Z4
+	VSUBPS       Z4, Z3, Z5
+	VMOVUPS      x3f800000<>+0(SB), Z6
+	VFNMADD231PS Z2, Z2, Z6
+	VMULPS       Z5, Z6, Z5
+	VMULPS       (DI)(AX*1), Z5, Z6
+	VMOVUPS      Z0, Z7
+	VFNMADD231PS Z0, Z0, Z7
+	VMULPS       Z6, Z7, Z6
+	VMOVUPS      (R8)(AX*1), Z7
+	VSUBPS       Z2, Z7, Z2
+	VMULPS       Z2, Z3, Z2
+	VMOVUPS      Z1, Z3
+	VFNMADD231PS Z1, Z1, Z3
+	VMULPS       Z2, Z3, Z1
+	VMOVUPS      Z6, (R9)(AX*1)
+	VMOVUPS      Z6, (R12)(AX*1)
+	VMOVUPS      Z1, (R10)(AX*1)
+	VMOVUPS      Z1, (R13)(AX*1)
+	VMOVUPS      Z5, (R11)(AX*1)
+	VMULPS       Z0, Z5, Z0
+	VMOVUPS      Z0, (R14)(AX*1)
+	VMOVUPS      Z4, (CX)(AX*1)
 	JNZ          back1
 	VZEROUPPER
 	RET

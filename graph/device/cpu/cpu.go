@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/knowtrace/knowtrace/graph/device"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Device implements device.Device. Its kernels finish before they return. Devices
@@ -74,11 +75,11 @@ func (d *Device) floats(n int) []float32 {
 	}
 	// A step sweeps tens of megabytes. On small pages much of its time would go to address translation.
 	if n > len(d.slab) {
-		d.slab = aligned(ceilDiv(max(4*n, d.allocated/4), hugePage)*hugePage/4, hugePage)
+		d.slab = aligned(numeric.CeilDiv(max(4*n, d.allocated/4), hugePage)*hugePage/4, hugePage)
 		adviseHugePages(d.slab)
 	}
 	buffer := d.slab[:n:n]
-	d.slab = d.slab[min(len(d.slab), ceilDiv(4*n, cacheLine)*cacheLine/4):]
+	d.slab = d.slab[min(len(d.slab), numeric.CeilDiv(4*n, cacheLine)*cacheLine/4):]
 	return buffer
 }
 

@@ -3,6 +3,8 @@ package cpu
 import (
 	"os"
 	"sync"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // InstructionSet is one implementation of the inner loops. All that is not an inner
@@ -29,6 +31,11 @@ type InstructionSet struct {
 
 	lstm         func(h, cell, saved, z []float32, hidden int)
 	lstmGradient func(dh, dCell, dz, saved []float32, hidden int)
+	gru          func(h, saved, x, y []float32, hidden int)
+	gruGradient  func(dh, dx, dy, saved []float32, hidden int)
+
+	normalize         func(out, in, ones []float32, share float32) float32
+	normalizeGradient func(y, gradient, ones []float32, share, scale float32)
 
 	// By vectors-1.
 	scan, replay [scanVectors]scanLoop
@@ -45,7 +52,7 @@ type (
 	scanGradientLoop = func(dOut, dErase, dAdd, dWeights, dMemory, history []float32, in *scanInputs, column, first, steps int)
 )
 
-func (s *InstructionSet) pad(cols int) int { return ceilDiv(cols, s.lanes) * s.lanes }
+func (s *InstructionSet) pad(cols int) int { return numeric.CeilDiv(cols, s.lanes) * s.lanes }
 
 // Supported lists the instruction sets that this processor runs, best first.
 func Supported() []*InstructionSet { return append(vectorSets(), Portable()) }

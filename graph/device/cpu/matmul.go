@@ -1,6 +1,9 @@
 package cpu
 
-import "github.com/knowtrace/knowtrace/graph/device"
+import (
+	"github.com/knowtrace/knowtrace/graph/device"
+	"github.com/knowtrace/knowtrace/internal/numeric"
+)
 
 // partWork is about the multiply-adds in one part of a product: some ten microseconds.
 const partWork = 1 << 19
@@ -23,7 +26,7 @@ func (d *Device) MatMul(m device.MatMul) device.Kernel {
 	}
 	return d.kernel(func() {
 		operand = weights.refresh(out.live())
-		d.pool.run(ceilDiv(out.live(), block), part)
+		d.pool.run(numeric.CeilDiv(out.live(), block), part)
 	})
 }
 
@@ -51,12 +54,12 @@ func (d *Device) newOuterSum(out, a, b *matrix) *outerSum {
 	for panels := d.panels(out.stride); len(panels) > 0; panels = panels[min(groupPanels, len(panels)):] {
 		s.groups = append(s.groups, panels[:min(groupPanels, len(panels))])
 	}
-	s.most = min(ceilDiv(outerParts, len(s.groups)), ceilDiv(a.most, outerDepth))
+	s.most = min(numeric.CeilDiv(outerParts, len(s.groups)), numeric.CeilDiv(a.most, outerDepth))
 	s.partial = d.floats((s.most - 1) * out.most * out.stride)
 	d.count(max(outerDepth, s.most))
 	s.part = s.sumPart
 	s.total = d.byRows(out.extent, s.most*out.stride, func(first, end int) {
-		others := d.counting[:ceilDiv(a.live(), s.slice)-1]
+		others := d.counting[:numeric.CeilDiv(a.live(), s.slice)-1]
 		d.addRows(out.rows(first, end), s.partial[first*out.stride:], others, 0, len(out.data), (end-first)*out.stride, 1)
 	})
 	return s
@@ -68,8 +71,8 @@ func (s *outerSum) run() {
 		clear(s.out.data)
 		return
 	}
-	s.slice = ceilDiv(rows, max(1, min(s.most, rows/outerDepth)))
-	s.pool.run(ceilDiv(rows, s.slice)*len(s.groups), s.part)
+	s.slice = numeric.CeilDiv(rows, max(1, min(s.most, rows/outerDepth)))
+	s.pool.run(numeric.CeilDiv(rows, s.slice)*len(s.groups), s.part)
 	if s.slice < rows {
 		s.total()
 	}
@@ -84,7 +87,7 @@ func (s *outerSum) sumPart(part int, w *worker) {
 	var packed []float32
 	w.carve([]int{outerDepth * s.out.stride}, &packed)
 	start, end := slice*s.slice, min((slice+1)*s.slice, s.a.live())
-	depth := ceilDiv(end-start, ceilDiv(end-start, outerDepth))
+	depth := numeric.CeilDiv(end-start, numeric.CeilDiv(end-start, outerDepth))
 	for first := start; first < end; first += depth {
 		rows := min(depth, end-first)
 		for _, p := range panels {

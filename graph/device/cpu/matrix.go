@@ -109,5 +109,3 @@ func (w *windows) share(run, runs int) int {
 	}
 	return first
 }
-
-func ceilDiv(n, by int) int { return (n + by - 1) / by }

@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // worker is the scratch memory of one thread.
@@ -20,14 +22,14 @@ func (w *worker) carve(sizes []int, slices ...*[]float32) {
 	const line = cacheLine / 4
 	total := 0
 	for _, size := range sizes {
-		total += ceilDiv(size, line) * line
+		total += numeric.CeilDiv(size, line) * line
 	}
 	if total > len(w.scratch) {
 		w.scratch = aligned(total, cacheLine)
 	}
 	rest := w.scratch
 	for i, size := range sizes {
-		*slices[i], rest = rest[:size:size], rest[ceilDiv(size, line)*line:]
+		*slices[i], rest = rest[:size:size], rest[numeric.CeilDiv(size, line)*line:]
 	}
 }
 
@@ -92,7 +94,7 @@ func (p *pool) close() { p.stop.Do(func() { close(p.wake) }) }
 
 // run does parts 0 to parts-1, which are of like size, and returns when all are done.
 func (p *pool) run(parts int, t task) {
-	p.runFrom(parts, t, func(thread int) int { return ceilDiv(parts*thread, p.threads) })
+	p.runFrom(parts, t, func(thread int) int { return numeric.CeilDiv(parts*thread, p.threads) })
 }
 
 // runFrom is run where start gives the first part of each thread's range. The
@@ -188,5 +190,5 @@ func (d *Device) byRows(rows extent, cost int, do func(first, end int)) func() {
 	const grain = 1 << 13 // floats in a part: a few microseconds, and within the first-level cache
 	block := max(1, grain/max(cost, 1))
 	part := func(part int, _ *worker) { do(part*block, min((part+1)*block, rows.live())) }
-	return d.kernel(func() { d.pool.run(ceilDiv(rows.live(), block), part) })
+	return d.kernel(func() { d.pool.run(numeric.CeilDiv(rows.live(), block), part) })
 }

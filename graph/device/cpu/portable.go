@@ -14,7 +14,8 @@ func portable(lanes int) *InstructionSet {
 		setRows: setRowsGo, addRows: addRowsGo, multiply: multiplyGo, sumSquares: sumSquaresGo, dropout: dropoutGo, adam: adamGo,
 		sigmoid: sigmoidGo, tanh: tanhGo, relu: reluGo, exp: expGo,
 		sigmoidGradient: sigmoidGradientGo, tanhGradient: tanhGradientGo, reluGradient: reluGradientGo,
-		lstm: lstmGo, lstmGradient: lstmGradientGo,
+		lstm: lstmGo, lstmGradient: lstmGradientGo, gru: gruGo, gruGradient: gruGradientGo,
+		normalize: normalizeGo, normalizeGradient: normalizeGradientGo,
 	}
 	for vectors := range s.tiles {
 		for rows := 1; rows <= 4; rows++ {
@@ -60,6 +61,34 @@ func sumSquaresGo(x []float32) (sum float32) {
 		sum += value * value
 	}
 	return sum
+}
+
+// normalizeGo gives a row mean 0 and variance 1, and returns the factor by which it scaled it.
+// ones is 0 in the padding, and share is 1 over the number of other columns.
+func normalizeGo(out, in, ones []float32, share float32) float32 {
+	var sum float32
+	for _, x := range in[:len(out)] {
+		sum += x
+	}
+	for i := range out {
+		out[i] = in[i] - sum*share*ones[i]
+	}
+	scale := 1 / float32(math.Sqrt(float64(sumSquaresGo(out)*share+device.LayerNormEpsilon)))
+	for i := range out {
+		out[i] *= scale
+	}
+	return scale
+}
+
+// normalizeGradientGo replaces y, which normalizeGo made with that scale, by the gradient of its input.
+func normalizeGradientGo(y, gradient, ones []float32, share, scale float32) {
+	var sum, along float32
+	for i, g := range gradient[:len(y)] {
+		sum, along = sum+g, along+g*y[i]
+	}
+	for i, g := range gradient[:len(y)] {
+		y[i] = scale * (g - sum*share*ones[i] - along*share*y[i])
+	}
 }
 
 func dropoutGo(out, in []float32, counter, threshold uint32, scale float32) {

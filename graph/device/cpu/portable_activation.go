@@ -103,3 +103,32 @@ func lstmGradientGo(dh, dCell, dz, saved []float32, hidden int) {
 		dCell[j] = dc * f
 	}
 }
+
+// gruSaved is how many vectors a GRU step keeps for its gradient: r, u, n, the part of y for n, and the old h.
+const gruSaved = 5
+
+// gruGo is lstmGo for device.GRUCell, which names x and y.
+func gruGo(h, saved, x, y []float32, hidden int) {
+	width := len(h)
+	for j, old := range h {
+		r, u := sigmoid32(x[j]+y[j]), sigmoid32(x[hidden+j]+y[hidden+j])
+		n := tanh32(x[2*hidden+j] + r*y[2*hidden+j])
+		h[j] = n + u*(old-n)
+		for k, value := range [gruSaved]float32{r, u, n, y[2*hidden+j], old} {
+			saved[k*width+j] = value
+		}
+	}
+}
+
+// gruGradientGo is lstmGradientGo for a GRU. It leaves in dh the part that reaches the old h directly, not through y.
+func gruGradientGo(dh, dx, dy, saved []float32, hidden int) {
+	width := len(dh)
+	for j := width - 1; j >= 0; j-- {
+		r, u, n, yn, old := saved[j], saved[width+j], saved[2*width+j], saved[3*width+j], saved[4*width+j]
+		dn := dh[j] * (1 - u) * (1 - n*n)
+		dr, du := dn*yn*(r-r*r), dh[j]*(old-n)*(u-u*u)
+		dx[j], dx[hidden+j], dx[2*hidden+j] = dr, du, dn
+		dy[j], dy[hidden+j], dy[2*hidden+j] = dr, du, dn*r
+		dh[j] *= u
+	}
+}

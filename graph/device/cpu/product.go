@@ -1,5 +1,7 @@
 package cpu
 
+import "github.com/knowtrace/knowtrace/internal/numeric"
+
 // panelVectors is the width of a full panel: the columns of B that one tile covers.
 const panelVectors = 3
 
@@ -40,8 +42,8 @@ type right struct {
 func (s *InstructionSet) product(c []float32, cStride, rows int, a left, b right, panels []panel, add bool) {
 	// As much of a panel as stays in the first-level cache while A streams past it.
 	const panelFloats = 5 << 10
-	blocks := ceilDiv(b.depth, panelFloats/(panelVectors*s.lanes))
-	depth := ceilDiv(b.depth, blocks)
+	blocks := numeric.CeilDiv(b.depth, panelFloats/(panelVectors*s.lanes))
+	depth := numeric.CeilDiv(b.depth, blocks)
 	for k := 0; k < b.depth; k += depth {
 		for _, p := range panels {
 			from, stride := p.first, b.stride

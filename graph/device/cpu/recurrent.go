@@ -1,6 +1,9 @@
 package cpu
 
-import "github.com/knowtrace/knowtrace/graph/device"
+import (
+	"github.com/knowtrace/knowtrace/graph/device"
+	"github.com/knowtrace/knowtrace/internal/numeric"
+)
 
 // recurrent advances a group of windows in lockstep, so that a step is one matrix
 // product. Rows of a product are independent, so the grouping may follow the number of threads.
@@ -10,7 +13,9 @@ type recurrent struct {
 	cell       device.Cell
 	in         *operand
 	out, state *matrix
-	zStride    int // with room for the LSTM loops to run past the last gate
+	bias       []float32 // of a GRU
+	zStride    int       // with room for the loops of a gated cell to run past the last gate
+	savedWidth int       // floats that a step keeps for its gradient
 
 	// Only with a gradient.
 	previous *matrix
@@ -21,24 +26,31 @@ type recurrent struct {
 func (d *Device) Recurrent(args device.Recurrent) (device.Kernel, func(device.RecurrentGradients) device.Kernel) {
 	r := &recurrent{Device: d, windows: windowsOf(args.Windows), cell: args.Cell, out: d.view(args.Out), state: d.view(args.State)}
 	r.in = d.operand(args.In, r.out.most)
-	if r.zStride = r.in.width; r.cell == device.LSTMCell {
+	if r.zStride = r.in.width; r.cell != device.TanhCell {
 		r.zStride += d.lanes
 	}
+	r.bias = d.view(args.Bias).data
+	r.savedWidth = [...]int{device.TanhCell: 0, device.LSTMCell: lstmSaved, device.GRUCell: gruSaved}[r.cell] * r.out.stride
 	weights := d.view(args.Weights)
 	forward := r.byGroups(d.newPacking(weights, false), r.forward)
 	return forward, func(g device.RecurrentGradients) device.Kernel {
 		r.previous = d.view(d.NewMatrix(args.Out.Rows, args.Out.Cols))
-		if r.cell == device.LSTMCell {
-			r.saved = d.floats(r.out.most * lstmSaved * r.out.stride)
+		r.saved = d.floats(r.out.most * r.savedWidth)
+		// The gradient of the product with the weights is that of the input, unless a reset gate stands between them.
+		product, dBias := g.In, func() {}
+		if r.cell == device.GRUCell {
+			product = d.NewMatrix(g.In.Rows, g.In.Cols)
+			dBias = d.SumRows(device.SumRows{Out: g.Bias, In: product})
 		}
-		dOut, dIn := d.view(g.Out), d.view(g.In)
+		dOut, dIn, dProduct := d.view(g.Out), d.view(g.In), d.view(product)
 		backward := r.byGroups(d.newPacking(weights, true), func(group group, w *worker, b right, panels []panel) {
-			r.backward(group, w, b, panels, dOut, dIn)
+			r.backward(group, w, b, panels, dOut, dIn, dProduct)
 		})
-		dWeights := d.newOuterSum(d.view(g.Weights), r.previous, dIn)
+		dWeights := d.newOuterSum(d.view(g.Weights), r.previous, dProduct)
 		return d.kernel(func() {
 			backward()
 			dWeights.run()
+			dBias()
 		})
 	}
 }
@@ -59,7 +71,7 @@ func (r *recurrent) byGroups(weights *packing, do func(group group, w *worker, b
 	}
 	return r.kernel(func() {
 		if count, threads := r.live(), r.pool.threads; count > 0 {
-			groups, b = min(ceilDiv(count, most*threads)*threads, count), weights.refresh(int(r.offsets[count]))
+			groups, b = min(numeric.CeilDiv(count, most*threads)*threads, count), weights.refresh(int(r.offsets[count]))
 			r.pool.run(groups, part)
 		}
 	})
@@ -80,17 +92,22 @@ func (r *recurrent) answersAt(g group, t int, w *worker) []int32 {
 
 func (r *recurrent) forward(group group, w *worker, weights right, panels []panel) {
 	members, width, hidden := group.members, r.out.stride, r.out.cols
-	var states, z, saved []float32 // states is every h, then every c
-	w.carve([]int{r.cell.States() * members * width, members * r.zStride, lstmSaved * width}, &states, &z, &saved)
+	var states, z, x, saved []float32 // states is every h, then every c
+	w.carve([]int{r.cell.States() * members * width, members * r.zStride, r.zStride, r.savedWidth}, &states, &z, &x, &saved)
 	clear(states)
 	clear(z)
+	clear(x)
 	r.eachState(group, r.from, states, func(own, slot []float32) { copy(own, slot) })
 
 	start, end := r.span(group.first)
 	for t := range end - start {
 		answers := r.answersAt(group, t, w)
 		for i, answer := range answers {
-			copy(z[i*r.zStride:], r.in.row(int(answer)))
+			if r.cell == device.GRUCell {
+				copy(z[i*r.zStride:], r.bias)
+			} else {
+				copy(z[i*r.zStride:], r.in.row(int(answer)))
+			}
 			if r.previous != nil {
 				copy(r.previous.row(int(answer)), states[i*width:][:hidden])
 			}
@@ -101,11 +118,16 @@ func (r *recurrent) forward(group group, w *worker, weights right, panels []pane
 		}
 		for i, answer := range answers {
 			h := states[i*width:][:width]
-			if r.cell == device.LSTMCell {
-				if r.saved != nil {
-					saved = r.saved[int(answer)*lstmSaved*width:]
-				}
+			if r.previous != nil {
+				saved = r.saved[int(answer)*r.savedWidth:]
+			}
+			switch r.cell {
+			case device.TanhCell: // done above, for the whole group
+			case device.LSTMCell:
 				r.lstm(h, states[(members+i)*width:], saved, z[i*r.zStride:], hidden)
+			case device.GRUCell:
+				copy(x, r.in.row(int(answer))) // which has no room past the last gate
+				r.gru(h, saved, x, z[i*r.zStride:], hidden)
 			}
 			copy(r.out.row(int(answer)), h[:hidden])
 		}
@@ -124,10 +146,10 @@ func (r *recurrent) eachState(group group, slots []int32, states []float32, do f
 	}
 }
 
-func (r *recurrent) backward(group group, w *worker, transposed right, panels []panel, dOut, dIn *matrix) {
+func (r *recurrent) backward(group group, w *worker, transposed right, panels []panel, dOut, dIn, dProduct *matrix) {
 	members, width := group.members, r.out.stride
-	var dh, dCell, dz []float32
-	w.carve([]int{members * width, members * width, members * r.zStride}, &dh, &dCell, &dz)
+	var dh, dCell, dz, dx []float32
+	w.carve([]int{members * width, members * width, members * r.zStride, r.zStride}, &dh, &dCell, &dz, &dx)
 	clear(dh)
 	clear(dCell)
 
@@ -137,15 +159,19 @@ func (r *recurrent) backward(group group, w *worker, transposed right, panels []
 		r.addRows(dh, dOut.data, answers, width, width, width, 1)
 		for i, answer := range answers {
 			own, row := dh[i*width:][:width], dz[i*r.zStride:][:r.zStride]
-			if r.cell == device.LSTMCell {
-				r.lstmGradient(own, dCell[i*width:], row, r.saved[int(answer)*lstmSaved*width:], r.out.cols)
-			} else {
+			switch saved := r.saved[int(answer)*r.savedWidth:]; r.cell {
+			case device.TanhCell:
 				r.tanhGradient(row, r.out.row(int(answer)), own)
+			case device.LSTMCell:
+				r.lstmGradient(own, dCell[i*width:], row, saved, r.out.cols)
+			case device.GRUCell:
+				r.gruGradient(own, dx, row, saved, r.out.cols)
+				copy(dIn.row(int(answer)), dx[:dIn.cols])
 			}
-			copy(dIn.row(int(answer)), row[:dIn.cols])
+			copy(dProduct.row(int(answer)), row[:dIn.cols])
 		}
 		if t > 0 {
-			r.product(dh, width, len(answers), left{dz, r.zStride, 1}, transposed, panels, false)
+			r.product(dh, width, len(answers), left{dz, r.zStride, 1}, transposed, panels, r.cell == device.GRUCell)
 		}
 	}
 }

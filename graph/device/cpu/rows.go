@@ -10,7 +10,7 @@ func (d *Device) Combine(c device.Combine) device.Kernel {
 		terms[i] = d.operand(term.Rows, out.most)
 	}
 	activate := [...]func(out, in []float32){
-		device.Identity: nil, device.Sigmoid: d.sigmoid, device.Tanh: d.tanh, device.ReLU: d.relu, device.Exp: d.exp,
+		device.Identity: nil, device.Sigmoid: d.sigmoid, device.Tanh: d.tanh, device.ReLU: d.relu,
 	}[c.Activation]
 	return d.byRows(out.extent, out.stride*2, func(first, end int) {
 		rows, put := out.rows(first, end), d.setRows
@@ -25,7 +25,7 @@ func (d *Device) Combine(c device.Combine) device.Kernel {
 		if activate != nil {
 			activate(rows, rows)
 		}
-		if c.Activation == device.Sigmoid || c.Activation == device.Exp {
+		if c.Activation == device.Sigmoid {
 			out.clearPadding(first, end)
 		}
 	})
@@ -36,7 +36,7 @@ func (d *Device) ActivationGradient(f device.Activation, outMatrix, yMatrix, gra
 	out, y, gradient := d.view(outMatrix), d.view(yMatrix), d.view(gradientMatrix)
 	loop := [...]func(out, y, gradient []float32){
 		device.Identity: func(out, _, gradient []float32) { copy(out, gradient) },
-		device.Sigmoid:  d.sigmoidGradient, device.Tanh: d.tanhGradient, device.ReLU: d.reluGradient, device.Exp: d.multiply,
+		device.Sigmoid:  d.sigmoidGradient, device.Tanh: d.tanhGradient, device.ReLU: d.reluGradient,
 	}[f]
 	return d.byRows(out.extent, out.stride, func(first, end int) {
 		loop(out.rows(first, end), y.rows(first, end), gradient.rows(first, end))
@@ -50,6 +50,25 @@ func (d *Device) Multiply(outMatrix device.Matrix, aRows, bRows device.Rows) dev
 	return d.byRows(out.extent, out.stride, func(first, end int) {
 		for r := first; r < end; r++ {
 			d.multiply(out.row(r), a.row(r), b.row(r))
+		}
+	})
+}
+
+// CopyColumns implements device.Kernels.
+func (d *Device) CopyColumns(c device.CopyColumns) device.Kernel {
+	out, covered := d.view(c.Out), 0
+	from := make([]*operand, len(c.Spans))
+	for i, span := range c.Spans {
+		from[i], covered = d.operand(span.Rows, out.most), covered+span.Cols
+	}
+	return d.byRows(out.extent, 2*out.stride, func(first, end int) {
+		if covered < out.cols {
+			clear(out.rows(first, end))
+		}
+		for i, span := range c.Spans {
+			for r := first; r < end; r++ {
+				copy(out.row(r)[span.To:], from[i].row(r)[span.From:][:span.Cols])
+			}
 		}
 	})
 }

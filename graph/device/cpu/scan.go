@@ -1,6 +1,9 @@
 package cpu
 
-import "github.com/knowtrace/knowtrace/graph/device"
+import (
+	"github.com/knowtrace/knowtrace/graph/device"
+	"github.com/knowtrace/knowtrace/internal/numeric"
+)
 
 // scanChunk is the number of answers between two checkpoints of the memory. The
 // gradient recomputes one chunk of one block of columns at a time, which stays in cache.
@@ -29,7 +32,7 @@ func (d *Device) Scan(args device.Scan) (device.Kernel, func(device.ScanGradient
 	s.in = scanInputs{
 		weights: weights.data, erase: erase.data, add: add.data,
 		weightsRows: weights.index, eraseRows: erase.index, addRows: add.index,
-		weightsStride: weights.width, stride: s.out.stride, slots: slots, foldSlots: ceilDiv(slots, foldGroup) * foldGroup,
+		weightsStride: weights.width, stride: s.out.stride, slots: slots, foldSlots: numeric.CeilDiv(slots, foldGroup) * foldGroup,
 	}
 	s.size = slots * s.out.stride
 	s.initial = d.floats(s.size)

@@ -1,6 +1,9 @@
 package cpu
 
-import "github.com/knowtrace/knowtrace/graph/device"
+import (
+	"github.com/knowtrace/knowtrace/graph/device"
+	"github.com/knowtrace/knowtrace/internal/numeric"
+)
 
 // SumRows implements device.Kernels.
 func (d *Device) SumRows(s device.SumRows) device.Kernel {
@@ -26,8 +29,8 @@ func (d *Device) SumRows(s device.SumRows) device.Kernel {
 	return d.kernel(func() {
 		if rows := out.live(); rows > 0 {
 			const grain = 1 << 14 // floats read in a part of average size
-			block = ceilDiv(rows, 1+int(starts[rows])*in.stride/grain)
-			d.pool.run(ceilDiv(rows, block), part)
+			block = numeric.CeilDiv(rows, 1+int(starts[rows])*in.stride/grain)
+			d.pool.run(numeric.CeilDiv(rows, block), part)
 		}
 	})
 }
@@ -35,14 +38,14 @@ func (d *Device) SumRows(s device.SumRows) device.Kernel {
 // sumAllRows adds blocks of a fixed height, and then their sums in order.
 func (d *Device) sumAllRows(out, in *matrix) device.Kernel {
 	const block = 128
-	partial, counting := d.floats(ceilDiv(in.most, block)*in.stride), d.count(in.most)
+	partial, counting := d.floats(numeric.CeilDiv(in.most, block)*in.stride), d.count(in.most)
 	part := func(part int, _ *worker) {
 		sum := partial[part*in.stride:][:in.stride]
 		clear(sum)
 		d.addRows(sum, in.data, counting[part*block:min((part+1)*block, in.live())], 0, in.stride, in.stride, 1)
 	}
 	return d.kernel(func() {
-		parts := ceilDiv(in.live(), block)
+		parts := numeric.CeilDiv(in.live(), block)
 		d.pool.run(parts, part)
 		clear(out.row(0))
 		d.addRows(out.row(0), partial, counting[:parts], 0, in.stride, in.stride, 1)

@@ -17,8 +17,8 @@ typedef struct { unsigned long long address; } Indices;
 enum { WARP = 32, BLOCK = 256 };
 
 // These mirror package device; Go does not compile if they differ.
-enum { IDENTITY, SIGMOID, TANH, RELU, EXP };
-enum { EXP_LIMIT = 80, MAX_TERMS = 6, MASKED = -1, NO_SLOT = -1 };
+enum { IDENTITY, SIGMOID, TANH, RELU };
+enum { EXP_LIMIT = 80, MAX_TERMS = 6, MAX_SPANS = 4, MASKED = -1, NO_SLOT = -1 };
 
 typedef struct { Indices live; int most; } Extent;
 typedef struct { Source table; Indices index; int step; } Operand; // step is 0 if one row stands for all
@@ -35,6 +35,9 @@ typedef struct { Tiling tiling; Target out; Source in; Indices step; unsigned se
 typedef struct { Tiling tiling; Target out; Source logits; Indices labels; float scale; } LossGradientArgs;
 typedef struct { Tiling tiling; Target out; Source in; Indices at; } CollectArgs;
 typedef struct { Tiling tiling; Target out; Source in, gradient; } SoftmaxArgs;
+typedef struct { Tiling tiling; Target out; Source in, gradient; float epsilon; } LayerNormArgs;
+typedef struct { Operand in; int from, to, cols; } Span;
+typedef struct { Tiling tiling; Target out; Span spans[MAX_SPANS]; } CopyColumnsArgs; // an unused span has no columns
 
 // sums.cu
 
@@ -71,7 +74,8 @@ typedef struct { Tiling tiling; Windows windows; Target dIn; Source dOut; } Shif
   X(combine, CombineArgs) X(multiply, MultiplyArgs) X(activationGradient, ActivationGradientArgs) X(widen, WidenArgs)     \
   X(dropout, DropoutArgs) X(lossGradient, LossGradientArgs) X(collect, CollectArgs) X(softmax, SoftmaxArgs)               \
   X(softmaxGradient, SoftmaxArgs) X(fold, FoldArgs) X(sumBags, SumSegmentsArgs) X(narrowProduct, NarrowProductArgs)       \
-  X(shift, ShiftArgs) X(shiftGradient, ShiftGradientArgs)
+  X(shift, ShiftArgs) X(shiftGradient, ShiftGradientArgs) X(layerNorm, LayerNormArgs)                                     \
+  X(layerNormGradient, LayerNormArgs) X(copyColumns, CopyColumnsArgs)
 #define GRID_TASKS(X) X(sumAll, SumAllArgs) X(sumSegments, SumSegmentsArgs) X(transposeASmall, MatMulArgs)
 #define TASK_NAME(name, Args) #name " "
 #define TASK_NAMES ROW_TASKS(TASK_NAME) GRID_TASKS(TASK_NAME)
@@ -106,7 +110,7 @@ enum { RESIDENT_BLOCK = 512, SPLIT_BLOCK = 256, WIDE_BLOCK = 1024 }; // the most
 
 // Packing is the layout of the weights: float4[layers][tasks].
 typedef struct { int hidden, gates, tasks, team, layers; } Packing;
-typedef struct { Packing packing; Target packed; Source weights; int transposed; } PackArgs;
+typedef struct { Packing packing; Target packed; Source weights; int transposed, cols; } PackArgs; // cols is that of weights
 typedef struct {
   Windows windows;
   Packing packing;
@@ -114,8 +118,8 @@ typedef struct {
   Target scratch; // [window][2 * layers * team + tasks], where no layer is resident
   int sharedLayers;
 } Recurrence;
-typedef struct { Recurrence r; Operand in; Target out, state, previous, slopes; } RecurrentArgs;
-typedef struct { Recurrence r; Source dOut, slopes; Target dIn; } RecurrentGradientArgs;
+typedef struct { Recurrence r; Operand in; Target out, state, previous, slopes; Source bias; } RecurrentArgs;
+typedef struct { Recurrence r; Source dOut, slopes; Target dIn, dProduct; } RecurrentGradientArgs; // dProduct is for a GRU
 
 // update.cu
 

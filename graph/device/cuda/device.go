@@ -13,6 +13,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/graph/device/cuda/internal/driver"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 var errClosed = errors.New("the device is closed")
@@ -122,7 +123,9 @@ func (d *gpu) NewMatrix(rows device.Extent, cols int) device.Matrix {
 
 func (d *gpu) NewInts(n int) device.Ints { return device.Ints{Buffer: d.allocate(n), Len: n} }
 
-func (d *gpu) NewShorts(n int) device.Shorts { return device.Shorts{Buffer: d.allocate(ceilDiv(n, 2))} }
+func (d *gpu) NewShorts(n int) device.Shorts {
+	return device.Shorts{Buffer: d.allocate(numeric.CeilDiv(n, 2))}
+}
 
 func (d *gpu) Keep(values []int16) (kept device.Shorts) {
 	if bytes := 2 * int64(len(values)); d.card.spare(bytes) {

@@ -12,12 +12,13 @@ import (
 
 	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/graph/device/cuda/internal/driver"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // An index is out of range, or the conversion overflows, unless args.h agrees with package device.
 var _ = [...]struct{}{
 	[1]struct{}{}[C.SIGMOID-device.Sigmoid], [1]struct{}{}[C.TANH-device.Tanh], [1]struct{}{}[C.RELU-device.ReLU],
-	[1]struct{}{}[C.EXP-device.Exp], [1]struct{}{}[C.EXP_LIMIT-device.ExpLimit], [1]struct{}{}[C.MAX_TERMS-device.MaxTerms],
+	[1]struct{}{}[C.EXP_LIMIT-device.ExpLimit], [1]struct{}{}[C.MAX_TERMS-device.MaxTerms], [1]struct{}{}[C.MAX_SPANS-device.MaxSpans],
 	[1]struct{}{}[C.MASKED-device.Masked], [1]struct{}{}[C.NO_SLOT-device.NoSlot],
 }
 
@@ -102,5 +103,4 @@ func (d *gpu) kernel(launches ...*launch) device.Kernel {
 	}
 }
 
-func ceilDiv(n, by int) int { return (n + by - 1) / by }
-func roundUp(n, to int) int { return ceilDiv(n, to) * to }
+func roundUp(n, to int) int { return numeric.CeilDiv(n, to) * to }

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/knowtrace/knowtrace/graph/device"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 const narrowProduct = "narrowProduct"
@@ -31,7 +32,7 @@ func (d *gpu) MatMul(m device.MatMul) device.Kernel {
 }
 
 func (d *gpu) tiledProduct(m device.MatMul) (product, fold *launch) {
-	tiles := func(side int) int { return ceilDiv(m.Out.Rows.Max, side) * ceilDiv(m.Out.Cols, side) }
+	tiles := func(side int) int { return numeric.CeilDiv(m.Out.Rows.Max, side) * numeric.CeilDiv(m.Out.Cols, side) }
 	// The choice of TF32 follows from the weights' shape, so that it is the same for every batch.
 	tensor, side := d.tf32 && min(m.A.Cols, m.Out.Cols) >= C.TENSOR_TILE, C.LARGE_TILE
 	if tensor {

@@ -13,6 +13,8 @@ import (
 	"gorgonia.org/cu"
 
 	"github.com/knowtrace/knowtrace/graph/device/cuda/internal/driver"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 const (
@@ -99,7 +101,7 @@ func (d *gpu) write(to buffer, bytes []byte) {
 			}
 		}
 		n := copy(tray.bytes[q.filled:], bytes)
-		q.parcels = append(q.parcels, C.Parcel{to: C.Target{address}, at: C.int(q.filled / 4), words: C.int(ceilDiv(n, 4))})
+		q.parcels = append(q.parcels, C.Parcel{to: C.Target{address}, at: C.int(q.filled / 4), words: C.int(numeric.CeilDiv(n, 4))})
 		q.filled, bytes, address = q.filled+roundUp(n, 4), bytes[n:], address+C.ulonglong(n)
 		if q.filled == trayBytes || len(q.parcels) == C.MAX_PARCELS {
 			d.flush()

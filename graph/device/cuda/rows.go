@@ -33,6 +33,15 @@ func (d *gpu) ActivationGradient(f device.Activation, out, y, gradient device.Ma
 	return d.kernel(rowTask(l, args, args.tiling))
 }
 
+func (d *gpu) CopyColumns(c device.CopyColumns) device.Kernel {
+	l := d.newTask("copyColumns")
+	args := &C.CopyColumnsArgs{tiling: l.tiles(c.Out, elementsInFlight), out: l.out(c.Out)}
+	for i, span := range c.Spans {
+		args.spans[i] = C.Span{in: l.operand(span.Rows), from: C.int(span.From), to: C.int(span.To), cols: C.int(span.Cols)}
+	}
+	return d.kernel(rowTask(l, args, args.tiling))
+}
+
 func (d *gpu) Widen(w device.Widen) device.Kernel {
 	l := d.newTask("widen")
 	args := &C.WidenArgs{
@@ -67,15 +76,29 @@ func (d *gpu) Collect(out device.Matrix, at device.Ints, in device.Matrix) devic
 }
 
 func (d *gpu) Softmax(out, in device.Matrix) device.Kernel {
-	return d.byWarps("softmax", out, in, device.Matrix{})
+	return d.softmax("softmax", out, in, device.Matrix{})
 }
 
 func (d *gpu) SoftmaxGradient(out, y, gradient device.Matrix) device.Kernel {
-	return d.byWarps("softmaxGradient", out, y, gradient)
+	return d.softmax("softmaxGradient", out, y, gradient)
 }
 
-func (d *gpu) byWarps(name string, out, in, gradient device.Matrix) device.Kernel {
+func (d *gpu) softmax(name string, out, in, gradient device.Matrix) device.Kernel {
 	l := d.newTask(name)
-	args := &C.SoftmaxArgs{tiling: l.tilesOfHeight(out, C.BLOCK/C.WARP), out: l.out(out), in: l.in(in), gradient: l.in(gradient)}
+	args := &C.SoftmaxArgs{tiling: l.rowPerWarp(out), out: l.out(out), in: l.in(in), gradient: l.in(gradient)}
+	return d.kernel(rowTask(l, args, args.tiling))
+}
+
+func (d *gpu) LayerNorm(out, in device.Matrix) device.Kernel {
+	return d.layerNorm("layerNorm", out, in, device.Matrix{})
+}
+
+func (d *gpu) LayerNormGradient(out, in, gradient device.Matrix) device.Kernel {
+	return d.layerNorm("layerNormGradient", out, in, gradient)
+}
+
+func (d *gpu) layerNorm(name string, out, in, gradient device.Matrix) device.Kernel {
+	l := d.newTask(name)
+	args := &C.LayerNormArgs{tiling: l.rowPerWarp(out), out: l.out(out), in: l.in(in), gradient: l.in(gradient), epsilon: device.LayerNormEpsilon}
 	return d.kernel(rowTask(l, args, args.tiling))
 }

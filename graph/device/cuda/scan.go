@@ -9,10 +9,11 @@ import (
 	"unsafe"
 
 	"github.com/knowtrace/knowtrace/graph/device"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 func (d *gpu) Scan(s device.Scan) (device.Kernel, func(device.ScanGradients) device.Kernel) {
-	forward, groups := d.newLaunch("scan"), ceilDiv(s.Out.Cols, C.WARP)
+	forward, groups := d.newLaunch("scan"), numeric.CeilDiv(s.Out.Cols, C.WARP)
 	args := &C.ScanArgs{in: forward.scanInputs(s), first: forward.in(s.First), out: forward.out(s.Out), state: forward.out(s.State)}
 	forward.set(unsafe.Pointer(args), s.Count.Max*groups, C.BLOCK)
 

@@ -9,6 +9,7 @@ import (
 	"math/bits"
 
 	"github.com/knowtrace/knowtrace/graph/device"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // sector is the floats that one access to memory brings. Groups of so few columns leave a block more threads for each.
@@ -35,8 +36,8 @@ func (d *gpu) SumRows(s device.SumRows) device.Kernel {
 	if meanLength >= longSegment {
 		args.longLaneBits = laneBits(s.Out.Cols, sector)
 	}
-	short, groups := l.blocksOver(args.tiling), ceilDiv(s.Out.Cols, 1<<args.longLaneBits)
-	long := roundUp(l.blocksFor(ceilDiv(s.Index.Len, C.SUM_SHORT)*groups), groups)
+	short, groups := l.blocksOver(args.tiling), numeric.CeilDiv(s.Out.Cols, 1<<args.longLaneBits)
+	long := roundUp(l.blocksFor(numeric.CeilDiv(s.Index.Len, C.SUM_SHORT)*groups), groups)
 	args.shortBlocks, l.SharedBytes = C.int(short), 4*C.BLOCK
 	return d.kernel(gridTask(l, args, short+long))
 }
@@ -49,7 +50,7 @@ func (d *gpu) sumAll(out, in device.Matrix) (sum, fold *launch) {
 		rows: l.extent(in.Rows), out: l.target(parts), in: l.in(in), cols: C.int(in.Cols), laneBits: laneBits(in.Cols, sector), slices: C.int(slices),
 	}
 	l.SharedBytes = 4 * C.BLOCK
-	return gridTask(l, args, slices*ceilDiv(in.Cols, 1<<args.laneBits)), fold
+	return gridTask(l, args, slices*numeric.CeilDiv(in.Cols, 1<<args.laneBits)), fold
 }
 
 // laneBits returns the logarithm of the power of two that covers cols, or of most.

@@ -13,6 +13,7 @@ import (
 	"gorgonia.org/cu"
 
 	"github.com/knowtrace/knowtrace/graph/device"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 var taskNames = strings.Fields(C.TASK_NAMES)
@@ -40,12 +41,14 @@ func (l *launch) tiles(m device.Matrix, perThread int) C.Tiling {
 	return l.tilesOfHeight(m, max(1, perThread*C.BLOCK/m.Cols))
 }
 
+func (l *launch) rowPerWarp(m device.Matrix) C.Tiling { return l.tilesOfHeight(m, C.BLOCK/C.WARP) }
+
 func (l *launch) tilesOfHeight(m device.Matrix, height int) C.Tiling {
 	return C.Tiling{rows: l.extent(m.Rows), cols: C.int(m.Cols), height: C.int(height)}
 }
 
 func (l *launch) blocksOver(t C.Tiling) int {
-	return l.blocksFor(ceilDiv(int(t.rows.most), int(t.height)))
+	return l.blocksFor(numeric.CeilDiv(int(t.rows.most), int(t.height)))
 }
 
 func gridTask[Args any](l *launch, args *Args, blocks int) *launch {

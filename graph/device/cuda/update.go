@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/knowtrace/knowtrace/graph/device"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 func (d *gpu) Update(u device.Update) device.Kernel {
@@ -39,7 +40,7 @@ func (d *gpu) Update(u device.Update) device.Kernel {
 // pieces cuts a parameter by its shape alone, so the norm is always summed the same way.
 func (l *launch) pieces(p device.Parameter, rate float32) []C.Piece {
 	const grain, most = 2 * C.BLOCK, 256
-	parts := min(ceilDiv(p.Gradient.Rows.Max*p.Gradient.Cols, grain), most)
+	parts := min(numeric.CeilDiv(p.Gradient.Rows.Max*p.Gradient.Cols, grain), most)
 	pieces := slices.Repeat([]C.Piece{{
 		rows: l.extent(p.Gradient.Rows), gradient: l.in(p.Gradient), index: l.ints(p.Rows),
 		weights: l.out(p.Weights), mean: l.out(p.Mean), square: l.out(p.Square),

@@ -16,7 +16,7 @@ func rowChecks() (checks []check) {
 			run  func(*rig, extent, int)
 		}{
 			{"Combine", (*rig).combine}, {"Multiply", (*rig).multiply}, {"Softmax", (*rig).softmax}, {"Dropout", (*rig).dropout},
-			{"Widen", (*rig).widen},
+			{"Widen", (*rig).widen}, {"LayerNorm", (*rig).layerNorm}, {"CopyColumns", (*rig).copyColumns},
 		} {
 			checks = append(checks, checkf(func(r *rig) { kernel.run(r, r.varying(rows), cols) }, "%s/%dx%d", kernel.name, rows, cols))
 		}
@@ -30,7 +30,6 @@ var activations = [...]struct{ f, slope func(float64) float64 }{
 	device.Sigmoid:  {sigmoid, func(y float64) float64 { return y * (1 - y) }},
 	device.Tanh:     {math.Tanh, func(y float64) float64 { return 1 - y*y }},
 	device.ReLU:     {func(x float64) float64 { return max(x, 0) }, func(y float64) float64 { return math.Ceil(max(y, 0)) }},
-	device.Exp:      {func(x float64) float64 { return math.Exp(min(max(x, -device.ExpLimit), device.ExpLimit)) }, func(y float64) float64 { return y }},
 }
 
 func (r *rig) combine(rows extent, cols int) {
@@ -77,6 +76,67 @@ func (r *rig) softmax(rows extent, cols int) {
 	r.expect("gradient", back, func(i, j int) float64 {
 		return y.at(i, j) * (gradient.at(i, j) - sum(cols, func(k int) float64 { return y.at(i, k) * gradient.at(i, k) }))
 	}, tolerance)
+}
+
+func (r *rig) layerNorm(rows extent, cols int) {
+	// The second has a mean that would swamp a variance taken in one pass, and the third a variance near epsilon.
+	for _, c := range []struct {
+		low, high float32
+		within    float64
+	}{{-3, 3, tolerance}, {99, 101, 10 * tolerance}, {-0.005, 0.005, 10 * tolerance}, {0, 0, 10 * tolerance}} {
+		in, gradient, out, back := r.input(rows, cols, c.low, c.high), r.input(rows, cols, -1, 1), r.output(rows, cols), r.output(rows, cols)
+		var t tape
+		x, want := leaves(rows.live, cols, in.at), make(grid, rows.live)
+		for i, row := range x {
+			mean := t.mean(row)
+			var centred, squares []*scalar
+			for j, value := range row {
+				centred = append(centred, t.sub(value, mean))
+				squares = append(squares, t.mul(centred[j], centred[j]))
+			}
+			scale := t.power(t.add(t.mean(squares), &scalar{value: device.LayerNormEpsilon}), -0.5)
+			for _, value := range centred {
+				want[i] = append(want[i], t.mul(value, scale))
+			}
+		}
+		t.back(want, gradient)
+		r.twice(r.LayerNorm(out.Matrix, in.Matrix), r.LayerNormGradient(back.Matrix, in.Matrix, gradient.Matrix))
+		r.expect("out", out, want.value, c.within)
+		r.expect("gradient", back, x.gradient, c.within)
+	}
+}
+
+// copyColumns joins every kind of operand, then takes a slice of the result and puts it back among zeros.
+func (r *rig) copyColumns(rows extent, cols int) {
+	a, b, row := r.operand(false, rows, cols, -1, 1), r.operand(true, rows, 3, -1, 1), r.input(fixed(1), cols, -1, 1)
+	joined, slice, back := r.output(rows, 2*cols+4), r.output(rows, cols+2), r.output(rows, 2*cols+4)
+	r.twice(
+		r.CopyColumns(device.CopyColumns{Out: joined.Matrix, Spans: []device.Span{
+			{Rows: b.Rows, Cols: 3}, {Rows: a.Rows, To: 3, Cols: cols},
+			{Rows: device.Rows{Table: row.Matrix}, To: cols + 3, Cols: cols}, {Rows: b.Rows, From: 1, To: 2*cols + 3, Cols: 1},
+		}}),
+		r.CopyColumns(device.CopyColumns{Out: slice.Matrix, Spans: []device.Span{{Rows: device.Rows{Table: joined.Matrix}, From: 2, Cols: cols + 2}}}),
+		r.CopyColumns(device.CopyColumns{Out: back.Matrix, Spans: []device.Span{{Rows: device.Rows{Table: slice.Matrix}, To: 2, Cols: cols + 2}}}),
+	)
+	want := func(i, j int) float64 {
+		switch {
+		case j < 3:
+			return b.at(i, j)
+		case j < cols+3:
+			return a.at(i, j-3)
+		case j < 2*cols+3:
+			return row.at(0, j-cols-3)
+		}
+		return b.at(i, 1)
+	}
+	r.expect("joined", joined, want, 0)
+	r.expect("slice", slice, func(i, j int) float64 { return want(i, j+2) }, 0)
+	r.expect("among zeros", back, func(i, j int) float64 {
+		if j < 2 || j >= cols+4 {
+			return 0
+		}
+		return want(i, j)
+	}, 0)
 }
 
 func (r *rig) widen(rows extent, cols int) {

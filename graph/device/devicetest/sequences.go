@@ -24,6 +24,10 @@ func sequenceChecks() (checks []check) {
 		add("Scan", func(r *rig, b batch) { r.scan(b, indexed, c.slots, c.cols) })
 		add("Tanh", func(r *rig, b batch) { r.recurrent(b, indexed, device.TanhCell, c.cols) })
 		add("LSTM", func(r *rig, b batch) { r.recurrent(b, !indexed, device.LSTMCell, min(c.cols, 130)) })
+		add("GRU", func(r *rig, b batch) { r.recurrent(b, i%3 == 0, device.GRUCell, c.cols) })
+	}
+	for _, hidden := range []int{99, 259} { // for the forms that a device may have for other widths
+		checks = append(checks, checkf(func(r *rig) { r.recurrent(r.batch([]int{3}), false, device.GRUCell, hidden) }, "GRU/1x%d", hidden))
 	}
 	return checks
 }
@@ -159,33 +163,49 @@ func (r *rig) recurrent(b batch, indexed bool, cell device.Cell, hidden int) {
 	state, out := r.variable(fixed(stateSlots*cell.States()), hidden, -1, 1), r.output(b.answers, hidden)
 	dOut, dIn, dWeights := r.input(b.answers, hidden, -1, 1), r.output(b.answers, wide), r.output(fixed(hidden), wide)
 
+	bias, dBias := r.input(fixed(1), wide, -1, 1), r.output(fixed(1), wide)
+	args := device.Recurrent{Windows: b.Windows, Cell: cell, Out: out.Matrix, In: in.Rows, Weights: weights.Matrix, State: state.Matrix}
+	gradients := device.RecurrentGradients{Out: dOut.Matrix, In: dIn.Matrix, Weights: dWeights.Matrix}
+	if cell == device.GRUCell {
+		args.Bias, gradients.Bias = bias.Matrix, dBias.Matrix
+	}
+
 	var t tape
-	x, w := leaves(b.answers.live, wide, in.at), leaves(hidden, wide, weights.at)
+	x, w, offset := leaves(b.answers.live, wide, in.at), leaves(hidden, wide, weights.at), leaves(1, wide, bias.at)
 	want, after := b.follow(leaves(cell.States(), hidden, zero), state, func(last grid, at int) (grid, []*scalar) {
 		z, next := slices.Clone(x[at]), make(grid, cell.States())
+		if cell == device.GRUCell {
+			copy(z, offset[0])
+		}
 		for k, h := range last[0] {
 			for j := range z {
 				z[j] = t.add(z[j], t.mul(h, w[k][j]))
 			}
 		}
 		for j := range hidden {
-			if cell == device.TanhCell {
+			switch cell {
+			case device.TanhCell:
 				next[0] = append(next[0], t.tanh(z[j]))
-				continue
+			case device.LSTMCell:
+				c := t.add(t.mul(t.sigmoid(z[hidden+j]), last[1][j]), t.mul(t.sigmoid(z[j]), t.tanh(z[2*hidden+j])))
+				next[0], next[1] = append(next[0], t.mul(t.sigmoid(z[3*hidden+j]), t.tanh(c))), append(next[1], c)
+			case device.GRUCell:
+				reset, update := t.sigmoid(t.add(x[at][j], z[j])), t.sigmoid(t.add(x[at][hidden+j], z[hidden+j]))
+				n := t.tanh(t.add(x[at][2*hidden+j], t.mul(reset, z[2*hidden+j])))
+				next[0] = append(next[0], t.add(t.mul(t.sub(&scalar{value: 1}, update), n), t.mul(update, last[0][j])))
 			}
-			c := t.add(t.mul(t.sigmoid(z[hidden+j]), last[1][j]), t.mul(t.sigmoid(z[j]), t.tanh(z[2*hidden+j])))
-			next[0], next[1] = append(next[0], t.mul(t.sigmoid(z[3*hidden+j]), t.tanh(c))), append(next[1], c)
 		}
 		return next, next[0]
 	})
 	t.back(want, dOut)
 
 	r.forwardAndBack(out, state, want, after, func(withGradient bool) (device.Kernel, device.Kernel) {
-		forward, backward := r.Recurrent(device.Recurrent{
-			Windows: b.Windows, Cell: cell, Out: out.Matrix, In: in.Rows, Weights: weights.Matrix, State: state.Matrix,
-		})
-		return binder(forward, backward, withGradient, device.RecurrentGradients{Out: dOut.Matrix, In: dIn.Matrix, Weights: dWeights.Matrix})
+		forward, backward := r.Recurrent(args)
+		return binder(forward, backward, withGradient, gradients)
 	})
 	r.expect("gradient of in", dIn, x.gradient, tolerance)
 	r.expect("gradient of weights", dWeights, w.gradient, tolerance)
+	if cell == device.GRUCell {
+		r.expect("gradient of bias", dBias, offset.gradient, tolerance)
+	}
 }

@@ -33,6 +33,18 @@ func (t *tape) tanh(a *scalar) *scalar {
 	return t.push(y, a, 1-y*y, a, 0)
 }
 
+func (t *tape) power(a *scalar, exponent float64) *scalar {
+	return t.push(math.Pow(a.value, exponent), a, exponent*math.Pow(a.value, exponent-1), a, 0)
+}
+
+func (t *tape) mean(values []*scalar) *scalar {
+	total := &scalar{}
+	for _, value := range values {
+		total = t.add(total, value)
+	}
+	return t.mul(total, &scalar{value: 1 / float64(len(values))})
+}
+
 // back adds the gradient of out to its scalars, and passes all gradients on to the leaves.
 func (t tape) back(out grid, gradient *matrix) {
 	for i, row := range out {

@@ -35,6 +35,8 @@ func (t *target) activations() {
 
 	t.lstm()
 	t.lstmGradient()
+	t.gru()
+	t.gruGradient()
 }
 
 func (t *target) exp(x Register) Register {
@@ -142,5 +144,55 @@ func (t *target) lstmGradient() {
 	VMOVUPS(t.throughSigmoid(o, t.apply(VMULPS, dh, squashed)), dz[3])
 	VMOVUPS(t.apply(VMULPS, dc, f), m[1])
 	JNZ(top) // vector instructions leave the flags of the subtraction
+	finish()
+}
+
+func (t *target) gru() {
+	t.loop("gru", "(h, saved, x, y []float32, hidden int)")
+	width, hidden, x, y := inBytes(Param("h").Len()), inBytes(Param("hidden")), base("x"), base("y")
+	saved := spaced("saved", 5, width)
+	for gate := range 2 {
+		t.along(width, func(offset Register) {
+			m := indexed([]Register{x, y, saved[gate]}, offset)
+			VMOVUPS(t.sigmoid(t.apply(VADDPS, t.load(m[0]), m[1])), m[2])
+		})
+		ADDQ(hidden, x)
+		ADDQ(hidden, y)
+	}
+	others := []Register{base("h"), x, y}
+	t.along(width, func(offset Register) {
+		s, m := indexed(saved, offset), indexed(others, offset)
+		old, sum, yn := t.load(m[0]), t.load(m[1]), t.load(m[2])
+		VFMADD231PS(s[0], yn, sum)
+		n := t.tanh(sum)
+		VMOVUPS(n, s[2])
+		VMOVUPS(yn, s[3])
+		VMOVUPS(old, s[4])
+		VFMADD231PS(s[1], t.apply(VSUBPS, old, n), n)
+		VMOVUPS(n, m[0])
+	})
+	finish()
+}
+
+func (t *target) gruGradient() {
+	t.loop("gruGradient", "(dh, dx, dy, saved []float32, hidden int)")
+	offset, hidden := inBytes(Param("dh").Len()), inBytes(Param("hidden"))
+	s, dx, dy := indexed(spaced("saved", 5, offset), offset), indexed(spaced("dx", 3, hidden), offset), indexed(spaced("dy", 3, hidden), offset)
+	own, top := Mem{Base: base("dh"), Index: offset, Scale: 1}, t.label("back")
+	Label(string(top))
+	SUBQ(Imm(uint64(t.vectorBytes())), offset)
+	r, u, n, dh := t.load(s[0]), t.load(s[1]), t.load(s[2]), t.load(own)
+	kept := t.apply(VMULPS, dh, u)
+	dn := t.throughTanh(n, t.apply(VSUBPS, dh, kept))
+	dr := t.throughSigmoid(r, t.apply(VMULPS, dn, s[3]))
+	du := t.throughSigmoid(u, t.apply(VMULPS, dh, t.apply(VSUBPS, t.load(s[4]), n)))
+	for gate, gradient := range []Register{dr, du} {
+		VMOVUPS(gradient, dx[gate])
+		VMOVUPS(gradient, dy[gate])
+	}
+	VMOVUPS(dn, dx[2])
+	VMOVUPS(t.apply(VMULPS, dn, r), dy[2])
+	VMOVUPS(kept, own)
+	JNZ(top)
 	finish()
 }

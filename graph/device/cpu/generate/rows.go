@@ -15,6 +15,8 @@ func (t *target) rows() {
 	finish()
 
 	t.sumSquares()
+	t.normalize()
+	t.normalizeGradient()
 	t.dropout()
 	t.adam()
 	t.flushDenormals()
@@ -92,6 +94,65 @@ func (t *target) sumSquares() {
 	VMOVUPS(sums, spilled)
 	first, others := t.halves(spilled), t.halves(spilled)
 	VMOVSS(totals(first, others, others, others), address(ReturnIndex(0)))
+	finish()
+}
+
+// mean returns, in every lane, share times the sum of the lanes of a vector, which it overwrites.
+func (t *target) mean(sums, share Register) Register {
+	swapped := t.vector()
+	if t.lanes == 16 {
+		VSHUFF32X4(U8(0b01001110), sums, sums, swapped)
+		VADDPS(swapped, sums, sums)
+		VSHUFF32X4(U8(0b10110001), sums, sums, swapped)
+	} else {
+		VPERM2F128(U8(1), sums, sums, swapped)
+	}
+	VADDPS(swapped, sums, sums)
+	for _, order := range []U8{0b01001110, 0b10110001} {
+		VADDPS(t.apply(VPERMILPS, sums, order), sums, sums)
+	}
+	return t.apply(VMULPS, sums, share)
+}
+
+func (t *target) normalize() {
+	const epsilon = 1e-5 // device.LayerNormEpsilon
+	t.loop("normalize", "(out, in, ones []float32, share float32) float32")
+	share, sums, squares := t.broadcast(address(Param("share"))), t.zero(), t.zero()
+	t.elementwise([]string{"out", "in"}, func(m []Mem) { VADDPS(m[1], sums, sums) })
+	mean := t.mean(sums, share)
+	t.elementwise([]string{"out", "in", "ones"}, func(m []Mem) {
+		x := t.load(m[1])
+		VFNMADD231PS(m[2], mean, x)
+		VFMADD231PS(x, x, squares)
+		VMOVUPS(x, m[0])
+	})
+	// One lane is quicker to divide than all.
+	root, one, scale := t.apply(VADDPS, t.mean(squares, share), t.constant(epsilon)).(VecVirtual).AsX(), XMM(), t.vector()
+	VSQRTSS(root, root, root)
+	VMOVSS(t.constant(1), one)
+	VDIVSS(root, one, root)
+	VMOVSS(root, address(ReturnIndex(0)))
+	VBROADCASTSS(root, scale)
+	t.elementwise([]string{"out"}, func(m []Mem) { VMOVUPS(t.apply(VMULPS, scale, m[0]), m[0]) })
+	finish()
+}
+
+func (t *target) normalizeGradient() {
+	t.loop("normalizeGradient", "(y, gradient, ones []float32, share, scale float32)")
+	share, scale := t.broadcast(address(Param("share"))), t.broadcast(address(Param("scale")))
+	sums, products := t.zero(), t.zero()
+	t.elementwise([]string{"y", "gradient"}, func(m []Mem) {
+		g := t.load(m[1])
+		VADDPS(g, sums, sums)
+		VFMADD231PS(m[0], g, products)
+	})
+	mean, along := t.mean(sums, share), t.mean(products, share)
+	t.elementwise([]string{"y", "gradient", "ones"}, func(m []Mem) {
+		g := t.load(m[1])
+		VFNMADD231PS(m[2], mean, g)
+		VFNMADD231PS(m[0], along, g)
+		VMOVUPS(t.apply(VMULPS, g, scale), m[0])
+	})
 	finish()
 }
 

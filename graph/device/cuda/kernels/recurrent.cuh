@@ -10,7 +10,12 @@
 #pragma once
 #include "kernel.cuh"
 
+enum Cell { Tanh, LSTM, GRU };
 enum { InputGate, ForgetGate, CellGate, OutputGate, LSTMGates };
+// A GRU has four tasks too: its third gate is split into the product, which the reset gate scales, and the input, which has no weights.
+enum { ResetGate, UpdateGate, NewFromProduct, NewFromInput, GRUGates = 3 };
+
+template <Cell Kind> constexpr int TasksPerUnit = Kind == Tanh ? 1 : LSTMGates;
 
 // columnOf returns a task's column in the weights and in z.
 DEVICE int columnOf(int task, int gates, int hidden) { return task % gates * hidden + task / gates; }
@@ -30,7 +35,7 @@ template <int Gates, int Team, int Resident, class Crew> struct Stepper {
   const Recurrence &r;
   int firstTask = blockIdx.x % Crew::Blocks * blockDim.x, tasks = r.packing.tasks / Crew::Blocks; // of this block
   float4 own[Resident ? Resident : 1];
-  float *vectors; // x, the x of the next step, and the cell of each task
+  float *vectors; // x, the x of the next step, and the cell of each task: what it carries between steps
   float ownCell = 0;
   int turn = 0;
 
@@ -109,20 +114,40 @@ DEVICE float lstmStep(float z, float &cell, float2 &slopes) {
   return o * squashed;
 }
 
+// slopes.x is that of h by the task's z, and slopes.y that of h by the one before, not counting the way through the weights.
+DEVICE float gruStep(float z, float old, float2 &slopes) {
+  int gate = threadIdx.x % LSTMGates;
+  float s = sigmoid(z), own = gate <= UpdateGate ? s : z;
+  float r = ofGate(ResetGate, own), u = ofGate(UpdateGate, own), product = ofGate(NewFromProduct, own);
+  float n = fastTanh(ofGate(NewFromInput, own) + r * product), throughNew = (1 - u) * (1 - n * n);
+  float partner = gate == ResetGate ? throughNew * product : gate == UpdateGate ? old - n : gate == NewFromProduct ? throughNew * r : throughNew;
+  slopes = {gate <= UpdateGate ? partner * (s - s * s) : partner, u};
+  return n + u * (old - n);
+}
+
+// gruInputColumn returns the column of the input that a task takes, unless it is NewFromProduct.
+DEVICE int gruInputColumn(int task, int hidden) { return min(task % LSTMGates, GRUGates - 1) * hidden + task / LSTMGates; }
+
 // A step arrives at the barrier before it stores its results, which the barrier would else wait for.
-template <int Gates, int Resident, class Crew> DEVICE void recurrent(const RecurrentArgs &a) {
-  constexpr int States = Gates == LSTMGates ? 2 : 1;
+template <Cell Kind, int Resident, class Crew> DEVICE void recurrent(const RecurrentArgs &a) {
+  constexpr int Gates = TasksPerUnit<Kind>, States = Kind == LSTM ? 2 : 1;
   const Windows &windows = a.r.windows;
   int window = blockIdx.x / Crew::Blocks;
   if (window >= liveCount(windows.count)) return;
   Stepper<Gates, 4, Resident, Crew> s(a.r);
   int hidden = a.r.packing.hidden, first = windows.offsets[window], end = windows.offsets[window + 1];
   auto stateOf = [&](int slot, int task) { return a.state + (Offset)slot * States * hidden + task / Gates; };
-  auto input = [&](int answer, int task) { return s.real(task) ? rowOf(a.in, answer)[columnOf(task, Gates, hidden)] : 0; };
+  auto input = [&](int answer, int task) {
+    if constexpr (Kind == GRU) return s.real(task) && task % Gates != NewFromProduct ? rowOf(a.in, answer)[gruInputColumn(task, hidden)] : 0;
+    else return s.real(task) ? rowOf(a.in, answer)[columnOf(task, Gates, hidden)] : 0;
+  };
 
+  if constexpr (Kind == GRU) s.forTasks([&](int task) { // it has no cell, and keeps its bias there
+    if (s.real(task) && task % Gates != NewFromInput) s.cell(task) = a.bias[columnOf(task, Gates, hidden)];
+  });
   if (int slot = windows.from[window]; slot != NO_SLOT) s.forTasks([&](int task) {
     if (s.real(task) && task % Gates == 0) Crew::put(s.x() + task / Gates, *stateOf(slot, task));
-    if (s.real(task) && Gates == LSTMGates) s.cell(task) = stateOf(slot, task)[hidden];
+    if (s.real(task) && Kind == LSTM) s.cell(task) = stateOf(slot, task)[hidden];
   });
   s.meet();
 
@@ -133,9 +158,10 @@ template <int Gates, int Resident, class Crew> DEVICE void recurrent(const Recur
       if (Resident) ahead = input(min(t + 1, end - 1), task);
       z += s.product(task);
       float2 slopes;
-      float h = Gates == LSTMGates ? lstmStep(z, s.cell(task), slopes) : tanhStep(z, slopes.x);
       int unit = task / Gates, gate = task % Gates;
-      float previous = s.x()[min(unit, hidden - 1)];
+      auto old = [&] { return s.x()[min(unit, hidden - 1)]; };
+      float h = Kind == LSTM ? lstmStep(z, s.cell(task), slopes) : Kind == GRU ? gruStep(z + s.cell(task), old(), slopes) : tanhStep(z, slopes.x);
+      float previous = old();
       if (s.real(task) && gate == 0) Crew::put(s.nextX() + unit, h);
       Crew::arrive();
       if (!s.real(task)) return;
@@ -143,7 +169,7 @@ template <int Gates, int Resident, class Crew> DEVICE void recurrent(const Recur
       if (gate == 0) a.out[at] = h;
       if (!a.slopes) return;
       if (gate == 0) a.previous[at] = previous;
-      if (Gates == LSTMGates) ((float2 *)a.slopes)[at * Gates + gate] = slopes;
+      if (Kind != Tanh) ((float2 *)a.slopes)[at * Gates + gate] = slopes;
       else a.slopes[at] = slopes.x;
     });
     s.endStep();
@@ -152,11 +178,12 @@ template <int Gates, int Resident, class Crew> DEVICE void recurrent(const Recur
   if (int slot = windows.to[window]; slot != NO_SLOT) s.forTasks([&](int task) {
     if (!s.real(task) || task % Gates != 0) return;
     *stateOf(slot, task) = s.x()[task / Gates];
-    if (Gates == LSTMGates) stateOf(slot, task)[hidden] = s.cell(task);
+    if (Kind == LSTM) stateOf(slot, task)[hidden] = s.cell(task);
   });
 }
 
-template <int Gates, int Resident, class Crew> DEVICE void recurrentGradient(const RecurrentGradientArgs &a) {
+template <Cell Kind, int Resident, class Crew> DEVICE void recurrentGradient(const RecurrentGradientArgs &a) {
+  constexpr int Gates = TasksPerUnit<Kind>;
   const Windows &windows = a.r.windows;
   int window = blockIdx.x / Crew::Blocks;
   if (window >= liveCount(windows.count)) return;
@@ -168,7 +195,7 @@ template <int Gates, int Resident, class Crew> DEVICE void recurrentGradient(con
   };
   auto fetch = [&](int answer, int task) {
     Offset at = (Offset)answer * hidden + min(task / Gates, hidden - 1);
-    return Saved{a.dOut[at], Gates == LSTMGates ? ((const float2 *)a.slopes)[at * Gates + task % Gates] : float2{a.slopes[at], 0}};
+    return Saved{a.dOut[at], Kind != Tanh ? ((const float2 *)a.slopes)[at * Gates + task % Gates] : float2{a.slopes[at], 0}};
   };
 
   // The next step's are fetched last, into the same registers, and arrive during its product.
@@ -177,15 +204,24 @@ template <int Gates, int Resident, class Crew> DEVICE void recurrentGradient(con
     s.forTasks([&](int task) {
       if (!Resident) now = fetch(t, task);
       float gradient = now.dOut + s.product(task); // of h
-      if (Gates == LSTMGates) {
+      if (Kind == LSTM) {
         float dCell = s.cell(task) + gradient * ofGate(OutputGate, now.slopes.y);
         s.cell(task) = dCell * ofGate(ForgetGate, now.slopes.y);
         if (task % Gates != OutputGate) gradient = dCell;
+      } else if (Kind == GRU) {
+        gradient += s.cell(task);
+        s.cell(task) = gradient * now.slopes.y;
       }
       gradient *= now.slopes.x;
       if (s.real(task)) Crew::put(s.nextX() + task, gradient);
       Crew::arrive();
-      if (s.real(task)) a.dIn[(Offset)t * Gates * hidden + columnOf(task, Gates, hidden)] = gradient;
+      if (Kind == GRU) {
+        Offset row = (Offset)t * GRUGates * hidden;
+        if (s.real(task) && task % Gates != NewFromProduct) a.dIn[row + gruInputColumn(task, hidden)] = gradient;
+        if (s.real(task) && task % Gates != NewFromInput) a.dProduct[row + columnOf(task, Gates, hidden)] = gradient;
+      } else if (s.real(task)) {
+        a.dIn[(Offset)t * Gates * hidden + columnOf(task, Gates, hidden)] = gradient;
+      }
       if (Resident) now = fetch(max(t - 1, first), task);
     });
     s.endStep();

@@ -12,7 +12,6 @@ DEVICE float activate(int activation, float x) {
   case SIGMOID: return sigmoid(x);
   case TANH: return fastTanh(x);
   case RELU: return x < 0 ? 0 : x;
-  case EXP: return clampedExp(x);
   default: return x;
   }
 }
@@ -22,7 +21,6 @@ DEVICE float throughActivation(int activation, float y, float gradient) {
   case SIGMOID: return gradient * (y - y * y);
   case TANH: return gradient * (1 - y * y);
   case RELU: return y <= 0 ? 0 : gradient;
-  case EXP: return gradient * y;
   default: return gradient;
   }
 }
@@ -51,6 +49,16 @@ DEVICE void multiplyTask(const MultiplyArgs &a, Tile tile) {
 
 DEVICE void activationGradientTask(const ActivationGradientArgs &a, Tile tile) {
   mapElements(a.out, tile, a.tiling.cols, [&](int, int, Offset at) { return throughActivation(a.activation, a.y[at], a.gradient[at]); });
+}
+
+DEVICE void copyColumnsTask(const CopyColumnsArgs &a, Tile tile) {
+  mapElements(a.out, tile, a.tiling.cols, [&](int row, int col, Offset) {
+    float value = 0;
+#pragma unroll
+    for (int i = 0; i < MAX_SPANS; i++)
+      if (const Span &s = a.spans[i]; (unsigned)(col - s.to) < (unsigned)s.cols) value = rowOf(s.in, row)[s.from + col - s.to];
+    return value;
+  });
 }
 
 DEVICE void widenTask(const WidenArgs &a, Tile tile) {
@@ -113,5 +121,41 @@ DEVICE void softmaxGradientTask(const SoftmaxArgs &a, Tile tile) {
     mean = sumLanes<WARP>(mean);
 #pragma unroll 1
     for (Offset at = first; at < end; at += WARP) a.out[at] = a.in[at] * (a.gradient[at] - mean);
+  });
+}
+
+// warpMean gives every lane the mean of value(offset) over a row.
+template <class Value> DEVICE float warpMean(Offset first, Offset end, int cols, Value value) {
+  float sum = 0;
+#pragma unroll 1
+  for (Offset at = first; at < end; at += WARP) sum += value(at);
+  return sumLanes<WARP>(sum) / cols;
+}
+
+// Normalizer gives a row mean 0 and variance 1.
+struct Normalizer {
+  float mean, scale;
+  DEVICE Normalizer(const LayerNormArgs &a, Offset first, Offset end) {
+    mean = warpMean(first, end, a.tiling.cols, [&](Offset at) { return a.in[at]; });
+    scale = 1 / sqrtf(a.epsilon + warpMean(first, end, a.tiling.cols, [&](Offset at) { return (a.in[at] - mean) * (a.in[at] - mean); }));
+  }
+  DEVICE float operator()(float x) const { return (x - mean) * scale; }
+};
+
+DEVICE void layerNormTask(const LayerNormArgs &a, Tile tile) {
+  forWarpRows(tile, a.tiling.cols, [&](Offset first, Offset end) {
+    Normalizer y(a, first, end);
+#pragma unroll 1
+    for (Offset at = first; at < end; at += WARP) a.out[at] = y(a.in[at]);
+  });
+}
+
+DEVICE void layerNormGradientTask(const LayerNormArgs &a, Tile tile) {
+  forWarpRows(tile, a.tiling.cols, [&](Offset first, Offset end) {
+    Normalizer y(a, first, end);
+    float mean = warpMean(first, end, a.tiling.cols, [&](Offset at) { return a.gradient[at]; });
+    float along = warpMean(first, end, a.tiling.cols, [&](Offset at) { return a.gradient[at] * y(a.in[at]); });
+#pragma unroll 1
+    for (Offset at = first; at < end; at += WARP) a.out[at] = y.scale * (a.gradient[at] - mean - along * y(a.in[at]));
   });
 }

@@ -1,4 +1,4 @@
-// The module for clusters: an LSTM too wide for one multiprocessor is split over several, so that its weights stay on the chip.
+// The module for clusters: an LSTM or GRU too wide for one multiprocessor is split over several, so that its weights stay on the chip.
 #include "recurrent.cuh"
 
 #ifdef __CUDACC__
@@ -24,11 +24,13 @@ template <int Count> struct Cluster {
   }
 };
 
-#define SPLIT_LSTM(blocks)                                                                                                             \
-  CLUSTER_KERNEL(lstmOver##blocks, RecurrentArgs, SPLIT_BLOCK, blocks) { recurrent<LSTMGates, SPLIT_RESIDENT, Cluster<blocks>>(a); }   \
-  CLUSTER_KERNEL(lstmOver##blocks##Gradient, RecurrentGradientArgs, SPLIT_BLOCK, blocks) {                                             \
-    recurrentGradient<LSTMGates, SPLIT_RESIDENT, Cluster<blocks>>(a);                                                                  \
+#define SPLIT(name, Kind, blocks)                                                                                               \
+  CLUSTER_KERNEL(name##Over##blocks, RecurrentArgs, SPLIT_BLOCK, blocks) { recurrent<Kind, SPLIT_RESIDENT, Cluster<blocks>>(a); } \
+  CLUSTER_KERNEL(name##Over##blocks##Gradient, RecurrentGradientArgs, SPLIT_BLOCK, blocks) {                                    \
+    recurrentGradient<Kind, SPLIT_RESIDENT, Cluster<blocks>>(a);                                                                \
   }
 
-SPLIT_LSTM(4)
-SPLIT_LSTM(8)
+SPLIT(lstm, LSTM, 4)
+SPLIT(lstm, LSTM, 8)
+SPLIT(gru, GRU, 4)
+SPLIT(gru, GRU, 8)
