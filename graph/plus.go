@@ -112,3 +112,28 @@ func (n *Plus) Forward(in *Inputs) Outputs {
 
 	return Outputs{Logit: ops.Add(ability, difficulty.Scale(-1)), Ability: ability, Difficulty: difficulty, Slope: 1, Attention: w}
 }
+
+// Direct is a network whose logit has a part that is linear in the features of History, beyond the first feature itself.
+type Direct interface {
+	// Mute makes that part the whole logit.
+	Mute(ops.Values)
+	// AddDirect adds to that part.
+	AddDirect(ops.Values, features.Regression)
+}
+
+// Mute implements Direct.
+func (n *Plus) Mute(values ops.Values) {
+	clear(values.Of(n.Ability.Weights))
+	clear(values.Of(n.Difficulty))
+}
+
+// AddDirect implements Direct.
+func (n *Plus) AddDirect(values ops.Values, r features.Regression) {
+	for i, weight := range r[:features.QuestionWidth] {
+		values.Of(n.DirectDifficulty)[i] -= float32(weight)
+	}
+	for i, weight := range r[features.QuestionWidth:features.HistoryWidth] {
+		values.Of(n.DirectAbility)[i] += float32(weight)
+	}
+	values.Of(n.Ability.Bias)[0] += float32(r[features.HistoryWidth])
+}

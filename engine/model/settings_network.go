@@ -75,7 +75,7 @@ var TrainingOptions = []Declaration{
 		Field: func(s *Settings) *int { return &part(&s.Network).Epochs },
 	},
 	Option[int]{
-		Name: "patience", Help: "epochs without a better validation AUC before stopping; 0 never stops early", Default: 4, Most: 1_000_000,
+		Name: "patience", Help: "epochs without a better validation AUC (on small data, loss) before stopping; 0 never stops early", Default: 4, Most: 1_000_000,
 		Field: func(s *Settings) *int { return &part(&s.Network).Patience },
 	},
 	Option[int]{

@@ -56,13 +56,29 @@ func (t *trainer) restore() error {
 	return nil
 }
 
-func (t *trainer) restoreFrom(state *model.Tensors) error {
+func readPosition(state *model.Tensors) (p position, err error) {
 	text, err := model.Get[byte](state, positionTensor, model.AnyLength)
-	if err = cmp.Or(err, json.Unmarshal(text, &t.position)); err != nil {
+	err = cmp.Or(err, json.Unmarshal(text, &p))
+	return p, err
+}
+
+// resumesUsualFit reports whether the job has a checkpoint that did not follow the rule for small data. A fit ends as it began.
+func resumesUsualFit(job model.Job) bool {
+	if job.Checkpoints == nil || job.Checkpoints.Last() == nil {
+		return false
+	}
+	p, _ := readPosition(job.Checkpoints.Last()) // restore reports damage
+	return !p.Small
+}
+
+func (t *trainer) restoreFrom(state *model.Tensors) error {
+	var err error
+	if t.position, err = readPosition(state); err != nil {
 		return err
 	}
 	epochs, steps := len(t.Epochs), t.schedule.steps()
-	if t.Step < epochs*steps || t.Step > (epochs+1)*steps || t.BestEpoch < min(epochs, 1) || t.BestEpoch > epochs {
+	if t.Step < epochs*steps || t.Step > (epochs+1)*steps || t.BestEpoch < min(epochs, 1) || t.BestEpoch > epochs ||
+		t.Unproven < 0 || t.Unproven > epochs {
 		return errors.New("its position does not fit the data")
 	}
 	for prefix, weights := range t.matrices {

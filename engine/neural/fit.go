@@ -17,6 +17,8 @@ type data struct {
 	train                      *datasets.Log
 	valid                      datasets.Holdout // without a Log if there is none
 	trainColumns, validColumns features.Columns
+	small                      bool                 // see isSmall
+	regression                 *features.Regression // what the network starts as, or nil
 }
 
 func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, err error) {
@@ -29,6 +31,13 @@ func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, er
 	}
 	d := splitForValidation(job)
 	m.fitFeatures(job, &d)
+	if d.small && job.Start == nil && m.directParts() != nil {
+		regression, err := regress(ctx, d)
+		if err != nil {
+			return report, err
+		}
+		d.regression = &regression
+	}
 
 	t, err := m.newTrainer(job, d)
 	if t != nil {
@@ -49,7 +58,10 @@ func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, er
 	if d.valid.Log == nil {
 		report.Notes = append(report.Notes, "there are too few answers to set any aside for validation, so the last epoch is kept")
 	}
-	return report, nil
+	if d.regression != nil {
+		err = m.addValidation(ctx, job, d)
+	}
+	return report, err
 }
 
 // checkMemory refuses weights that the host cannot hold. A device counts only its own buffers.
@@ -69,18 +81,20 @@ func (m *Model) checkMemory(job model.Job) error {
 }
 
 // splitForValidation sets a tenth of the students aside, or with few students the last tenth of each history.
+// Small data is split by student wherever it can be, since the ends of its histories may be all that it has of some items.
 func splitForValidation(job model.Job) data {
+	d := data{train: job.Train, small: isSmall(job)}
 	if job.Valid != nil && job.Valid.Len() > 0 {
-		return data{train: job.Train, valid: datasets.Holdout{Log: job.Valid}}
+		d.valid.Log = job.Valid
+		return d
 	}
 	const parts, fewestStudents = 10, 30
 	plan := datasets.Plan{Kind: datasets.ByStudent, Folds: parts, Seed: job.Settings.Seed}
-	if len(job.Train.Students) < fewestStudents {
+	if students := len(job.Train.Students); students < parts || students < fewestStudents && !d.small {
 		plan.Kind = datasets.ByTime
 	}
-	split, err := plan.Split(job.Train, 0)
-	if err != nil { // too few answers
-		return data{train: job.Train}
+	if split, err := plan.Split(job.Train, 0); err == nil { // else there are too few answers
+		d.train, d.valid = split.Train, split.Test
 	}
-	return data{train: split.Train, valid: split.Test}
+	return d
 }

@@ -27,6 +27,7 @@ func Kind(name, summary string, architecture Architecture, defaults model.Networ
 		},
 		Fit: func(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
 			m := newModel(architecture, *job.Settings.Network, job.Shape)
+			m.defaultPatience = defaults.Patience
 			report, err := m.fit(ctx, job)
 			return m, report, err
 		},

@@ -17,6 +17,8 @@ type Model struct {
 	weights  ops.Values
 	features features.Set
 
+	defaultPatience int // of its kind; only a fit reads it
+
 	prepareLive sync.Once
 	live        *liveMachines
 }

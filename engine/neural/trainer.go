@@ -44,7 +44,9 @@ type trainer struct {
 type position struct {
 	Step      int // steps done in all
 	Epochs    []model.Epoch
-	BestEpoch int
+	BestEpoch int  // the one kept
+	Unproven  int  `json:",omitempty"` // a later epoch that validates better, but perhaps by luck
+	Small     bool `json:",omitempty"` // whether the fit began by the rule for small data
 }
 
 // newTrainer may return a trainer to close with its error.
@@ -54,7 +56,7 @@ func (m *Model) newTrainer(job model.Job, d data) (*trainer, error) {
 		return nil, err
 	}
 	s := *job.Settings.Network
-	t := &trainer{Model: m, data: d, job: job, settings: s, device: dev, current: m.layers.On(dev)}
+	t := &trainer{Model: m, data: d, job: job, settings: s, device: dev, current: m.layers.On(dev), position: position{Small: d.small}}
 	t.schedule = newSchedule(d.train, s.Window, s.Batch, job.Settings.Seed)
 	t.optimizer = ops.Optimizer{
 		Rule: device.SGD, Rate: float32(s.Rate), Momentum: float32(s.Momentum), Clip: float32(s.Clip), Decay: float32(s.WeightDecay),
@@ -68,7 +70,11 @@ func (m *Model) newTrainer(job model.Job, d data) (*trainer, error) {
 	if err := t.compile(); err != nil {
 		return t, err
 	}
-	t.current.Write(m.firstWeights(job))
+	first := m.firstWeights(job)
+	if d.regression != nil {
+		m.startAsRegression(first, *d.regression)
+	}
+	t.current.Write(first)
 	return t, t.restore()
 }
 
@@ -154,7 +160,7 @@ func (t *trainer) endEpoch(ctx context.Context, epoch int, start time.Time) erro
 	return nil
 }
 
-// settle waits for the review in progress, if there is one, and keeps the epoch's weights if they are the best so far.
+// settle waits for the review in progress, if there is one, and judges its epoch.
 func (t *trainer) settle() error {
 	r := t.reviewer.take()
 	if r == nil {
@@ -163,9 +169,7 @@ func (t *trainer) settle() error {
 	if r.err != nil {
 		return r.err
 	}
-	if t.BestEpoch == 0 || improves(r.epoch, t.Epochs[t.BestEpoch-1]) {
-		t.best, t.BestEpoch = r.weights, r.epoch.Epoch
-	}
+	t.judge(r)
 	t.Epochs = append(t.Epochs, r.epoch)
 	t.job.Progress(model.Progress{Round: r.epoch.Epoch, Rounds: t.settings.Epochs, Share: 1, Epoch: &r.epoch})
 	return nil

@@ -1,0 +1,69 @@
+package neural
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/features"
+	"github.com/knowtrace/knowtrace/graph"
+	"github.com/knowtrace/knowtrace/graph/ops"
+)
+
+// isSmall reports whether a job has too little data for the usual way of training. An epoch
+// is then a few steps, and its validation AUC is mostly noise.
+func isSmall(job model.Job) bool {
+	const students, answers = 1000, 80_000
+	return len(job.Train.Students) < students && job.Train.Len() < answers && !resumesUsualFit(job)
+}
+
+// directParts returns the network, or the members of its ensemble, if they can hold a regression.
+func (m *Model) directParts() (parts []graph.Direct) {
+	members := []graph.Network{m.network}
+	if ensemble, ok := m.network.(*graph.Ensemble); ok {
+		members = ensemble.Members
+	}
+	for _, member := range members {
+		if part, ok := member.(graph.Direct); ok {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// startAsRegression makes new weights predict as a regression does, so that training need only improve on that.
+func (m *Model) startAsRegression(values ops.Values, r features.Regression) {
+	for _, part := range m.directParts() {
+		part.Mute(values)
+		part.AddDirect(values, r)
+	}
+}
+
+// addValidation fits the features and the regression again, with the answers that were set aside. Every epoch has been scored by then.
+func (m *Model) addValidation(ctx context.Context, job model.Job, d data) error {
+	// With repeats the finished model is scored on those answers once more, so it must not know them.
+	if d.train == job.Train || mayHoldRepeats(job.Train) {
+		return nil
+	}
+	all := data{train: job.Train}
+	m.fitFeatures(job, &all)
+	change, err := regress(ctx, all)
+	floats.Sub(change[:], d.regression[:])
+	for _, part := range m.directParts() {
+		part.AddDirect(m.weights, change)
+	}
+	return err
+}
+
+// mayHoldRepeats also looks at each kind of id alone: where the data had only one, a job's log has the other made from it.
+func mayHoldRepeats(log *datasets.Log) bool {
+	skills, items := *log, *log
+	skills.Items, skills.Item = &datasets.IDs{}, slices.Repeat([]int32{datasets.None}, log.Len())
+	items.Skills, items.Set = &datasets.IDs{}, slices.Repeat([]int32{datasets.NoSkills}, log.Len())
+	return slices.ContainsFunc([]*datasets.Log{log, &skills, &items}, func(view *datasets.Log) bool {
+		return datasets.Holdout{Log: view}.Repeats().Rows > 0
+	})
+}
