@@ -55,5 +55,5 @@ const (
 	PlainVariable = "KNOWTRACE_CUDA_PLAIN"
 	PlainLaunches = "launches" // each small kernel has a launch of its own
 	PlainCopies   = "copies"   // writes go by the copy engine, instead of being read from the host's memory
-	PlainLSTM     = "lstm"     // a wide LSTM stays on one multiprocessor
+	PlainLSTM     = "lstm"     // a wide LSTM or GRU stays on one multiprocessor
 )
