@@ -11,6 +11,7 @@ import (
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/graph/device/cuda"
+	"github.com/knowtrace/knowtrace/internal/hardware"
 )
 
 // Plan says what to time.
@@ -45,7 +46,7 @@ func Run(ctx context.Context, plan Plan) (*Report, error) {
 	}
 	report := &Report{
 		Version: engine.Version(), Precision: "float32, without TF32", Repeats: plan.Repeats, Answers: plan.Train.Len(),
-		Processor: processorName(), CPU: plan.onCPU().String(),
+		Processor: processorName(), CPU: hardware.Name(plan.onCPU()),
 	}
 	if plan.Card != nil {
 		if report.Card = new(plan.Card.Info()); report.Card.TF32 {

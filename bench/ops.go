@@ -9,6 +9,7 @@ import (
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/graph/device"
+	"github.com/knowtrace/knowtrace/internal/hardware"
 )
 
 // OpTime is what one kind of op takes in a training step. On a card each call is
@@ -56,10 +57,10 @@ type stopwatch struct {
 	totals map[string]OpTime
 }
 
-func (s *stopwatch) Name() string { return s.on.String() }
+func (s *stopwatch) Name() string { return hardware.Name(s.on) }
 
 func (s *stopwatch) Open() (_ device.Device, err error) {
-	s.Device, err = s.on.Open()
+	s.Device, err = hardware.Open(s.on)
 	return s, err
 }
 

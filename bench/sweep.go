@@ -8,6 +8,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/hardware"
 )
 
 // SweepModels holds one model of each family, and the default one.
@@ -70,7 +71,7 @@ func compareCosts(modelName, stage string, small, large Cost) StageResult {
 
 // Run times one stage after another. Its files lie in a temporary folder.
 func (s Sweep) Run(ctx context.Context) (*SweepReport, error) {
-	report := &SweepReport{Version: engine.Version(), Processor: processorName(), Device: s.Compute.String()}
+	report := &SweepReport{Version: engine.Version(), Processor: processorName(), Device: hardware.Name(s.Compute)}
 	for i, shape := range s.Shapes {
 		result := ShapeResult{Shape: shape.Name, Small: shape.at(s.Scale / 10), Large: shape.at(s.Scale)}
 		var costs [2][]Cost

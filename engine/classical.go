@@ -19,5 +19,5 @@ var classical = []model.Kind{
 	{Name: "dynamic-irt", Summary: "rasch with an ability that drifts", Defaults: irt.Defaults, Fit: irt.FitDynamic, Load: irt.LoadDynamic},
 	{Name: "afm", Summary: "logistic regression on attempts at each skill", Defaults: logistic.Defaults, Fit: logistic.AFM.Fit, Load: logistic.AFM.Load},
 	{Name: "pfa", Summary: "logistic regression on right and wrong answers to each skill", Defaults: logistic.Defaults, Fit: logistic.PFA.Fit, Load: logistic.PFA.Load},
-	{Name: "best-lr", Summary: "logistic regression on items, skills and log counts", Defaults: logistic.Defaults, Fit: logistic.BestLR.Fit, Load: logistic.BestLR.Load},
+	{Name: "best-lr", Summary: "logistic regression on items, skills and log counts", UsesSide: true, Defaults: logistic.Defaults, Fit: logistic.BestLR.Fit, Load: logistic.BestLR.Load},
 }

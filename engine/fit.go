@@ -16,7 +16,9 @@ import (
 // Options is what a fit may take besides its data and settings. The zero value is fine.
 type Options struct {
 	// Valid decides when a network stops. Without it a network sets some training students aside.
-	Valid    *datasets.Log
+	Valid *datasets.Log
+	// Later is test data. The fit does not see it, but fails at once if the model would not be able to predict it.
+	Later    *datasets.Log
 	Compute  model.Compute
 	Progress func(model.Progress)
 	Leak     model.Leak
@@ -28,7 +30,8 @@ type Options struct {
 
 // Fit trains the model that settings names. The same data and settings give the
 // same model, bit for bit, on one kind of device. A value that has no effect on the model is
-// not stored with it, and gets a note in the report.
+// not stored with it, and gets a note in the report. A model that cannot use side columns
+// or item facts refuses them, unless they were read by default; see Usable.
 func Fit(ctx context.Context, train *datasets.Log, settings model.Settings, options Options) (*Model, model.Report, error) {
 	kind, err := checkSettings(settings)
 	if err != nil {
@@ -48,17 +51,30 @@ func Fit(ctx context.Context, train *datasets.Log, settings model.Settings, opti
 	if err != nil {
 		return nil, model.Report{}, err
 	}
-	job.Shape = m.vocabulary.Shape()
-	if job.Progress == nil {
-		job.Progress = func(model.Progress) {}
+	notes, err := m.fitSide(kind, train, options.Init)
+	if err != nil {
+		return nil, model.Report{}, err
 	}
-	for _, log := range []**datasets.Log{&job.Train, &job.Valid, &job.Leak.Difficulty} {
-		if *log == nil {
+	m.vocabulary.Side = m.side
+	for _, other := range []struct {
+		role string
+		log  *datasets.Log
+	}{{"validation data", options.Valid}, {"test data", options.Later}} {
+		if other.log == nil {
 			continue
 		}
-		if *log, _, err = m.vocabulary.Translate(*log); err != nil {
-			return nil, model.Report{}, err
+		if err := m.vocabulary.Check(other.log); err != nil {
+			return nil, model.Report{}, fmt.Errorf("%s: %w", other.role, err)
 		}
+		for _, note := range m.vocabulary.Notes(other.log) {
+			notes = append(notes, other.role+": "+note)
+		}
+	}
+	if err := m.translate(&job); err != nil {
+		return nil, model.Report{}, err
+	}
+	if job.Progress == nil {
+		job.Progress = func(model.Progress) {}
 	}
 	fitted, report, err := kind.Fit(ctx, job)
 	if err != nil {
@@ -70,8 +86,26 @@ func Fit(ctx context.Context, train *datasets.Log, settings model.Settings, opti
 	for _, setting := range unused {
 		report.Notes = append(report.Notes, setting.Error()+", and was left at its default")
 	}
-	m.fitted = fitted
+	m.fitted, report.Notes = fitted, append(report.Notes, notes...)
 	return m, report, nil
+}
+
+// translate puts the logs of a job into the model's own numbers.
+func (m *Model) translate(job *model.Job) (err error) {
+	train := job.Train
+	for _, log := range []**datasets.Log{&job.Train, &job.Valid, &job.Leak.Difficulty} {
+		if *log == nil {
+			continue
+		}
+		if *log, _, err = m.vocabulary.Translate(*log); err != nil {
+			return err
+		}
+	}
+	if job.Start == nil {
+		m.side.WithholdOwnOutcomes(train, job.Train.Side)
+	}
+	job.Shape = m.vocabulary.Shape()
+	return nil
 }
 
 func (m *Model) continueFrom(kind model.Kind, old *Model, train *datasets.Log) (*model.Start, error) {

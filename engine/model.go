@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine/internal/side"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -15,6 +16,7 @@ import (
 type Model struct {
 	settings   model.Settings
 	vocabulary *model.Vocabulary
+	side       *side.Encoder // also in the vocabulary
 	fitted     model.Model
 	students   []uint64 // sorted hashes of the training students' ids
 	leaky      bool
@@ -32,7 +34,8 @@ func (m *Model) Vocabulary() *model.Vocabulary { return m.vocabulary }
 // Fitted returns the family's own model, which works in the Vocabulary's numbers.
 func (m *Model) Fitted() model.Model { return m.fitted }
 
-// Predict gives every answer a probability, from the same student's earlier answers only.
+// Predict gives every answer a probability, from the same student's earlier bundles only.
+// The Vocabulary's Notes tell of side columns that the log lacks.
 func (m *Model) Predict(ctx context.Context, log *datasets.Log, on model.Compute) (Predictions, error) {
 	translated, unseen, err := m.vocabulary.Translate(log)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/simulate"
 	"github.com/knowtrace/knowtrace/engine"
+	"github.com/knowtrace/knowtrace/engine/internal/modelfile"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -95,7 +96,7 @@ func TestASettingWithoutEffectIsNotStoredButStillLoads(t *testing.T) {
 	}
 
 	var stored, marked bytes.Buffer
-	file := must(model.DecodeFile(must(&stored, m.Encode(&stored))(t).Bytes(), model.ModelFormat))(t)
+	file := must(modelfile.Decode(must(&stored, m.Encode(&stored))(t).Bytes(), modelfile.ModelFormat))(t)
 	file.Description = must(json.Marshal(settings))(t)
 	old := must(engine.Decode(must(&marked, file.Encode(&marked))(t).Bytes()))(t)
 	if _, _, err := engine.Fit(t.Context(), smallLog(), m.Settings(), engine.Options{Init: old}); err != nil || !old.Settings().Network.NoGroup {

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 
 	"github.com/knowtrace/knowtrace/datasets/atomicfile"
+	"github.com/knowtrace/knowtrace/engine/internal/modelfile"
+	"github.com/knowtrace/knowtrace/engine/internal/side"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -18,10 +20,11 @@ const ModelFile, RecordFile = "model.safetensors", "run.json"
 
 const studentsTensor = "training.student_hashes"
 
-func (m *Model) file() *model.File {
-	f := &model.File{Format: model.ModelFormat}
+func (m *Model) file() *modelfile.File {
+	f := &modelfile.File{Format: modelfile.ModelFormat}
 	f.Description, _ = json.Marshal(m.settings) // validated settings hold no NaN
 	m.vocabulary.Store(&f.Tensors)
+	m.side.Store(&f.Tensors)
 	model.Put(&f.Tensors, studentsTensor, m.students)
 	m.fitted.Store(&f.Tensors)
 	return f
@@ -78,7 +81,7 @@ func CheckRecorded(dir, recorded, checksum string) error {
 }
 
 func loadFile(path string) (*Model, error) {
-	data, err := model.ReadFile(path)
+	data, err := modelfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +94,7 @@ func loadFile(path string) (*Model, error) {
 
 // Decode is the inverse of Encode.
 func Decode(data []byte) (*Model, error) {
-	f, err := model.DecodeFile(data, model.ModelFormat)
+	f, err := modelfile.Decode(data, modelfile.ModelFormat)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +106,7 @@ func Decode(data []byte) (*Model, error) {
 	return m, nil
 }
 
-func fromFile(f *model.File) (*Model, error) {
+func fromFile(f *modelfile.File) (*Model, error) {
 	m := &Model{}
 	if err := json.Unmarshal(f.Description, &m.settings); err != nil {
 		return nil, fmt.Errorf("settings: %w", err)
@@ -115,6 +118,12 @@ func fromFile(f *model.File) (*Model, error) {
 	if m.vocabulary, err = model.LoadVocabulary(&f.Tensors); err != nil {
 		return nil, err
 	}
+	if m.side = (&side.Encoder{}); kind.UsesSide {
+		if m.side, err = side.Load(&f.Tensors); err != nil {
+			return nil, err
+		}
+	}
+	m.vocabulary.Side = m.side
 	if m.students, err = model.Get[uint64](&f.Tensors, studentsTensor, model.AnyLength); err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/knowtrace/knowtrace/engine"
+	"github.com/knowtrace/knowtrace/engine/internal/modelfile"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -103,7 +104,7 @@ func TestADamagedFileIsRefusedWithItsCause(t *testing.T) {
 // loadHarmlessly checks that data either is refused or gives a usable model. It renews the
 // checksum first, as a faulty writer would, so that damage reaches the families' own checks.
 func loadHarmlessly(t *testing.T, data []byte) {
-	if file, _ := model.DecodeFile(data, model.ModelFormat); file != nil {
+	if file, _ := modelfile.Decode(data, modelfile.ModelFormat); file != nil {
 		var sealed bytes.Buffer
 		if file.Encode(&sealed) != nil {
 			return

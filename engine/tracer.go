@@ -1,11 +1,6 @@
 package engine
 
 import (
-	"bytes"
-	"encoding/binary"
-	"errors"
-	"fmt"
-	"hash/crc32"
 	"time"
 
 	"github.com/knowtrace/knowtrace/datasets"
@@ -17,60 +12,99 @@ type Question struct {
 	Item   string
 	Skills []string
 	Time   time.Time
+	// Bundle is shared by questions that follow each other and are all answered before any feedback.
+	Bundle string
+	// Before is the side columns that are known before. It may hold the facts of an item that the model has none for.
+	Before []datasets.Value
+}
+
+// Outcome is what becomes known with an answer.
+type Outcome struct {
+	Correct bool
+	After   []datasets.Value // the side columns that are known after
 }
 
 // Prediction is what a model says before one answer.
 type Prediction struct {
 	model.Prediction
 	Unseen bool // training never saw the item or one of the skills
+	// Incomplete says that the question lacks a side column or an item fact that the model reads, or has text for a number. The model did without it.
+	Incomplete bool
 }
 
 // Tracer follows one student live. One goroutine uses it at a time; a model may have any number.
 type Tracer struct {
 	model  *Model
-	fitted model.Tracer
+	fitted model.Tracer // has observed every answer, those of the open bundle too
+	open   bundle
 }
 
 // NewTracer returns a tracer for a student with no answers yet.
-func (m *Model) NewTracer() *Tracer { return &Tracer{m, m.Fitted().NewTracer()} }
+func (m *Model) NewTracer() *Tracer { return &Tracer{model: m, fitted: m.fitted.NewTracer()} }
 
 // Model returns the model that the tracer belongs to.
 func (t *Tracer) Model() *Model { return t.model }
 
 // Fitted returns the family's own tracer, which shares this one's state and works in the Vocabulary's numbers.
+// It stands after the open bundle, and is only to be read.
 func (t *Tracer) Fitted() model.Tracer { return t.fitted }
 
-func (t *Tracer) translate(q Question) (model.Question, bool) {
+// translate returns a question in the model's own numbers, and a prediction with only its flags set.
+func (t *Tracer) translate(q Question) (model.Question, Prediction) {
 	translated, unseen := t.model.vocabulary.Question(q.Item, q.Skills)
-	translated.Time = datasets.Seconds(q.Time)
-	return translated, unseen
+	before, complete := t.model.side.Before(q.Item, q.Before)
+	translated.Time, translated.Before = datasets.Seconds(q.Time), before
+	return translated, Prediction{Unseen: unseen, Incomplete: !complete}
 }
 
-// Predict says how the student would do if asked q next.
+// Predict says how the student would do if asked q next. If q is in the bundle of the last answers, it does not see them.
 func (t *Tracer) Predict(q Question) Prediction { return t.PredictAll([]Question{q})[0] }
 
 // PredictAll is Predict for many candidates, at far less cost for each.
 func (t *Tracer) PredictAll(candidates []Question) []Prediction {
-	questions, results := make([]model.Question, len(candidates)), make([]model.Prediction, len(candidates))
 	predictions := make([]Prediction, len(candidates))
-	for i, q := range candidates {
-		questions[i], predictions[i].Unseen = t.translate(q)
-	}
-	t.fitted.Predict(questions, results)
-	for i, result := range results {
-		predictions[i].Prediction = result
+	t.predict(t.fitted, false, candidates, predictions)
+	if t.open.name != "" {
+		t.predict(t.open.before, true, candidates, predictions)
 	}
 	return predictions
 }
 
+// predict fills in the predictions of the candidates that are in the open bundle, or of those that are not.
+func (t *Tracer) predict(from model.Tracer, inBundle bool, candidates []Question, predictions []Prediction) {
+	questions := make([]model.Question, 0, len(candidates))
+	for i, q := range candidates {
+		if t.open.holds(q.Bundle) == inBundle {
+			questions = questions[:len(questions)+1]
+			questions[len(questions)-1], predictions[i] = t.translate(q)
+		}
+	}
+	results := make([]model.Prediction, len(questions))
+	from.Predict(questions, results)
+	for i, q := range candidates {
+		if t.open.holds(q.Bundle) == inBundle {
+			predictions[i].Prediction, results = results[0], results[1:]
+		}
+	}
+}
+
 // Observe adds an answer to the student's history.
-func (t *Tracer) Observe(q Question, correct bool) {
-	translated, _ := t.translate(q)
-	t.fitted.Observe(translated, model.Outcome{Correct: correct})
+func (t *Tracer) Observe(q Question, correct bool) { t.ObserveOutcome(q, Outcome{Correct: correct}) }
+
+// ObserveOutcome is Observe with the side columns that are known after. An answer of another bundle, or of none, ends the open one.
+// It reports whether the model had to do without a side column or an item fact.
+func (t *Tracer) ObserveOutcome(q Question, outcome Outcome) (incomplete bool) {
+	question, flags := t.translate(q)
+	after, complete := t.model.side.After(outcome.After)
+	next := answer{question, model.Outcome{Correct: outcome.Correct, After: after}}
+	t.open.add(q.Bundle, next, t.model.fitted, t.fitted)
+	t.fitted.Observe(next.question, next.outcome)
+	return flags.Incomplete || !complete
 }
 
 // Mastery returns the student's mastery of a skill, from 0 to 1, and whether the
 // model knows that skill. If the training data had no skills, name an item.
+// It rests on every answer so far, those of an open bundle too.
 func (t *Tracer) Mastery(skill string) (mastery float64, known bool) {
 	id := t.model.vocabulary.Skills.Find(skill)
 	if id == datasets.None {
@@ -79,40 +113,4 @@ func (t *Tracer) Mastery(skill string) (mastery float64, known bool) {
 	var result [1]float64
 	t.fitted.Mastery([]int32{id}, result[:])
 	return result[0], true
-}
-
-// A saved state is stateMagic, the start of the model's checksum, the family's bytes and a CRC-32 of all that.
-const (
-	stateMagic    = "KTS\x01"
-	identityBytes = 12
-	crcBytes      = 4
-)
-
-// MarshalBinary saves the student's state. Only the same model can restore it.
-func (t *Tracer) MarshalBinary() ([]byte, error) {
-	identity := t.model.identity()
-	state, err := t.fitted.AppendBinary(append([]byte(stateMagic), identity[:identityBytes]...))
-	if err != nil {
-		return nil, err
-	}
-	return binary.LittleEndian.AppendUint32(state, crc32.ChecksumIEEE(state)), nil
-}
-
-// UnmarshalBinary restores a saved state. After an error the tracer is as it was.
-func (t *Tracer) UnmarshalBinary(state []byte) error {
-	const head = len(stateMagic) + identityBytes
-	if len(state) < head+crcBytes || !bytes.HasPrefix(state, []byte(stateMagic)) {
-		return errors.New("not a saved student state")
-	}
-	body, crc := state[:len(state)-crcBytes], state[len(state)-crcBytes:]
-	if crc32.ChecksumIEEE(body) != binary.LittleEndian.Uint32(crc) {
-		return errors.New("the student state is truncated or damaged")
-	}
-	if identity := t.model.identity(); !bytes.Equal(body[len(stateMagic):head], identity[:identityBytes]) {
-		return errors.New("the student state was saved by another model")
-	}
-	if err := t.fitted.UnmarshalBinary(body[head:]); err != nil {
-		return fmt.Errorf("the student state is damaged: %w", err)
-	}
-	return nil
 }

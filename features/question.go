@@ -28,10 +28,29 @@ func QuestionAt(log *datasets.Log, answer int) Question {
 	if log.Time != nil {
 		q.Time = log.Time[answer]
 	}
+	if log.Side != nil {
+		q.Before = sideAt(log, answer, datasets.Before)
+	}
 	return q
 }
 
 // OutcomeAt returns the outcome of one answer of a translated log.
 func OutcomeAt(log *datasets.Log, answer int) Outcome {
-	return Outcome{Correct: log.Correct[answer]}
+	outcome := Outcome{Correct: log.Correct[answer]}
+	if log.Side != nil {
+		outcome.After = sideAt(log, answer, datasets.After)
+	}
+	return outcome
+}
+
+func sideAt(log *datasets.Log, answer int, known datasets.Known) (values []float32) {
+	for i := range log.Side {
+		if column := &log.Side[i]; column.Known == known {
+			if values == nil {
+				values = make([]float32, 0, len(log.Side)-i)
+			}
+			values = append(values, column.Numbers[answer])
+		}
+	}
+	return values
 }

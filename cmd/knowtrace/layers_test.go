@@ -14,11 +14,12 @@ var layers = [][]string{
 	{"bench"},
 	{"engine/report", "engine/report/tensorboard"},
 	{"engine/experiment"},
-	{"engine/run", "engine/tutor"},
+	{"engine/run", "engine/tutor", "engine/enginetest"},
 	{"engine"},
 	{"engine/neural"},
 	{"engine/bkt", "engine/irt", "engine/logistic", "engine/ising", "engine/equilibrium"},
-	{"engine/report/chart", "engine/internal/optim", "engine/internal/fittest", "engine/internal/online"},
+	{"engine/report/chart", "engine/internal/optim", "engine/internal/fittest", "engine/internal/online", "engine/internal/side"},
+	{"engine/internal/modelfile", "internal/hardware"},
 	{"engine/model"},
 	{"engine/metrics"},
 	{"graph"},
@@ -31,7 +32,7 @@ var layers = [][]string{
 	{"datasets/internal/layout"},
 	{"datasets/internal/cell", "datasets/internal/grid"},
 	{"datasets/atomicfile", "datasets/spelling", "datasets/tabular", "datasets/parallel"},
-	{"internal/numeric"},
+	{"internal/numeric", "internal/state"},
 }
 
 func TestNoImportRunsUpward(t *testing.T) {

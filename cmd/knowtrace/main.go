@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/knowtrace/knowtrace/cmd/internal/memory"
@@ -57,6 +58,9 @@ func explain(err error) (status int, message string) {
 	}
 	if _, is := errors.AsType[usageError](err); is {
 		return exitUsage, err.Error()
+	}
+	if advice, is := errors.AsType[*model.AdviceError](err); is {
+		return exitFailed, strings.Replace(err.Error(), advice.Error(), advice.Spelled("--"), 1)
 	}
 	return exitFailed, err.Error()
 }

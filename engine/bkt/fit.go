@@ -16,14 +16,14 @@ import (
 )
 
 // Defaults declares the settings that Fit reads.
-func Defaults(s *model.Settings) { s.Declare(model.BKTOptions(false)...) }
+func Defaults(s *model.Settings) { s.Declare(declarations(false)...) }
 
 // ForgettingDefaults declares the settings that FitForgetting reads.
-func ForgettingDefaults(s *model.Settings) { s.Declare(model.BKTOptions(true)...) }
+func ForgettingDefaults(s *model.Settings) { s.Declare(declarations(true)...) }
 
 // Fit fits BKT without forgetting.
 func Fit(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
-	if limitsOf(job.Settings.BKT, true).ranges[forget].Least > model.ChainMargin {
+	if limitsOf(job.Settings.BKT, true).ranges[forget].Least > margin {
 		return nil, model.Report{}, &model.SettingError{Name: "model", Problem: "is bkt, which never forgets: to set forget, use bkt-forget"}
 	}
 	return fit(ctx, job, limitsOf(job.Settings.BKT, false))
@@ -35,7 +35,7 @@ func FitForgetting(ctx context.Context, job model.Job) (model.Model, model.Repor
 }
 
 func limitsOf(settings *model.BKT, forgets bool) *limits {
-	ranges, _ := settings.Ranges(forgets) // validated
+	ranges, _ := rangesOf(settings, forgets) // validated
 	return &limits{ranges, !settings.AllowInverted}
 }
 

@@ -1,18 +1,14 @@
 package bkt
 
-import (
-	"math"
-
-	"github.com/knowtrace/knowtrace/engine/model"
-)
+import "math"
 
 // limits is the values that the parameters of a chain may take.
 type limits struct {
-	ranges  [width]model.Range
+	ranges  chainRanges
 	ordered bool // guess + slip < 1
 }
 
-const mostErrors = 1 - model.ChainMargin // of guess + slip
+const mostErrors = 1 - margin // of guess + slip
 
 func (l *limits) project(x []float64) {
 	for i := range guess {
@@ -47,7 +43,7 @@ func (l *limits) fitChain(t transitions, x, next []float64) {
 
 // touched reports whether a free parameter lies on a limit.
 func (l *limits) touched(x []float64) bool {
-	const near = model.ChainMargin
+	const near = margin
 	for i, r := range l.ranges {
 		if r.Free() && math.Min(x[i]-r.Least, r.Most-x[i]) < near {
 			return true

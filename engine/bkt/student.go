@@ -7,6 +7,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/state"
 )
 
 // family says which chains an answer belongs to, and what they are like.
@@ -99,19 +100,16 @@ func (s *student) observe(unit, item int32, correct bool) {
 	}
 }
 
-func (s *student) AppendBinary(state []byte) ([]byte, error) {
-	return s.lacking.Append(online.AppendFloats(state, s.rates)), nil
+func (s *student) AppendBinary(saved []byte) ([]byte, error) {
+	return s.lacking.Append(state.AppendFloats(saved, s.rates)), nil
 }
 
 var probability = model.Range{Least: 0, Most: 1}
 
-func (s *student) UnmarshalBinary(state []byte) error {
-	rates := make([]float64, len(s.rates))
-	state, err := online.ReadFloats(state, rates, probability)
-	if err != nil {
-		return err
-	}
-	lacking, err := online.ReadRows(state, len(rates), s.unitCount(), probability)
+func (s *student) UnmarshalBinary(saved []byte) error {
+	r, rates := state.NewReader(saved), make([]float64, len(s.rates))
+	r.Floats(rates, 0, 1)
+	lacking, err := online.ReadRows(r, len(rates), s.unitCount(), probability)
 	if err == nil {
 		s.rates, s.lacking = rates, lacking
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/hardware"
 )
 
 // leak names a rule that a job breaks on purpose.
@@ -69,7 +70,7 @@ type scored struct {
 
 func (j job) execute(ctx context.Context, on model.Compute, progress func(model.Progress)) (Outcome, scored, error) {
 	on = on.For(j.Settings)
-	outcome := Outcome{Fold: j.Fold + 1, Seed: j.Settings.Seed, Device: on.String()}
+	outcome := Outcome{Fold: j.Fold + 1, Seed: j.Settings.Seed, Device: hardware.Name(on)}
 	split, err := j.data.split(j.Fold)
 	if err != nil {
 		return outcome, scored{}, err

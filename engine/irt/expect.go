@@ -11,6 +11,7 @@ import (
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/internal/optim"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // gridFit is marginal maximum likelihood by EM on a grid (Bock and Aitkin).
@@ -23,7 +24,7 @@ type gridFit struct {
 	ctx      context.Context
 	threads  int
 	pool     parallel.Pool[gridScratch]
-	softplus *softplusTable
+	softplus *numeric.SoftplusTable
 	values   []float64 // the parameters of this step
 
 	tables [][]float64 // by item: its curves, kept only if many forms share it
@@ -85,7 +86,7 @@ func (f *gridFit) prepare(s *gridScratch) {
 
 func newGridFit(ctx context.Context, on model.Compute, d *design, g *grid, log *datasets.Log) *gridFit {
 	f := &gridFit{
-		design: d, forms: newForms(log, d.count()), ctx: ctx, threads: on.Workers(), softplus: softplusPieces(),
+		design: d, forms: newForms(log, d.count()), ctx: ctx, threads: on.Workers(), softplus: numeric.Softplus(),
 		tables: make([][]float64, d.count()), byItem: make([]itemResult, d.count()),
 	}
 	f.byForm, f.means = make([]float64, f.items.count()), make([]float64, len(log.Students)*d.dims()*bit(!d.guess))
@@ -169,7 +170,7 @@ const (
 func (f *gridFit) tabulate(i int, c curve, row []float64) []float64 {
 	x := f.item(f.values, i)
 	for q, z := range f.logits(x, window{0, int32(f.nodes())}, row) {
-		switch softplus, knows := f.softplus.at(z); {
+		switch softplus, knows := f.softplus.At(z); {
 		case !f.guess:
 			row[q] = -softplus
 		case c == logWrong:

@@ -75,7 +75,13 @@ func (l *lesson) derivatives() (first, second, third float64) {
 }
 
 // observe updates the belief. It sets gain to the covariance of the abilities with the logit.
-func (b *belief) observe(axes []int32, x item, correct bool, drift float64, gain []float64) lesson {
+func (b *belief) observe(axes []int32, x item, correct bool, drift float64, gain []float64) {
+	l := b.lesson(axes, x, correct, gain)
+	b.move(&l, gain, drift, 1)
+}
+
+// lesson is observe without the update.
+func (b *belief) lesson(axes []int32, x item, correct bool, gain []float64) lesson {
 	l := lesson{outlook: b.outlook(axes, x)}
 	low, high := x.chances(correct)
 	l.chance = low*l.lacks + high*l.knows
@@ -84,7 +90,6 @@ func (b *belief) observe(axes []int32, x item, correct bool, drift float64, gain
 	for j, axis := range axes {
 		addScaled(gain, x[j], rowOf(b.covariance, len(gain), axis))
 	}
-	b.move(&l, gain, drift, 1)
 	return l
 }
 

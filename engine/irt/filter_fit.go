@@ -21,7 +21,7 @@ var (
 // The first values of the population, and the spread of the weak prior about a link's.
 const usualLink, linkSpread, usualDrift = 0.7, 0.5, 0.05
 
-// filterFit maximises the likelihood that the filter gives the answers one by one.
+// filterFit maximises the likelihood that the filter gives the answers, each from the bundles before it.
 type filterFit struct {
 	*design
 	ctx   context.Context

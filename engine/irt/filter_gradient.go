@@ -19,13 +19,33 @@ type filtered struct {
 type tape struct {
 	belief
 	adjoint belief // the derivatives of the later log chances by the belief
-	lessons []lesson
-	gains   []float64 // [answer, dimension]
+	steps   []step
+	lessons []lesson  // by step
+	gains   []float64 // [step, dimension]
 	pull    []float64 // the derivatives by a gain
 
 	met   []int32 // the dimensions of the student's items; the others never matter
 	place []int32 // by dimension: where it is in met
 	axes  []int32
+}
+
+// step is what the filter does with an answer. Within a bundle, all answers are scored before any is learnt from.
+type step struct {
+	answer         int32 // within the history
+	scored, learnt bool
+}
+
+// plan sets the steps for so many answers. bundled is as in datasets.Log.
+func (t *tape) plan(answers int32, bundled []bool) {
+	t.steps = t.steps[:0]
+	for first, end := int32(0), int32(0); first < answers; first = end {
+		for end = first + 1; end < answers && bundled != nil && bundled[end]; end++ {
+			t.steps = append(t.steps, step{answer: end, scored: true})
+		}
+		for a := first; a < end; a++ {
+			t.steps = append(t.steps, step{answer: a, scored: a == first, learnt: true})
+		}
+	}
 }
 
 func (t *tape) meet(l *layout, items []int32) {
@@ -60,23 +80,36 @@ func (t *tape) run(l *layout, at, gradient *filtered, log *datasets.Log, student
 	items, correct := log.Item[first:end], log.Correct[first:end]
 	t.meet(l, items)
 	t.reset(&at.population, t.met)
+	var bundled []bool
+	if log.Bundled != nil {
+		bundled = log.Bundled[first:end]
+	}
+	t.plan(int32(len(items)), bundled)
 	n, product := len(t.met), 1.0
-	t.lessons, t.gains = t.lessons[:0], optim.Resize(t.gains, n*len(items))
-	for step, i := range items {
-		t.lessons = append(t.lessons, t.observe(t.axesOf(l, i), l.item(at.items, int(i)), correct[step], at.drift, t.gains[step*n:][:n]))
-		if product *= t.lessons[step].chance; product < 1e-100 {
+	t.lessons, t.gains = t.lessons[:0], optim.Resize(t.gains, n*len(t.steps))
+	for k, s := range t.steps {
+		i, gain := items[s.answer], t.gains[k*n:][:n]
+		if t.lessons = append(t.lessons, t.lesson(t.axesOf(l, i), l.item(at.items, int(i)), correct[s.answer], gain)); s.learnt {
+			t.move(&t.lessons[k], gain, at.drift, 1)
+		}
+		if s.scored {
+			product *= t.lessons[k].chance
+		}
+		if product < 1e-100 {
 			logLikelihood, product = logLikelihood+math.Log(product), 1
 		}
 	}
 
 	t.adjoint, t.pull = belief{optim.Resize(t.adjoint.mean, n), optim.Resize(t.adjoint.covariance, n*n)}, optim.Resize(t.pull, n)
-	for step, i := range slices.Backward(items) {
-		for j := range n {
-			gradient.drift += 2 * at.drift * t.adjoint.covariance[j*n+j]
+	for k, s := range slices.Backward(t.steps) {
+		i, gain := items[s.answer], t.gains[k*n:][:n]
+		if s.learnt {
+			for j := range n {
+				gradient.drift += 2 * at.drift * t.adjoint.covariance[j*n+j]
+			}
+			t.move(&t.lessons[k], gain, at.drift, -1)
 		}
-		gain := t.gains[step*n:][:n]
-		t.move(&t.lessons[step], gain, at.drift, -1)
-		t.back(&t.lessons[step], gain, t.axesOf(l, i), l.item(at.items, int(i)), l.item(gradient.items, int(i)), correct[step])
+		t.back(s, &t.lessons[k], gain, t.axesOf(l, i), l.item(at.items, int(i)), l.item(gradient.items, int(i)), correct[s.answer])
 	}
 	for j := range n * bit(at.links != nil) {
 		for k, other := range t.met {
@@ -86,22 +119,22 @@ func (t *tape) run(l *layout, at, gradient *filtered, log *datasets.Log, student
 	return logLikelihood + math.Log(product)
 }
 
-// back is the reverse of belief.observe, at the belief before the answer. It adds to the gradient of the item.
-func (t *tape) back(l *lesson, gain []float64, axes []int32, x, gradient item, correct bool) {
-	n, flat := len(gain), l.flattening
+// back is the reverse of a step, at the belief before it. It adds to the gradient of the item.
+func (t *tape) back(s step, l *lesson, gain []float64, axes []int32, x, gradient item, correct bool) {
+	n, flat, scored, learnt := len(gain), l.flattening, float64(bit(s.scored)), float64(bit(s.learnt))
 	first, second, third := l.derivatives()
 	for j := range t.pull {
 		t.pull[j] = dot(rowOf(t.adjoint.covariance, n, int32(j)), gain)
 	}
 	// The derivatives by the factors of the moves of the mean and of the covariance, and by what they come from.
-	byShift, byShrink := dot(t.adjoint.mean, gain), dot(t.pull, gain)
-	byLogit := first + byShift*flat*second + byShrink*flat*flat*third
+	byShift, byShrink := learnt*dot(t.adjoint.mean, gain), learnt*dot(t.pull, gain)
+	byLogit := scored*first + byShift*flat*second + byShrink*flat*flat*third
 	byFlat := byLogit*l.mean + byShift*first + 2*byShrink*flat*second
 	byMean, byVariance := byLogit*flat, -byFlat*flat*flat*flat*math.Pi/16
 	byKnew := byShift*flat + byShrink*flat*flat*(1-2*l.knew)
 
 	for j := range t.pull {
-		t.pull[j] = 2*flat*flat*second*t.pull[j] + flat*first*t.adjoint.mean[j]
+		t.pull[j] = learnt * (2*flat*flat*second*t.pull[j] + flat*first*t.adjoint.mean[j])
 	}
 	for j, axis := range axes {
 		t.pull[axis] += byVariance * x[j]
@@ -117,6 +150,6 @@ func (t *tape) back(l *lesson, gain []float64, axes []int32, x, gradient item, c
 	scale := float64(2*bit(correct)-1) / l.chance
 	rest := gradient[len(axes):]
 	rest[0] += byMean
-	rest[1] += scale * l.lacks * (1 - byKnew*l.knew)
-	rest[2] -= scale * l.knows * (1 + byKnew*(1-l.knew))
+	rest[1] += scale * l.lacks * (scored - byKnew*l.knew)
+	rest[2] -= scale * l.knows * (scored + byKnew*(1-l.knew))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/state"
 )
 
 // filterModel is a fitted model that follows a student by the filter.
@@ -108,13 +109,14 @@ func (s *filterStudent) Abilities() (means, errors []float64) {
 	return means, errors
 }
 
-func (s *filterStudent) AppendBinary(state []byte) ([]byte, error) {
-	return online.AppendFloats(online.AppendFloats(state, s.mean), s.covariance), nil
+func (s *filterStudent) AppendBinary(saved []byte) ([]byte, error) {
+	return state.AppendFloats(state.AppendFloats(saved, s.mean), s.covariance), nil
 }
 
-func (s *filterStudent) UnmarshalBinary(state []byte) error {
-	values := make([]float64, len(s.mean)+len(s.covariance))
-	err := online.ReadLast(state, values, model.Range{Least: -1e30, Most: 1e30})
+func (s *filterStudent) UnmarshalBinary(saved []byte) error {
+	r, values := state.NewReader(saved), make([]float64, len(s.mean)+len(s.covariance))
+	r.Floats(values, -1e30, 1e30)
+	err := r.End()
 	if err == nil {
 		copy(s.covariance, values[copy(s.mean, values):])
 	}

@@ -31,9 +31,11 @@ func TestGradientMatchesDifferences(t *testing.T) {
 		f := newFilterFit(t.Context(), job.Compute, d, job.Train, &filtered{x[:13], population{x[13:16], x[16]}})
 		return f.differentiate(), f.gradients[0]
 	}
-	_, got := differentiate(x)
-	want := fd.Gradient(nil, func(x []float64) float64 { value, _ := differentiate(x); return value }, x, &fd.Settings{Formula: fd.Central})
-	fittest.AllNear(t, "derivative", slices.Concat(got.items, got.links, []float64{got.drift}), want, 1e-7)
+	for _, job.Train.Bundled = range [][]bool{nil, {false, true, true, false, true, false, false, true}} {
+		_, got := differentiate(x)
+		want := fd.Gradient(nil, func(x []float64) float64 { value, _ := differentiate(x); return value }, x, &fd.Settings{Formula: fd.Central})
+		fittest.AllNear(t, "derivative", slices.Concat(got.items, got.links, []float64{got.drift}), want, 1e-7)
+	}
 }
 
 func TestRecoversDrift(t *testing.T) {
@@ -90,4 +92,14 @@ func TestOneDimensionIsThe3PL(t *testing.T) {
 	f := fittest.Fit(t, FitMIRT, log, DefaultsMIRT, func(s *model.Settings) { s.MIRT.Dims, s.MIRT.Asymptotes = 1, model.LowerAsymptote })
 	fittest.AllNear(t, "parameter", f.Row(model.PerItem, "1"), line.Row(model.PerItem, "1")[:curveWidth], 0.01)
 	fittest.Near(t, "the filter's log-likelihood", f.PredictedLikelihood(t), line.LogLikelihood, 1.5)
+}
+
+func TestDriftIsFittedOnWhatBundlesAllow(t *testing.T) {
+	log := simulate.IRT{Students: 50, Items: 10, Answers: 20, Parameters: 1, Dims: 1, Drift: 0.1, Seed: 7}.Simulate().Log
+	log.Bundled = make([]bool, log.Len())
+	for a := range log.Bundled {
+		log.Bundled[a] = a%4 > 0
+	}
+	f := fittest.Fit(t, FitDynamic, log, Defaults)
+	fittest.Near(t, "the log-likelihood", f.LogLikelihood, f.PredictedLikelihood(t), 1e-6)
 }

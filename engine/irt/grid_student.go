@@ -6,6 +6,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/state"
 )
 
 // gridStudent is the posterior of one ability on the grid. The density at a node is
@@ -153,16 +154,16 @@ func (s *gridStudent) Abilities() (means, errors []float64) {
 	return []float64{p.mean}, []float64{math.Sqrt(p.variance)}
 }
 
-func (s *gridStudent) AppendBinary(state []byte) ([]byte, error) {
-	return online.AppendFloats(online.AppendFloats(state, s.mass[:]), s.rescaled[:]), nil
+func (s *gridStudent) AppendBinary(saved []byte) ([]byte, error) {
+	return state.AppendFloats(state.AppendFloats(saved, s.mass[:]), s.rescaled[:]), nil
 }
 
-func (s *gridStudent) UnmarshalBinary(state []byte) error {
+func (s *gridStudent) UnmarshalBinary(saved []byte) error {
 	var mass, rescaled [axisNodes]float64
-	state, err := online.ReadFloats(state, mass[:], model.Range{Least: 1 / rescale, Most: 2})
-	if err == nil {
-		err = online.ReadLast(state, rescaled[:], model.Range{Most: 1 << 50})
-	}
+	r := state.NewReader(saved)
+	r.Floats(mass[:], 1/rescale, 2)
+	r.Floats(rescaled[:], 0, 1<<50)
+	err := r.End()
 	if err == nil {
 		s.mass, s.rescaled, s.stale = mass, rescaled, true
 	}

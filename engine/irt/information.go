@@ -65,7 +65,7 @@ func (f *gridFit) newInformation() *information {
 			}
 		}
 		for node, ability := range f.abilities[0] {
-			_, knows := f.softplus.at(x[0]*ability + x.intercept())
+			_, knows := f.softplus.At(x[0]*ability + x.intercept())
 			_, right := f.partials(x, node, knows)
 			for j := range x {
 				in.scores[i][0][j] = append(in.scores[i][0][j], -right[j]/(1-x.rightIf(knows)))

@@ -26,7 +26,10 @@ const mostSkills = 256
 // FitMIRT fits compensatory multidimensional IRT by the filter. Where a grid is
 // affordable, EM goes on from there to the exact maximum.
 func FitMIRT(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
-	settings, log := job.Settings.MIRT, online.WithItems(job.Train)
+	// Abilities are fixed, so the chances of the answers one by one multiply to the model's likelihood, as on the grid, with or without
+	// bundles. Predictions from earlier bundles alone would say nothing of the loadings where a whole test is one bundle.
+	settings, log := job.Settings.MIRT, new(*online.WithItems(job.Train))
+	log.Bundled = nil
 	d, at := newDesign(job, newLayout(job.Shape.Items, settings.Dims, nil), settings.Asymptotes), &filtered{}
 	d.signed = !settings.Confirmatory && settings.Dims > 1
 	if settings.Confirmatory {

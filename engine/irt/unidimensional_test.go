@@ -13,13 +13,14 @@ import (
 	"github.com/knowtrace/knowtrace/datasets/simulate"
 	"github.com/knowtrace/knowtrace/engine/internal/fittest"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 func noPrior(s *model.Settings) { s.IRT.Prior, s.Stop.Tolerance = model.NoPrior, 1e-8 }
 
 func TestSoftplusTable(t *testing.T) {
 	for z := -45.0; z < 45; z += 0.0137 {
-		softplus, logistic := softplusPieces().at(z)
+		softplus, logistic := numeric.Softplus().At(z)
 		fittest.Near(t, "softplus", softplus, math.Log1p(math.Exp(z)), 1e-9)
 		fittest.Near(t, "logistic", logistic, 1/(1+math.Exp(-z)), 1e-7)
 	}

@@ -138,7 +138,7 @@ func (f *gridFit) expandLogistic(q *quadratic, x item, e *evidence, logits []flo
 	dims, rights, weights := f.dims(), part(s.solved, e.window), part(s.posterior, e.window)
 	var value, right, weight float64
 	for node, z := range logits {
-		softplus, p := f.softplus.at(z)
+		softplus, p := f.softplus.At(z)
 		rights[node], weights[node] = e.asked[node]*p, e.asked[node]*p*(1-p)
 		value, right, weight = value+e.asked[node]*softplus, right+rights[node], weight+weights[node]
 	}
@@ -174,7 +174,7 @@ func (f *gridFit) expandWithAsymptotes(q *quadratic, x item, e *evidence, logits
 	fitted := f.fitted(len(x))
 	for node, z := range logits {
 		asked, solved := e.asked[node], e.solved[node]
-		_, knows := f.softplus.at(z)
+		_, knows := f.softplus.At(z)
 		p := x.rightIf(knows)
 		q.value += solved*math.Log(p) + (asked-solved)*math.Log(1-p)
 		if need == valueOnly {

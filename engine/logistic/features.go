@@ -87,12 +87,14 @@ var (
 	}
 )
 
-// layout places the weights: first the shared one of each term, then the own ones, term by term.
+// layout places the weights: first the shared one of each term, then the own ones, term by term, and last those on side values.
 type layout struct {
 	terms Features
 	shape model.Shape
-	own   []int         // by term: where its own weights start, and then the count of all weights
-	items bool          // whether any term counts answers by item
+	own   []int // by term: where its own weights start, and then where the last end
+	items bool  // whether any term counts answers by item
+	side  sideLayout
+	count int           // of all weights
 	logs  [1024]float32 // log(1 + n)
 }
 
@@ -108,10 +110,12 @@ func newLayout(terms Features, shape model.Shape) *layout {
 		}
 		l.own, l.items = append(l.own, l.own[t]+count), l.items || term.of == model.PerItem
 	}
+	l.side = newSideLayout(shape.Side, l.own[len(terms)])
+	l.count = l.side.first + len(l.sideNames())
 	return l
 }
 
-func (l *layout) size() int { return l.own[len(l.terms)] }
+func (l *layout) size() int { return l.count }
 
 func (l *layout) rows(scope model.Scope) int {
 	switch scope {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/parallel"
+	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/internal/optim"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
@@ -22,6 +23,7 @@ func Defaults(s *model.Settings) {
 // Fit maximises the likelihood less the ridge penalty.
 func (f Features) Fit(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
 	l := newLayout(f, job.Shape)
+	job.Train = job.Shape.Side.Hide(job.Train, job.Settings.Seed)
 	m := &Model{layout: l, weights: make([]float64, l.size())}
 	r, err := newRegression(ctx, job, m)
 	if err != nil {
@@ -68,6 +70,9 @@ func newRegression(ctx context.Context, job model.Job, m *Model) (*regression, e
 	for t, term := range m.terms {
 		floats.Scale(term.stiffness, r.ridge[m.own[t]:m.own[t+1]])
 	}
+	// Item facts can stand in for the items' own weights. Together they get the prior of one such weight.
+	factsEnd := m.side.first + m.side.Before
+	floats.Scale(float64(m.side.Facts), r.ridge[factsEnd-m.side.Facts:factsEnd])
 	grain := parallel.GrainForSums(job.Train.Len(), m.size())
 	spans := parallel.Cut(job.Train.Starts, grain)
 	blocks := make([][]block, len(spans))
@@ -82,20 +87,18 @@ func newBlocks(m *Model, log *datasets.Log, students parallel.Span, grain int) (
 	count := max(1, (end-first)/grain)
 	size := (end - first + count - 1) / count
 	for student := students.First; student < students.End; student++ {
-		s.Reset()
-		for a := log.Starts[student]; a < log.Starts[student+1]; a++ {
+		online.Follow(s, log, student, func(a int, q model.Question) {
 			if (a-first)%size == 0 {
 				blocks = append(blocks, block{
-					features: make([]feature, 0, size*(len(m.terms)+2)), lengths: make([]uint16, 0, size),
+					features: make([]feature, 0, size*(len(m.terms)+2+m.side.Before+len(summaryNames)*len(m.side.values))), lengths: make([]uint16, 0, size),
 					correct: log.Correct[a:], gradient: make([]float64, m.size()),
 				})
 			}
-			b, q := &blocks[len(blocks)-1], model.QuestionAt(log, a)
+			b := &blocks[len(blocks)-1]
 			before := len(b.features)
 			b.features = s.features(b.features, q)
 			b.lengths = append(b.lengths, uint16(len(b.features)-before))
-			s.Observe(q, model.OutcomeAt(log, a))
-		}
+		})
 	}
 	return blocks
 }

@@ -49,13 +49,17 @@ func (m *Model) Parameters() []model.Table {
 				terms, table.Columns = append(terms, t), append(table.Columns, term.name)
 			}
 		}
+		var onSide []float64
+		if scope == model.PerModel {
+			table.Columns, onSide = append(table.Columns, m.sideNames()...), m.weights[m.side.first:]
+		}
 		table.Row = func(row int, values []float64) []float64 {
 			for _, t := range terms {
 				if values = append(values, m.weights[t]); scope != model.PerModel {
 					values[len(values)-1] += m.weights[m.own[t]+row]
 				}
 			}
-			return values
+			return append(values, onSide...)
 		}
 		if terms != nil {
 			tables = append(tables, table)

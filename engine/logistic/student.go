@@ -4,15 +4,19 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/state"
 )
 
 // student is one student's counts of wrong and right answers.
 type student struct {
 	*Model
-	counts online.Rows // by skill, then by item, and last in all
+	counts  online.Rows // by skill, then by item, and last in all
+	running online.Rows // of the side values known after, under the same ids, but not by item
 
-	row  []feature
-	seen []count
+	row      []feature
+	seen     []count
+	sums     []float32 // the value of each term that has a shared weight
+	ofSkills []float64
 }
 
 // count is the answers on one skill or item, or in all.
@@ -24,15 +28,21 @@ type count struct {
 const outcomes = 2
 
 func (m *Model) newStudent() *student {
-	return &student{Model: m, counts: online.Rows{Width: outcomes}}
+	return &student{Model: m, counts: online.Rows{Width: outcomes}, running: online.Rows{Width: runningWidth * m.side.After}}
 }
 
-func (s *student) Reset() { s.counts.Reset() }
+func (s *student) Reset() {
+	s.counts.Reset()
+	s.running.Reset()
+}
 
 func (s *student) Undo(q model.Question, original online.Student) {
 	counts := &original.(*student).counts
 	s.counts.Restore(counts, q.Skills...)
 	s.counts.Restore(counts, s.totalRow(), s.itemRow(q.Item)) // without an item that is a skill's row, which does no harm
+	running := &original.(*student).running
+	s.running.Restore(running, q.Skills...)
+	s.running.Restore(running, s.totalRow())
 }
 
 func (s *student) itemRow(item int32) int32 { return int32(s.shape.Skills) + item }
@@ -47,7 +57,7 @@ func (s *student) countOf(id, row int32) count {
 
 // features appends the features of a question. It is their one definition, for training and prediction.
 func (s *student) features(row []feature, q model.Question) []feature {
-	s.seen = append(s.seen[:0], s.countOf(0, s.totalRow()))
+	s.seen, s.sums = append(s.seen[:0], s.countOf(0, s.totalRow())), s.sums[:0]
 	for _, skill := range q.Skills {
 		s.seen = append(s.seen, s.countOf(skill, skill))
 	}
@@ -69,9 +79,15 @@ func (s *student) features(row []feature, q model.Question) []feature {
 				row = append(row, feature{int32(s.own[t]) + c.id, value})
 			}
 		}
-		if sum != 0 && term.weights&shared != 0 {
+		if term.weights&shared == 0 {
+			continue
+		}
+		if s.sums = append(s.sums, sum); sum != 0 {
 			row = append(row, feature{int32(t), sum})
 		}
+	}
+	if s.size() > s.side.first {
+		row = s.sideFeatures(row, q)
 	}
 	return row
 }
@@ -97,13 +113,16 @@ func (s *student) Observe(q model.Question, outcome model.Outcome) {
 	if s.items && q.Item != datasets.None {
 		s.add(s.itemRow(q.Item), correct)
 	}
+	if s.side.After > 0 {
+		s.observeSide(s.totalRow(), outcome)
+		for _, skill := range q.Skills {
+			s.observeSide(skill, outcome)
+		}
+	}
 }
 
 func (s *student) add(id int32, correct bool) {
-	row := s.counts.Find(id)
-	if row == nil {
-		row = s.counts.Add(id)
-	}
+	row := findOrAdd(&s.counts, id)
 	if correct {
 		row[1]++
 	} else {
@@ -116,12 +135,27 @@ func (s *student) Mastery(skill int32) float64 {
 	return s.Predict(s.shape.QuestionOn(skill)).Probability
 }
 
-func (s *student) AppendBinary(state []byte) ([]byte, error) { return s.counts.Append(state), nil }
+func (s *student) AppendBinary(saved []byte) ([]byte, error) {
+	if s.side.After > 0 {
+		saved = state.AppendBytes(saved, s.running.Append(nil))
+	}
+	return s.counts.Append(saved), nil
+}
 
-func (s *student) UnmarshalBinary(state []byte) error {
-	counts, err := online.ReadRows(state, outcomes, int(s.totalRow())+1, model.Range{Most: 1 << 53})
+func (s *student) UnmarshalBinary(saved []byte) error {
+	const most = 1 << 53
+	r, ids := state.NewReader(saved), int(s.totalRow())+1
+	var ofRunning []byte
+	if s.side.After > 0 {
+		ofRunning = r.Bytes()
+	}
+	counts, err := online.ReadRows(r, outcomes, ids, model.Range{Most: most})
+	if err != nil {
+		return err
+	}
+	running, err := online.ReadRows(state.NewReader(ofRunning), s.running.Width, ids, model.Range{Least: -most, Most: most})
 	if err == nil {
-		s.counts = counts
+		s.counts, s.running = counts, running
 	}
 	return err
 }

@@ -20,6 +20,27 @@ type Stopping struct {
 	Tolerance  float64 `json:"tolerance"` // a gain in log-likelihood too small to go on for
 }
 
+// BKT holds the settings of Bayesian knowledge tracing.
+type BKT struct {
+	Restarts   int    `json:"restarts"`
+	MinAnswers int    `json:"min_answers"`
+	Bounds     string `json:"bounds,omitempty"`
+	Fixed      string `json:"fixed,omitempty"`
+
+	AllowInverted   bool `json:"allow_inverted,omitempty"`
+	ItemGuessSlip   bool `json:"item_guess_slip,omitempty"`
+	StudentLearning bool `json:"student_learning,omitempty"`
+}
+
+// Range is the values that a parameter may take, ends included.
+type Range struct{ Least, Most float64 }
+
+// Clamp returns the value of the range that is nearest to x.
+func (r Range) Clamp(x float64) float64 { return min(max(x, r.Least), r.Most) }
+
+// Free reports whether the range holds more than one value.
+func (r Range) Free() bool { return r.Least < r.Most }
+
 // ItemPrior names the priors on item parameters.
 type ItemPrior string
 

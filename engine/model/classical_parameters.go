@@ -40,6 +40,9 @@ type SkillChain struct {
 	Prior, Learn, Forget, Guess, Slip float64
 }
 
+// ChainNames names the parameters of a SkillChain, in order.
+var ChainNames = [...]string{"prior", "learn", "forget", "guess", "slip"}
+
 // After returns the share of students with mastery, and of right answers, after so many earlier answers.
 func (c SkillChain) After(answers int) (mastery, right float64) {
 	mastery = c.Prior

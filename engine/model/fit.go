@@ -2,13 +2,11 @@ package model
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/graph/device"
-	"github.com/knowtrace/knowtrace/graph/device/cpu"
 )
 
 // Kind is one row of the table of models.
@@ -84,22 +82,6 @@ func (c Compute) For(settings Settings) Compute {
 		c.Card = nil
 	}
 	return c
-}
-
-// Open returns a new device, which the caller must close.
-func (c Compute) Open() (device.Device, error) {
-	if c.Card != nil {
-		return c.Card.Open()
-	}
-	return cpu.New(c.Workers()), nil
-}
-
-// String names the hardware.
-func (c Compute) String() string {
-	if c.Card != nil {
-		return c.Card.Name()
-	}
-	return fmt.Sprintf("cpu (%s, threads: %d)", cpu.Best().Name, c.Workers())
 }
 
 // Progress is sent many times during a fit.

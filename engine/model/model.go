@@ -1,5 +1,5 @@
 // Package model holds the contracts that every model family implements: Model,
-// Tracer, their settings and the model file.
+// Tracer, their settings, and the tensors that they are stored as.
 //
 // A family never sees text ids. Every log and question that reaches it has been
 // through its Vocabulary: ids are below the counts in Shape, and an unknown item

@@ -24,21 +24,3 @@ func (s Shape) QuestionOn(skill int32) Question {
 	}
 	return s.skillQuestions()[skill]
 }
-
-// SideShape describes the numbers into which the engine encodes side columns and item facts.
-//
-// Each number lies within ±SideBound, and is 0 where nothing is known. The Side of a translated log is
-// Before columns of such numbers and then After more. QuestionAt and OutcomeAt gather those of one answer.
-type SideShape struct {
-	Before, After int      // the lengths of Question.Before and Outcome.After
-	Names         []string // of the numbers, those known before first
-	// Columns is where each side column lies. The rest of Question.Before is item facts.
-	Columns []SideSpan
-}
-
-// SideBound is the largest size of an encoded side value.
-const SideBound = 4
-
-// SideSpan is the numbers First to End-1 of a SideShape, which stand for one column.
-// The first is 1 if the data has the column. Otherwise all are 0.
-type SideSpan struct{ First, End int }

@@ -11,7 +11,7 @@ import (
 
 // Tensors is the named arrays of a model file. The zero value is empty.
 type Tensors struct {
-	byName map[string]tensor
+	ByName map[string]Tensor // for the code that reads and writes files; a family uses Put and Get
 }
 
 // Element is a type that a tensor can hold.
@@ -19,17 +19,12 @@ type Element interface {
 	bool | uint8 | int32 | int64 | uint64 | float32 | float64
 }
 
-// tensor implements safetensors.View.
-type tensor struct {
-	kind  safetensors.DType
-	shape []uint64
-	data  []byte
+// Tensor is one array, as its little-endian bytes.
+type Tensor struct {
+	Type  safetensors.DType
+	Shape []uint64
+	Data  []byte
 }
-
-func (t tensor) DType() safetensors.DType { return t.kind }
-func (t tensor) Shape() []uint64          { return t.shape }
-func (t tensor) Data() []byte             { return t.data }
-func (t tensor) DataLen() uint64          { return uint64(len(t.data)) }
 
 func kindOf[T Element]() safetensors.DType {
 	switch any(*new(T)).(type) {
@@ -55,15 +50,15 @@ func Put[T Element](t *Tensors, name string, values []T, shape ...int) {
 	if len(shape) == 0 {
 		shape = []int{len(values)}
 	}
-	stored := tensor{kind: kindOf[T]()}
+	stored := Tensor{Type: kindOf[T]()}
 	for _, length := range shape {
-		stored.shape = append(stored.shape, uint64(length))
+		stored.Shape = append(stored.Shape, uint64(length))
 	}
-	stored.data, _ = binary.Append(nil, binary.LittleEndian, values) // every Element has a fixed size
-	if t.byName == nil {
-		t.byName = map[string]tensor{}
+	stored.Data, _ = binary.Append(nil, binary.LittleEndian, values) // every Element has a fixed size
+	if t.ByName == nil {
+		t.ByName = map[string]Tensor{}
 	}
-	t.byName[name] = stored
+	t.ByName[name] = stored
 }
 
 // AnyLength stands in a shape for a length that Get does not check.
@@ -71,16 +66,16 @@ const AnyLength = -1
 
 // Get returns a copy of a tensor, which must have this type and shape and only finite values.
 func Get[T Element](t *Tensors, name string, shape ...int) ([]T, error) {
-	stored, present := t.byName[name]
+	stored, present := t.ByName[name]
 	if !present {
 		return nil, fmt.Errorf("tensor %q is missing", name)
 	}
-	fits := slices.EqualFunc(stored.shape, shape, func(has uint64, want int) bool { return want == AnyLength || has == uint64(want) })
-	if !fits || stored.kind != kindOf[T]() {
-		return nil, fmt.Errorf("tensor %q is %v %v, but should be %v %v", name, stored.kind, stored.shape, kindOf[T](), shape)
+	fits := slices.EqualFunc(stored.Shape, shape, func(has uint64, want int) bool { return want == AnyLength || has == uint64(want) })
+	if !fits || stored.Type != kindOf[T]() {
+		return nil, fmt.Errorf("tensor %q is %v %v, but should be %v %v", name, stored.Type, stored.Shape, kindOf[T](), shape)
 	}
-	values := make([]T, stored.DataLen()/stored.kind.Size())
-	if _, err := binary.Decode(stored.data, binary.LittleEndian, values); err != nil {
+	values := make([]T, uint64(len(stored.Data))/stored.Type.Size())
+	if _, err := binary.Decode(stored.Data, binary.LittleEndian, values); err != nil {
 		return nil, fmt.Errorf("tensor %q: %w", name, err)
 	}
 	narrow, _ := any(values).([]float32)

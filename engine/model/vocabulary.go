@@ -19,6 +19,8 @@ type Vocabulary struct {
 	Items, Skills       *datasets.IDs
 	HasItems, HasSkills bool
 	HasTimes            bool // training had clock times; false if the model's file does not say
+	// Side is nil in a vocabulary that no model has yet. Then, too, translation drops all side columns.
+	Side SideEncoder
 
 	itemSets []int32 // by item, into sets
 	sets     datasets.SkillSets
@@ -117,9 +119,13 @@ func memo[T any](n int, f func(int32) T) func(int32) T {
 	}
 }
 
-// Shape returns the number of items and skills.
+// Shape returns the number of items, skills and side values.
 func (v *Vocabulary) Shape() Shape {
-	return Shape{Items: v.Items.Len(), Skills: v.Skills.Len(), skillQuestions: sync.OnceValue(v.SkillQuestions)}
+	shape := Shape{Items: v.Items.Len(), Skills: v.Skills.Len(), skillQuestions: sync.OnceValue(v.SkillQuestions)}
+	if v.Side != nil {
+		shape.Side = v.Side.Shape()
+	}
+	return shape
 }
 
 // SkillsOf returns the skills that an item first had in training.
@@ -132,9 +138,12 @@ func (v *Vocabulary) SkillsOf(item int32) []int32 {
 
 // ItemQuestions returns for each item the question that names it alone.
 func (v *Vocabulary) ItemQuestions() []Question {
-	questions := make([]Question, v.Items.Len())
+	questions, hasFacts := make([]Question, v.Items.Len()), v.Shape().Side.Facts > 0
 	for item := range int32(len(questions)) {
 		questions[item] = Question{Item: item, Skills: v.SkillsOf(item), Time: math.NaN()}
+		if hasFacts {
+			questions[item].Before, _ = v.Side.Before(v.Items.Name(item), nil)
+		}
 	}
 	return questions
 }
@@ -202,22 +211,38 @@ func (v *Vocabulary) resolve(item, skills found) (id int32, ownSkills, unseen bo
 	return max(item.item, skills.item), skills.named, item.unseen || skills.unseen
 }
 
-// Check reports a log that names nothing of the kind that the vocabulary holds.
+// Check reports a log that names nothing of the kind that the vocabulary holds, or that has text in a column of numbers.
 func (v *Vocabulary) Check(log *datasets.Log) error {
 	if hasItems, hasSkills := columnsOf(log); hasItems != hasSkills && hasItems != v.HasItems && hasSkills != v.HasSkills {
 		column := map[bool]string{true: "items", false: "skills"}
 		return fmt.Errorf("the model was trained on %s, but this data has only %s", column[v.HasItems], column[hasItems])
 	}
+	if v.Side != nil {
+		return v.Side.Check(log)
+	}
 	return nil
 }
 
-// Translate is Question for every answer of a log. The result shares with log every column that stays the same.
+// Notes tells the user of the side columns and item facts that the model reads and a log lacks, a sentence each.
+func (v *Vocabulary) Notes(log *datasets.Log) []string {
+	if v.Side == nil {
+		return nil
+	}
+	return v.Side.Notes(log)
+}
+
+// Translate is Question for every answer of a log. It encodes side columns and item facts, and drops kept columns.
+// The result shares with log every column that stays the same.
 func (v *Vocabulary) Translate(log *datasets.Log) (translated *datasets.Log, unseen []bool, err error) {
 	if err := v.Check(log); err != nil {
 		return nil, nil, err
 	}
 	out := *log
 	out.Items, out.Skills, out.Sets = v.Items, v.Skills, &datasets.SkillSets{}
+	out.Side, out.ItemFacts, out.Kept = nil, nil, nil
+	if v.Side != nil {
+		out.Side = v.Side.Encode(log)
+	}
 	itemColumn, setColumn, unseen := sharedColumn{values: log.Item}, sharedColumn{values: log.Set}, make([]bool, log.Len())
 
 	items := memo(log.Items.Len()+1, func(after int32) found { return v.findItem(log.Items.Name(after - 1)) })

@@ -17,9 +17,9 @@ func (v *Vocabulary) Store(t *Tensors) {
 	if v.HasTimes {
 		Put(t, timesTensor, []bool{true})
 	}
-	storeIDs(t, "vocabulary.items", v.Items)
+	PutIDs(t, "vocabulary.items", v.Items)
 	if v.HasSkills {
-		storeIDs(t, "vocabulary.skills", v.Skills)
+		PutIDs(t, "vocabulary.skills", v.Skills)
 	}
 	var skills []int32
 	ends := make([]int64, v.Items.Len())
@@ -31,7 +31,8 @@ func (v *Vocabulary) Store(t *Tensors) {
 	Put(t, "vocabulary.item_skills.ends", ends)
 }
 
-func storeIDs(t *Tensors, name string, ids *datasets.IDs) {
+// PutIDs stores text ids.
+func PutIDs(t *Tensors, name string, ids *datasets.IDs) {
 	var text []byte
 	ends := make([]int64, ids.Len())
 	for id, idText := range ids.Names() {
@@ -49,12 +50,12 @@ func LoadVocabulary(t *Tensors) (*Vocabulary, error) {
 		return nil, err
 	}
 	v := &Vocabulary{HasItems: has[0], HasSkills: has[1]}
-	_, v.HasTimes = t.byName[timesTensor]
-	if v.Items, err = loadIDs(t, "vocabulary.items"); err != nil {
+	_, v.HasTimes = t.ByName[timesTensor]
+	if v.Items, err = GetIDs(t, "vocabulary.items"); err != nil {
 		return nil, err
 	}
 	if v.Skills = v.Items; v.HasSkills {
-		if v.Skills, err = loadIDs(t, "vocabulary.skills"); err != nil {
+		if v.Skills, err = GetIDs(t, "vocabulary.skills"); err != nil {
 			return nil, err
 		}
 	}
@@ -75,7 +76,8 @@ func LoadVocabulary(t *Tensors) (*Vocabulary, error) {
 	return v, nil
 }
 
-func loadIDs(t *Tensors, name string) (*datasets.IDs, error) {
+// GetIDs is the inverse of PutIDs, for at least one id.
+func GetIDs(t *Tensors, name string) (*datasets.IDs, error) {
 	texts, err := loadLists[byte](t, name)
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, er
 		err = t.run(ctx)
 	}
 	if errors.Is(err, device.ErrOutOfMemory) {
-		err = fmt.Errorf("%w; lower --batch or --window, or the network's sizes", err)
+		err = model.Advise(err, "lower {batch} or {window}, or the network's sizes")
 	}
 	if err != nil {
 		return report, err
@@ -75,7 +75,7 @@ func (m *Model) checkMemory(job model.Job) error {
 		bytes += copies * 4 * float64(p.Rows) * float64(p.Cols)
 	}
 	if limit := float64(device.HostMemory()); bytes > limit {
-		return fmt.Errorf("training needs about %.0f GB and this machine has %.0f; lower the network's sizes or --ensemble", bytes/1e9, limit/1e9)
+		return model.Advise(fmt.Errorf("training needs about %.0f GB and this machine has %.0f", bytes/1e9, limit/1e9), "lower the network's sizes or {ensemble}")
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/knowtrace/knowtrace/graph"
 	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/graph/ops"
+	"github.com/knowtrace/knowtrace/internal/hardware"
 )
 
 // Predict implements model.Model.
@@ -22,7 +22,7 @@ func (m *Model) Predict(ctx context.Context, log *datasets.Log, on model.Compute
 	if log.Len() == 0 {
 		return predictions, nil
 	}
-	d, err := on.Open()
+	d, err := hardware.Open(on)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +31,7 @@ func (m *Model) Predict(ctx context.Context, log *datasets.Log, on model.Compute
 	weights.Write(m.weights)
 	p, err := m.newPredictor(d, on, weights, source{log: log})
 	if on.Card != nil && errors.Is(err, device.ErrOutOfMemory) {
-		err = fmt.Errorf("%w; use --device cpu", err)
+		err = model.Advise(err, "use {device} cpu")
 	}
 	if err != nil {
 		return nil, err

@@ -100,7 +100,7 @@ func (t *trainer) score(epoch *model.Epoch, weights ops.Values) error {
 
 func explainDivergence(err error, epoch int) error {
 	if errors.Is(err, errNotANumber) {
-		return fmt.Errorf("%w in epoch %d: the loss is NaN; lower --rate", ErrDiverged, epoch)
+		return model.Advise(fmt.Errorf("%w in epoch %d: the loss is NaN", ErrDiverged, epoch), "lower {rate}")
 	}
 	return err
 }

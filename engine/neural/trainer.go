@@ -11,6 +11,7 @@ import (
 	"github.com/knowtrace/knowtrace/graph"
 	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/graph/ops"
+	"github.com/knowtrace/knowtrace/internal/hardware"
 )
 
 // trainer is one fit on one device. It keeps a card busy by queueing the next epoch while the last is reviewed.
@@ -51,7 +52,7 @@ type position struct {
 
 // newTrainer may return a trainer to close with its error.
 func (m *Model) newTrainer(job model.Job, d data) (*trainer, error) {
-	dev, err := job.Compute.Open()
+	dev, err := hardware.Open(job.Compute)
 	if err != nil {
 		return nil, err
 	}

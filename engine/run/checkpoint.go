@@ -7,13 +7,14 @@ import (
 	"io/fs"
 
 	"github.com/knowtrace/knowtrace/datasets/atomicfile"
+	"github.com/knowtrace/knowtrace/engine/internal/modelfile"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
 // checkpointFile is the name of the state of an unfinished run in its folder.
 const checkpointFile = "checkpoint.safetensors"
 
-const checkpointFormat model.Format = "knowtrace checkpoint"
+const checkpointFormat modelfile.Format = "knowtrace checkpoint"
 
 // checkpoints implements model.Checkpoints on one file, which also holds the record of the run so far.
 type checkpoints struct {
@@ -29,19 +30,19 @@ func (c *checkpoints) Save(state *model.Tensors) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(c.path, (&model.File{Format: checkpointFormat, Description: description, Tensors: *state}).Encode)
+	return atomicfile.Write(c.path, (&modelfile.File{Format: checkpointFormat, Description: description, Tensors: *state}).Encode)
 }
 
 // load reads the checkpoint, if there is one, and returns the record of the run that saved it.
 func (c *checkpoints) load() (*Record, error) {
-	data, err := model.ReadFile(c.path)
+	data, err := modelfile.Read(c.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
 	var earlier Record
-	file, err := model.DecodeFile(data, checkpointFormat)
+	file, err := modelfile.Decode(data, checkpointFormat)
 	if err == nil {
 		c.last, err = &file.Tensors, json.Unmarshal(file.Description, &earlier)
 	}
@@ -53,6 +54,6 @@ func (c *checkpoints) load() (*Record, error) {
 
 // HasCheckpoint reports whether the folder holds an unfinished run that Resume can go on from.
 func (f *Folder) HasCheckpoint() bool {
-	format, _ := model.Identify(f.path(checkpointFile))
+	format, _ := modelfile.Identify(f.path(checkpointFile))
 	return format == checkpointFormat
 }

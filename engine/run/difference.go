@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/knowtrace/knowtrace/engine"
 )
 
 // difference names the first thing that would make r end in another model than earlier, or returns "".
@@ -17,8 +19,11 @@ func (r *Record) difference(earlier *Record) string {
 	if r.Init != earlier.Init {
 		return "it did not start from the same model (--init)"
 	}
+	// A value without effect, which older records may hold, makes no other model. Invalid settings come back as they are.
+	was, _ := engine.Effective(earlier.Settings)
+	now, _ := engine.Effective(r.Settings)
 	return cmp.Or(
-		fieldDifference("", encoded(earlier.Settings), encoded(r.Settings)),
+		fieldDifference("", encoded(was), encoded(now)),
 		inputDifference("training", &earlier.Data.Train, &r.Data.Train),
 		inputDifference("validation", earlier.Data.Valid, r.Data.Valid),
 		inputDifference("test", earlier.Data.Test, r.Data.Test),

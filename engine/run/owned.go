@@ -8,7 +8,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets/atomicfile"
 	"github.com/knowtrace/knowtrace/engine"
-	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/engine/internal/modelfile"
 )
 
 func (f *Folder) path(name string) string { return filepath.Join(f.Dir, name) }
@@ -35,7 +35,7 @@ func readStamp(path string) *stamp {
 // CheckOwnFiles returns an error if Train would replace a file that no run in this folder wrote.
 func (f *Folder) CheckOwnFiles() error {
 	// A run that goes on from its checkpoint may turn out to have written the model; Train looks again at the end.
-	if format, checksum := model.Identify(f.path(engine.ModelFile)); f.policy == Resume && f.HasCheckpoint() && format == model.ModelFormat {
+	if format, checksum := modelfile.Identify(f.path(engine.ModelFile)); f.policy == Resume && f.HasCheckpoint() && format == modelfile.ModelFormat {
 		return f.checkOwnFiles(checksum)
 	}
 	return f.checkOwnFiles("")
@@ -44,7 +44,7 @@ func (f *Folder) CheckOwnFiles() error {
 // checkOwnFiles also accepts a model with the checksum of the one that is to replace it.
 func (f *Folder) checkOwnFiles(coming string) error {
 	record := readStamp(f.path(RecordFile))
-	format, checksum := model.Identify(f.path(engine.ModelFile))
+	format, checksum := modelfile.Identify(f.path(engine.ModelFile))
 	// The records of earlier builds hold no checksum.
 	recorded := record != nil && (record.ModelSHA256 == checksum || record.ModelSHA256 == "")
 	for _, file := range []struct {
@@ -52,7 +52,7 @@ func (f *Folder) checkOwnFiles(coming string) error {
 		own  bool
 	}{
 		{RecordFile, record != nil},
-		{engine.ModelFile, format == model.ModelFormat && (recorded || checksum == coming || f.killedWhileSaving())},
+		{engine.ModelFile, format == modelfile.ModelFormat && (recorded || checksum == coming || f.killedWhileSaving())},
 		{checkpointFile, f.HasCheckpoint()},
 	} {
 		if !file.own && !isAbsent(f.path(file.name)) {
@@ -64,7 +64,7 @@ func (f *Folder) checkOwnFiles(coming string) error {
 
 // killedWhileSaving reports whether the model has its name and its record is still under a temporary one.
 func (f *Folder) killedWhileSaving() bool {
-	_, checksum := model.Identify(f.path(engine.ModelFile))
+	_, checksum := modelfile.Identify(f.path(engine.ModelFile))
 	return slices.ContainsFunc(atomicfile.Partials(f.Dir), func(path string) bool {
 		if !strings.HasPrefix(filepath.Base(path), RecordFile) {
 			return false

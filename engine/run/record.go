@@ -9,6 +9,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/atomicfile"
 	"github.com/knowtrace/knowtrace/engine"
+	"github.com/knowtrace/knowtrace/engine/internal/modelfile"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -70,7 +71,7 @@ func ReadRecord(dir string) (*Record, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	// Whoever loads a missing or damaged model is told so.
-	if _, checksum := model.Identify(filepath.Join(dir, engine.ModelFile)); checksum != "" {
+	if _, checksum := modelfile.Identify(filepath.Join(dir, engine.ModelFile)); checksum != "" {
 		if err := engine.CheckRecorded(dir, record.ModelSHA256, checksum); err != nil {
 			return nil, err
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/atomicfile"
 	"github.com/knowtrace/knowtrace/engine"
-	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/engine/neural"
+	"github.com/knowtrace/knowtrace/internal/hardware"
 )
 
 // Train fits the model that record describes, scores it on test if that has a Log,
@@ -24,7 +24,7 @@ func (f *Folder) Train(ctx context.Context, record *Record, train *datasets.Log,
 	if err := f.CheckOwnFiles(); err != nil {
 		return err
 	}
-	record.Model, record.Version, record.Device = record.Settings.Model, engine.Version(), options.Compute.String()
+	record.Model, record.Version, record.Device = record.Settings.Model, engine.Version(), hardware.Name(options.Compute)
 	if options.Init != nil {
 		record.Init = options.Init.Checksum()
 	}
@@ -34,10 +34,7 @@ func (f *Folder) Train(ctx context.Context, record *Record, train *datasets.Log,
 			return err
 		}
 	}
-	if err := checkTest(train, test.Log, options.Init); err != nil {
-		return err
-	}
-	options.Checkpoints = saved
+	options.Checkpoints, options.Later = saved, test.Log
 	inflated, start := f.hasInflatedEpochs(record, train, options.Valid), time.Now()
 	m, report, err := engine.Fit(ctx, train, record.Settings, options)
 	if errors.Is(err, neural.ErrDiverged) {
@@ -80,23 +77,6 @@ func (f *Folder) save(m *engine.Model, record *Record) error {
 		f.RemoveLeftovers()
 	}
 	return err
-}
-
-// checkTest finds test data that the model will not be able to score, before the time is spent.
-func checkTest(train, test *datasets.Log, start *engine.Model) (err error) {
-	if test == nil {
-		return nil
-	}
-	var vocabulary *model.Vocabulary
-	if start != nil {
-		vocabulary = start.Vocabulary()
-	} else if vocabulary, err = model.NewVocabulary(train); err != nil {
-		return err
-	}
-	if err := vocabulary.Check(test); err != nil {
-		return fmt.Errorf("test data: %w", err)
-	}
-	return nil
 }
 
 // resume checks that record continues what the folder holds. A checkpoint is newer than a finished run beside it.

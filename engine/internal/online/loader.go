@@ -59,3 +59,8 @@ func (l *Loader) check(name string, sound bool) {
 		l.Err = fmt.Errorf("tensor %q holds a value out of range", name)
 	}
 }
+
+// Within reports whether every value is allowed. NaN never is.
+func Within(values []float64, allowed model.Range) bool {
+	return !slices.ContainsFunc(values, func(x float64) bool { return !(x >= allowed.Least && x <= allowed.Most) })
+}

@@ -70,14 +70,27 @@ func Predict[S Student](ctx context.Context, log *datasets.Log, on model.Compute
 			*kept = newStudent()
 		}
 		student := *kept
-		student.Reset()
-		for a := log.Starts[s]; a < log.Starts[s+1]; a++ {
-			q := model.QuestionAt(log, a)
-			predictions.Set(a, student.Predict(q))
-			student.Observe(q, model.OutcomeAt(log, a))
-		}
+		Follow(student, log, s, func(a int, q model.Question) { predictions.Set(a, student.Predict(q)) })
 	})
 	return predictions, err
+}
+
+// Follow takes a student through one history from its start. It calls ask for each answer, when the student has observed only earlier bundles.
+func Follow(student Student, log *datasets.Log, history int, ask func(answer int, q model.Question)) {
+	student.Reset()
+	first, end := log.History(history)
+	for a := first; a < end; a++ {
+		q := model.QuestionAt(log, a)
+		ask(a, q)
+		if a+1 < end && log.Bundled != nil && log.Bundled[a+1] {
+			continue
+		}
+		for ; first < a; first++ {
+			student.Observe(model.QuestionAt(log, first), model.OutcomeAt(log, first))
+		}
+		student.Observe(q, model.OutcomeAt(log, a))
+		first++
+	}
 }
 
 // WithItems returns the answers of a log that name an item.

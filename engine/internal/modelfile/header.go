@@ -1,4 +1,4 @@
-package model
+package modelfile
 
 import (
 	"encoding/binary"

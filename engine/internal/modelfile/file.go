@@ -1,4 +1,5 @@
-package model
+// Package modelfile reads and writes the files of models and checkpoints.
+package modelfile
 
 import (
 	"bytes"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/nlpodyssey/safetensors"
 
+	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/graph/device"
 )
 
@@ -31,7 +33,7 @@ const ModelFormat Format = "knowtrace model"
 type File struct {
 	Format      Format
 	Description []byte
-	Tensors     Tensors
+	Tensors     model.Tensors
 }
 
 // The keys of the metadata.
@@ -41,17 +43,20 @@ const formatKey, versionKey, descriptionKey, checksumKey = "format", "format_ver
 func (f *File) Checksum() [sha256.Size]byte {
 	hash := sha256.New()
 	hash.Write(f.Description)
-	for _, name := range slices.Sorted(maps.Keys(f.Tensors.byName)) {
+	for _, name := range slices.Sorted(maps.Keys(f.Tensors.ByName)) {
 		hash.Write([]byte(name))
-		hash.Write(f.Tensors.byName[name].data)
+		hash.Write(f.Tensors.ByName[name].Data)
 	}
 	return [sha256.Size]byte(hash.Sum(nil))
 }
 
 // Encode writes the file. The same content gives the same bytes.
 func (f *File) Encode(w io.Writer) error {
-	checksum := f.Checksum()
-	return safetensors.SerializeToWriter(f.Tensors.byName, map[string]string{
+	checksum, views := f.Checksum(), map[string]view{}
+	for name, tensor := range f.Tensors.ByName {
+		views[name] = view{tensor}
+	}
+	return safetensors.SerializeToWriter(views, map[string]string{
 		formatKey:      string(f.Format),
 		versionKey:     strconv.Itoa(FormatVersion),
 		descriptionKey: string(f.Description),
@@ -59,14 +64,22 @@ func (f *File) Encode(w io.Writer) error {
 	}, w)
 }
 
+// view implements safetensors.View.
+type view struct{ tensor model.Tensor }
+
+func (v view) DType() safetensors.DType { return v.tensor.Type }
+func (v view) Shape() []uint64          { return v.tensor.Shape }
+func (v view) Data() []byte             { return v.tensor.Data }
+func (v view) DataLen() uint64          { return uint64(len(v.tensor.Data)) }
+
 const lengthBytes = 8 // before the header
 
 func startsLikeSafetensors(data []byte) bool {
 	return len(data) > lengthBytes && data[lengthBytes] == '{'
 }
 
-// ReadFile returns the bytes for DecodeFile. Of another kind of file, which may be huge, it reads only the start.
-func ReadFile(path string) ([]byte, error) {
+// Read returns the bytes for Decode. Of another kind of file, which may be huge, it reads only the start.
+func Read(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -86,9 +99,9 @@ func ReadFile(path string) ([]byte, error) {
 	return data.Bytes(), err
 }
 
-// DecodeFile parses and checks a file of the given format. The result points into data.
+// Decode parses and checks a file of the given format. The result points into data.
 // If only the checksum is wrong, it returns the file with the error.
-func DecodeFile(data []byte, format Format) (*File, error) {
+func Decode(data []byte, format Format) (*File, error) {
 	if !startsLikeSafetensors(data) {
 		return nil, fmt.Errorf("not a %s: it is not in the safetensors format", format)
 	}
@@ -106,10 +119,10 @@ func DecodeFile(data []byte, format Format) (*File, error) {
 	if version, err := strconv.Atoi(metadata[versionKey]); err != nil || version < 1 || version > FormatVersion {
 		return nil, fmt.Errorf("the format version is %q and this program reads up to %d: upgrade knowtrace", metadata[versionKey], FormatVersion)
 	}
-	f := &File{Format: format, Description: []byte(metadata[descriptionKey]), Tensors: Tensors{map[string]tensor{}}}
+	f := &File{Format: format, Description: []byte(metadata[descriptionKey]), Tensors: model.Tensors{ByName: map[string]model.Tensor{}}}
 	body := data[lengthBytes+headerBytes:]
 	for name, info := range header.Tensors() {
-		f.Tensors.byName[name] = tensor{info.DType, info.Shape, body[info.DataOffsets[0]:info.DataOffsets[1]]}
+		f.Tensors.ByName[name] = model.Tensor{Type: info.DType, Shape: info.Shape, Data: body[info.DataOffsets[0]:info.DataOffsets[1]]}
 	}
 	if checksum := f.Checksum(); hex.EncodeToString(checksum[:]) != metadata[checksumKey] {
 		return f, errors.New("the file is damaged: its content does not match its checksum")

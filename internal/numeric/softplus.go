@@ -1,22 +1,23 @@
-package irt
+package numeric
 
 import (
 	"math"
 	"sync"
 )
 
-// softplusTable holds log(1 + exp(-x)) for x from 0 on as cubic pieces, exact to a
+// SoftplusTable holds log(1 + exp(-x)) for x from 0 on as cubic pieces, exact to a
 // relative 3e-9. It takes a sixth of the time of an exponential and a logarithm.
-type softplusTable [softplusReach * piecesPerUnit][4]float64
+type SoftplusTable [softplusReach * piecesPerUnit][4]float64
 
 const softplusReach, piecesPerUnit = 40, 32
 
-var softplusPieces = sync.OnceValue(func() *softplusTable {
+// Softplus returns the table, which is made at its first use.
+var Softplus = sync.OnceValue(func() *SoftplusTable {
 	exact := func(piece int) (value, slope float64) {
 		e := math.Exp(-float64(piece) / piecesPerUnit)
 		return math.Log1p(e), -e / (1 + e) / piecesPerUnit
 	}
-	var t softplusTable
+	var t SoftplusTable
 	for piece := range t {
 		left, leftSlope := exact(piece)
 		right, rightSlope := exact(piece + 1)
@@ -25,8 +26,8 @@ var softplusPieces = sync.OnceValue(func() *softplusTable {
 	return &t
 })
 
-// at returns log(1 + exp(z)) and logistic(z).
-func (t *softplusTable) at(z float64) (softplus, logistic float64) {
+// At returns log(1 + exp(z)) and logistic(z).
+func (t *SoftplusTable) At(z float64) (softplus, logistic float64) {
 	u := math.Abs(z) * piecesPerUnit
 	if !(u < float64(len(t))) {
 		u = float64(len(t) - 1)

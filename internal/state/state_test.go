@@ -1,0 +1,40 @@
+package state
+
+import (
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"testing"
+)
+
+func TestAStateIsRestoredOrRefused(t *testing.T) {
+	counts := map[int32]int16{-1: 4, 6: 2}
+	encode := func(x float64, counts map[int32]int16) []byte {
+		return AppendMap(AppendBytes(AppendFloats(nil, []float64{x}), []byte("ab")), counts)
+	}
+	good := encode(0.5, counts)
+	twice := slices.Clone(good)
+	copy(twice[len(twice)-6:], twice[len(twice)-12:len(twice)-6])
+	for name, c := range map[string]struct {
+		state []byte
+		want  error
+	}{
+		"whole":           {good, nil},
+		"cut short":       {good[:len(good)-1], ErrLength},
+		"a byte more":     {append(slices.Clone(good), 0), ErrLength},
+		"a huge count":    {Append(AppendFloats(nil, []float64{0}), uint32(math.MaxUint32)), ErrLength},
+		"not a number":    {encode(math.NaN(), counts), ErrRange},
+		"an unknown id":   {encode(0.5, map[int32]int16{7: 1}), ErrRange},
+		"an id twice":     {twice, ErrRange},
+		"an unsound part": {encode(0.5, map[int32]int16{1: -1}), ErrRange},
+	} {
+		r, x, got := NewReader(c.state), make([]float64, 1), map[int32]int16{}
+		r.Floats(x, 0, 1)
+		text := r.Bytes()
+		ReadMap(r, got, -1, 7, func(count int16) bool { return count >= 0 })
+		if err := r.End(); !errors.Is(err, c.want) || err == nil && (x[0] != 0.5 || string(text) != "ab" || !maps.Equal(got, counts)) {
+			t.Errorf("%s: got %v, %q, %v and the error %v", name, x, text, got, err)
+		}
+	}
+}
