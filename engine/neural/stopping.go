@@ -53,7 +53,8 @@ func (t *trainer) mayBeLuck(epoch model.Epoch) bool {
 	if t.regression == nil || t.valid.Log == nil {
 		return false
 	}
-	const evidence = 4 // in nats, summed over the validation answers
-	answers := len(metrics.Keep(t.valid.Log.Correct, t.valid.Scored))
-	return float64(t.Epochs[0].ValidLoss-epoch.ValidLoss)*float64(answers) < evidence
+	// In nats, summed over the validation answers. A few students may all lean one way, so few answers must show more.
+	answers := float64(len(metrics.Keep(t.valid.Log.Correct, t.valid.Scored)))
+	needed := 4 + 1000/answers
+	return float64(t.Epochs[0].ValidLoss-epoch.ValidLoss)*answers < needed
 }
