@@ -37,15 +37,20 @@ func AUC[F float32 | float64](score []F, correct []bool) Score {
 	answers = radixSort(answers, spare)
 
 	var pairs pairCount
+	_, isFloat32 := any(score).([]float32)
 	for first, end := 0, 1; first < len(answers); first, end = end, end+1 {
 		for end < len(answers) && answers[end].score() == answers[first].score() {
 			end++
 		}
-		if end == first+1 {
-			pairs.addTies(answers[first].right(), 1)
-		} else {
+		if end > first+1 && !isFloat32 {
 			addClose(&pairs, answers[first:end], score)
+			continue
 		}
+		right := 0
+		for _, answer := range answers[first:end] {
+			right += answer.right()
+		}
+		pairs.addTies(right, end-first)
 	}
 	return Score(float64(pairs.twiceWon) / 2 / float64(pairs.wrong) / float64(len(score)-pairs.wrong))
 }

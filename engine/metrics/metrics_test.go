@@ -50,6 +50,14 @@ func TestAUCCountsPairs(t *testing.T) {
 		if got := AUC(score, correct); !(math.Abs(float64(got)-wins/pairs) < 1e-12) {
 			t.Errorf("%d answers: AUC is %v, want %v", n, got, wins/pairs)
 		}
+		rounded := make([]float32, n)
+		for a := range score {
+			rounded[a] = float32(score[a])
+			score[a] = float64(rounded[a])
+		}
+		if got, want := AUC(rounded, correct), AUC(score, correct); got != want {
+			t.Errorf("%d answers: AUC is %v in float32, want %v", n, got, want)
+		}
 	}
 }
 

@@ -122,12 +122,14 @@ func (c *card) load() (err error) {
 	if err != nil {
 		return fmt.Errorf("%s cannot load the kernels: %w; reinstall the driver with its PTX compiler (libnvidia-ptxjitcompiler), or use --device cpu", c.Name(), err)
 	}
-	return c.enter(func() (err error) {
-		if c.free, _, err = cu.MemInfo(); err == nil && c.hasPools {
-			err = driver.KeepFreedMemory(c.handle)
-		}
-		return err
-	})
+	// Without these two the card is only slower.
+	if c.free, _, err = cu.MemInfo(); err != nil {
+		c.free = c.info.Memory
+	}
+	if c.hasPools {
+		_ = driver.KeepFreedMemory(c.handle)
+	}
+	return nil
 }
 
 // enter makes the driver calls of do in the card's context, which belongs to a thread and not to a goroutine.

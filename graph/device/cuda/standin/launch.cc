@@ -89,9 +89,14 @@ CUresult runGraph(const CUgraph_st &graph) {
 bool standin::declare(Kernel kernel) { return kernels().emplace(kernel.name, kernel).second; }
 
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values) {
+  CUresult result = cuModuleLoadData(module, image);
+  if (result && count == 2 && options[0] == CU_JIT_ERROR_LOG_BUFFER) snprintf((char *)values[0], (size_t)values[1], "line 1: the stand-in refuses this PTX");
+  return result;
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image) {
   ENTER(checkContext());
-  if (count == 2 && options[0] == CU_JIT_ERROR_LOG_BUFFER && setting("STANDIN_DRIVER") == "fussy")
-    return snprintf((char *)values[0], (size_t)values[1], "line 1: the stand-in likes no PTX"), CUDA_ERROR_INVALID_PTX;
+  if (setting("STANDIN_DRIVER") == "fussy") return CUDA_ERROR_INVALID_PTX;
   std::string ptx = (const char *)image;
   int major, minor, target;
   if (sscanf(ptx.c_str() + std::min(ptx.find(".version"), ptx.size()), ".version %d.%d .target sm_%d", &major, &minor, &target) != 3)

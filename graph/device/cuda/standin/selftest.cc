@@ -16,7 +16,7 @@ CUresult start(Fault fault, CUfunction *function, CUstream *stream) {
   CUmodule module;
   REQUIRE(cuDevicePrimaryCtxRetain(&context, 0));
   REQUIRE(cuCtxSetCurrent(fault == NoContext ? nullptr : context));
-  REQUIRE(cuModuleLoadDataEx(&module, fault == NewPTX ? ".version 9.0 .target sm_75 reverse_param_0[16]" : ".version 8.0 .target sm_75 reverse_param_0[16]", 0, nullptr, nullptr));
+  REQUIRE(cuModuleLoadData(&module, fault == NewPTX ? ".version 9.0 .target sm_75 reverse_param_0[16]" : ".version 8.0 .target sm_75 reverse_param_0[16]"));
   REQUIRE(cuModuleGetFunction(function, module, "reverse"));
   return cuStreamCreate(stream, CU_STREAM_NON_BLOCKING);
 }

@@ -27,9 +27,11 @@ static CUresult notLoaded(void) { return CUDA_ERROR_NOT_INITIALIZED; }
   __asm__(".pushsection .text\n.p2align 2\n.globl " TEXT(symbol) "\n.hidden " TEXT(symbol) "\n" \
           ".type " TEXT(symbol) ", %function\n" TEXT(symbol) ":\n" JUMP(#pointer) "\n.popsection");
 #define USED(name) STUB(name, name##Pointer)
+#define OPTIONAL(name) STUB(name, name##Pointer)
 #define UNUSED(name) STUB(name, name##Pointer)
 #include "symbols.h"
 #undef USED
+#undef OPTIONAL
 #undef UNUSED
 
 // What cu's start-up calls. The real one takes a large part of a second.
@@ -41,10 +43,11 @@ Loading loadDriver(void) {
   CUresult (*init)(unsigned) = driver ? dlsym(driver, "cuInit") : NULL;
   if (!init) return loading;
   loading.found = 1;
-#define FIND(symbol, pointer)                       \
+#define FIND(symbol, pointer, needed)                                     \
   if (dlsym(driver, TEXT(symbol))) pointer = dlsym(driver, TEXT(symbol)); \
-  else loading.missing = TEXT(symbol);
-#define USED(name) FIND(name, name##Pointer)
+  else if (needed) loading.missing = TEXT(symbol);
+#define USED(name) FIND(name, name##Pointer, 1)
+#define OPTIONAL(name) FIND(name, name##Pointer, 0)
 #define UNUSED(name)
 #include "symbols.h"
   loading.result = init(0);
@@ -54,7 +57,9 @@ Loading loadDriver(void) {
 CUresult loadModule(CUmodule *module, const char *ptx, char *log, size_t logBytes) {
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void *values[] = {log, (void *)logBytes};
-  return cuModuleLoadDataEx(module, ptx, 2, options, values);
+  CUresult result = cuModuleLoadData(module, ptx);
+  if (result != CUDA_SUCCESS) cuModuleLoadDataEx(module, ptx, 2, options, values);
+  return result;
 }
 
 CUresult launchKernel(Launch l, void *args, CUstream stream) {

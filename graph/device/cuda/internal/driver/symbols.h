@@ -7,7 +7,10 @@ USED(cuEventSynchronize) USED(cuFuncSetAttribute) USED(cuGetErrorString) USED(cu
 USED(cuGraphDestroy) USED(cuGraphExecDestroy) USED(cuGraphInstantiateWithFlags) USED(cuGraphLaunch) USED(cuLaunchKernel)
 USED(cuMemAlloc) USED(cuMemAllocAsync) USED(cuMemFree) USED(cuMemFreeAsync) USED(cuMemHostAlloc) USED(cuMemcpyDtoHAsync)
 USED(cuMemcpyHtoDAsync) USED(cuMemsetD32Async) USED(cuModuleGetFunction) USED(cuStreamCreate)
-USED(cuStreamSynchronize) USED(cuDeviceGetDefaultMemPool) USED(cuMemPoolSetAttribute) USED(cuMemGetInfo) USED(cuModuleLoadDataEx)
+USED(cuStreamSynchronize) USED(cuModuleLoadData)
+
+// Those that only save time or explain a failure. A driver that is made for measuring may lack them.
+OPTIONAL(cuDeviceGetDefaultMemPool) OPTIONAL(cuMemPoolSetAttribute) OPTIONAL(cuMemGetInfo) OPTIONAL(cuModuleLoadDataEx)
 
 // Those that gorgonia.org/cu only needs to link.
 UNUSED(cuArray3DCreate) UNUSED(cuArray3DGetDescriptor) UNUSED(cuArrayCreate) UNUSED(cuArrayDestroy) UNUSED(cuArrayGetDescriptor)
@@ -30,7 +33,7 @@ UNUSED(cuMemcpyDtoDAsync) UNUSED(cuMemcpyDtoH) UNUSED(cuMemcpyHtoA) UNUSED(cuMem
 UNUSED(cuMemcpyPeer) UNUSED(cuMemcpyPeerAsync) UNUSED(cuMemsetD16) UNUSED(cuMemsetD16Async) UNUSED(cuMemsetD2D16)
 UNUSED(cuMemsetD2D16Async) UNUSED(cuMemsetD2D32) UNUSED(cuMemsetD2D32Async) UNUSED(cuMemsetD2D8) UNUSED(cuMemsetD2D8Async)
 UNUSED(cuMemsetD32) UNUSED(cuMemsetD8) UNUSED(cuMemsetD8Async) UNUSED(cuModuleGetGlobal) UNUSED(cuModuleGetSurfRef)
-UNUSED(cuModuleGetTexRef) UNUSED(cuModuleLoad) UNUSED(cuModuleLoadData) UNUSED(cuModuleLoadFatBinary) UNUSED(cuModuleUnload)
+UNUSED(cuModuleGetTexRef) UNUSED(cuModuleLoad) UNUSED(cuModuleLoadFatBinary) UNUSED(cuModuleUnload)
 UNUSED(cuOccupancyMaxActiveBlocksPerMultiprocessor) UNUSED(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)
 UNUSED(cuPointerGetAttribute) UNUSED(cuPointerSetAttribute) UNUSED(cuStreamAttachMemAsync) UNUSED(cuStreamCreateWithPriority)
 UNUSED(cuStreamDestroy) UNUSED(cuStreamGetFlags) UNUSED(cuStreamGetPriority) UNUSED(cuStreamQuery) UNUSED(cuStreamWaitEvent)
