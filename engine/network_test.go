@@ -12,6 +12,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
+	"github.com/knowtrace/knowtrace/engine/enginetest"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/engine/neural"
 )
@@ -51,7 +52,7 @@ func TestValidationLabelsChangeNothingThatIsFitted(t *testing.T) {
 func TestSGDLearnsAndAHugeRateIsAnError(t *testing.T) {
 	settings, train := quickSettings(t, "dkvmn"), classroom(1, 150, 70)
 	settings.Network.Optimizer, settings.Network.Rate = model.SGD, 0.05
-	subject{Model: fit(t, settings, train, 1), test: classroom(3, 60, 70)}.learns(t)
+	enginetest.Learns(t, fit(t, settings, train, 1), classroom(3, 60, 70))
 
 	settings.Network.Rate, settings.Network.Clip, settings.Network.WeightDecay = 1e30, 0, 1
 	if _, _, err := engine.Fit(t.Context(), logOf(train), settings, engine.Options{}); !errors.Is(err, neural.ErrDiverged) {
@@ -62,11 +63,7 @@ func TestSGDLearnsAndAHugeRateIsAnError(t *testing.T) {
 func TestAnEnsembleConforms(t *testing.T) {
 	settings := quickSettings(t, "lcirt-plus")
 	settings.Network.Ensemble = 3
-	train := classroom(1, 150, 70)
-	s := subject{fit(t, settings, train, 1), train, append(classroom(2, 1, longHistory), classroom(3, 60, 70)...)}
-	for _, check := range []func(*testing.T){s.learns, s.isCausal, s.tracerAgrees, s.restoresState, s.reloads, s.repeats} {
-		check(t)
-	}
+	enginetest.ConformBriefly(t, settings)
 }
 
 func TestTheIRTHeadSplitsEveryPrediction(t *testing.T) {
@@ -114,7 +111,7 @@ func TestInitKeepsWhatWasLearnedAndAddsNewIDs(t *testing.T) {
 			m, _, err := engine.Fit(t.Context(), logOf(later), settings, engine.Options{Init: old})
 			return must(engine.Decode(encode(t, must(m, err)(t))))(t)
 		}
-		subject{Model: continued(1e-9), test: classroom(3, 60, 70)}.learns(t)
+		enginetest.Learns(t, continued(1e-9), classroom(3, 60, 70))
 		tracer := continued(0.02).NewTracer()
 		tracer.Observe(questionOf(later[1]), later[1].Correct) // before any answer, dkt has only its biases
 		if got := tracer.Predict(engine.Question{Item: "new item"}); got.Unseen || !(got.Probability < 0.35) {

@@ -74,7 +74,14 @@ func (a Audit) Run(ctx context.Context) (*Findings, error) {
 		return nil, err
 	}
 	a.stage(0.4, "flipping labels")(model.Progress{})
-	if f.Flips, err = flipLabels(ctx, m, split.Test.Log, a.Settings.Seed, a.Compute); err != nil {
+	f.Flips, err = flipLabels(split.Test.Log, a.Settings.Seed, func(log *datasets.Log) ([]float64, error) {
+		predictions, err := m.Predict(ctx, log, a.Compute)
+		if err != nil {
+			return nil, err
+		}
+		return predictions.Probability, nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	a.stage(0.5, "tracing mastery")(model.Progress{})
@@ -87,6 +94,10 @@ func (a Audit) Run(ctx context.Context) (*Findings, error) {
 	}
 	f.ShuffledAUC = control.auc
 	f.Checks = append([]Check{f.Flips.check(), control.check(), f.Mastery.check(a.MaxFalls)}, a.Data.checkData(f.Test)...)
+	f.Checks = append(f.Checks, checkBefore(split.Train)...)
+	for _, note := range m.Vocabulary().Notes(split.Test.Log) {
+		f.Checks = append(f.Checks, Check{"side columns", Info, note})
+	}
 	if a.Model != nil {
 		f.Checks = append(f.Checks, a.checkSavedModel(ctx, split.Test)...)
 	}

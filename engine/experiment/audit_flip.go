@@ -1,18 +1,15 @@
 package experiment
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets"
-	"github.com/knowtrace/knowtrace/engine"
-	"github.com/knowtrace/knowtrace/engine/model"
 )
 
-// Flips counts the predictions that must not change when later labels are flipped.
+// Flips counts the predictions that must not change when the labels of their own bundle and later ones are flipped.
 type Flips struct {
 	Checked int     `json:"checked"`
 	Changed int     `json:"changed"`
@@ -20,37 +17,58 @@ type Flips struct {
 	Example string  `json:"example,omitempty"` // where the largest change is
 }
 
-// flipLabels flips each student's answers from a random one on, several times over.
-func flipLabels(ctx context.Context, m *engine.Model, log *datasets.Log, seed uint64, on model.Compute) (flips Flips, err error) {
+// flipLabels flips each student's answers from a random bundle on, several times over, and changes their values that are known after.
+func flipLabels(log *datasets.Log, seed uint64, predict func(*datasets.Log) ([]float64, error)) (flips Flips, err error) {
 	const rounds = 8
-	before, err := m.Predict(ctx, log, on)
+	before, err := predict(log)
 	if err != nil {
 		return flips, err
 	}
 	random, cuts := rand.New(rand.NewPCG(seed, 2)), make([]int, len(log.Students))
 	for range rounds {
-		flipped := slices.Clone(log.Correct)
 		for s := range cuts {
 			first, end := log.History(s)
-			cuts[s] = first + random.IntN(end-first)
-			for a := cuts[s]; a < end; a++ {
-				flipped[a] = !flipped[a]
-			}
+			cuts[s] = log.BundleStart(first + random.IntN(end-first))
 		}
-		after, err := m.Predict(ctx, log.WithCorrect(flipped), on)
+		after, err := predict(flipped(log, cuts, random))
 		if err != nil {
 			return flips, err
 		}
-		flips.compare(log, cuts, before.Probability, after.Probability)
+		flips.compare(log, cuts, before, after)
 	}
 	return flips, nil
+}
+
+// flipped gives each answer from a student's cut on the other outcome, and values known after that are drawn from the whole log.
+func flipped(log *datasets.Log, cuts []int, random *rand.Rand) *datasets.Log {
+	changed := log.WithCorrect(slices.Clone(log.Correct))
+	changed.Side = slices.Clone(log.Side)
+	var after []*datasets.SideColumn
+	for i := range changed.Side {
+		if c := &changed.Side[i]; c.Known == datasets.After {
+			c.Numbers, c.Codes, after = slices.Clone(c.Numbers), slices.Clone(c.Codes), append(after, c)
+		}
+	}
+	for s, cut := range cuts {
+		for a := cut; a < log.Starts[s+1]; a++ {
+			changed.Correct[a] = !log.Correct[a]
+			for _, c := range after {
+				if other := random.IntN(log.Len()); c.Categories != nil {
+					c.Codes[a] = c.Codes[other]
+				} else {
+					c.Numbers[a] = c.Numbers[other]
+				}
+			}
+		}
+	}
+	return changed
 }
 
 func (f *Flips) compare(log *datasets.Log, cuts []int, before, after []float64) {
 	const rounding = 1e-6
 	for s, cut := range cuts {
-		first := log.Starts[s]
-		for a := first; a <= cut; a++ {
+		first, end := log.History(s)
+		for a := first; a <= cut || a < end && log.Bundled != nil && log.Bundled[a]; a++ {
 			f.Checked++
 			change := math.Abs(after[a] - before[a])
 			if change <= rounding {

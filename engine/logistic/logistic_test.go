@@ -70,3 +70,10 @@ func TestRecoversPlantedWeights(t *testing.T) {
 		fittest.Near(t, name+" log-likelihood", f.LogLikelihood, f.PredictedLikelihood(t), 1e-6)
 	}
 }
+
+func TestTrainingSeesWhatPredictionSeesOfABundle(t *testing.T) {
+	log := fittest.Log(slices.Repeat([]string{"a/x+ b/x+ c/x- d/x-", "a/x- b/x- c/x+ d/x+", "a/x+ b/x+ c/x+ d/x+"}, 5)...)
+	log.Bundled = slices.Repeat([]bool{false, true}, log.Len()/2)
+	f := fittest.Fit(t, BestLR.Fit, log, Defaults)
+	fittest.Near(t, "the log-likelihood", f.LogLikelihood, f.PredictedLikelihood(t), 1e-6)
+}
