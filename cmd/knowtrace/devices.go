@@ -28,7 +28,7 @@ func devicesCommand() *cli.Command {
 	}
 }
 
-type hardware struct {
+type inventory struct {
 	CPU         processor   `json:"cpu"`
 	CUDA        []foundCard `json:"cuda"`
 	CUDAProblem string      `json:"cuda_problem,omitempty"`
@@ -45,8 +45,8 @@ type foundCard struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-func findHardware() hardware {
-	found := hardware{CPU: processor{Threads: runtime.GOMAXPROCS(0), InstructionSet: cpu.Best().Name}, CUDA: []foundCard{}}
+func findHardware() inventory {
+	found := inventory{CPU: processor{Threads: runtime.GOMAXPROCS(0), InstructionSet: cpu.Best().Name}, CUDA: []foundCard{}}
 	for _, set := range cpu.Supported() {
 		found.CPU.Supported = append(found.CPU.Supported, set.Name)
 	}
@@ -63,7 +63,7 @@ func findHardware() hardware {
 	return found
 }
 
-func (h hardware) table() *terminal.Table {
+func (h inventory) table() *terminal.Table {
 	table := &terminal.Table{Header: []string{"Device", "Details"}}
 	table.Add("cpu", fmt.Sprintf("%d threads, %s kernels (supported: %s)", h.CPU.Threads, h.CPU.InstructionSet, strings.Join(h.CPU.Supported, ", ")))
 	for _, card := range h.CUDA {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/graph/device/cuda"
+	"github.com/knowtrace/knowtrace/internal/hardware"
 )
 
 func computeFlags() []cli.Flag {
@@ -62,7 +63,7 @@ func chooseHardware(c *cli.Context, models []model.Settings, everyCard bool) ([]
 		}
 	}
 	if len(cards) == 0 || !networks {
-		notef(c, "device: %s", processor)
+		notef(c, "device: %s", hardware.Name(processor))
 	}
 	if err != nil && !errors.Is(err, cuda.ErrAbsent) {
 		notef(c, "note: the GPU is not used: %v", err)
