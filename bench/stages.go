@@ -114,7 +114,7 @@ func (w *workbench) predict(ctx context.Context) error {
 
 func (w *workbench) trace(ctx context.Context) error {
 	trace := tutor.Trace{Model: w.model, Compute: w.on}
-	return trace.Write(ctx, w.log, tabular.NewFor("", io.Discard, trace.Columns()...))
+	return trace.Write(ctx, w.log, tabular.NewFor("", io.Discard, trace.Columns(w.log)...))
 }
 
 // recommendBy ranks every item for a student, so it takes only as many students as make one candidate for every so many answers.

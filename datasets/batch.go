@@ -16,6 +16,9 @@ import (
 type batch struct {
 	text    []byte
 	answers []batchAnswer
+
+	extras    []byte
+	extraEnds []int32 // for each extra of each answer
 }
 
 type batchAnswer struct {
@@ -46,7 +49,7 @@ func relay(ctx context.Context, read func(layout.Emit) error, take func(*batch) 
 			if err := take(b); err != nil {
 				return err
 			}
-			b.text, b.answers = b.text[:0], b.answers[:0]
+			b.text, b.answers, b.extras, b.extraEnds = b.text[:0], b.answers[:0], b.extras[:0], b.extraEnds[:0]
 			free <- b
 		}
 		return nil
@@ -70,7 +73,9 @@ func relay(ctx context.Context, read func(layout.Emit) error, take func(*batch) 
 	return cmp.Or(taking.Wait(), err)
 }
 
-func (b *batch) isFull() bool { return len(b.answers) == batchAnswers || len(b.text) > batchBytes }
+func (b *batch) isFull() bool {
+	return len(b.answers) == batchAnswers || len(b.text)+len(b.extras) > batchBytes
+}
 
 func (b *batch) add(a *layout.Answer) {
 	b.answers = slices.Grow(b.answers, 1)[:len(b.answers)+1]
@@ -87,6 +92,18 @@ func (b *batch) add(a *layout.Answer) {
 	if a.Event != "" {
 		added.event = hashID(a.Event)
 	}
+	for _, text := range a.Extras {
+		b.extras = append(b.extras, text...)
+		b.extraEnds = append(b.extraEnds, int32(len(b.extras)))
+	}
+}
+
+func (b *batch) extra(i int) string {
+	start := int32(0)
+	if i > 0 {
+		start = b.extraEnds[i-1]
+	}
+	return grid.View(b.extras[start:b.extraEnds[i]])
 }
 
 // hashID stands for an id of which only equality matters, and only within one history. It is never 0.

@@ -3,7 +3,10 @@ package datasets
 import (
 	"math"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 )
 
 // Answer is one event. All but Student and Correct may be left empty.
@@ -43,10 +46,7 @@ func Seconds(t time.Time) float64 {
 }
 
 // Builder makes a Log in memory. The zero value is ready to use.
-type Builder struct {
-	rows  staging
-	items staging // only its side columns, with a row for each item
-}
+type Builder struct{ rows staging }
 
 // Add appends an answer to its student's history. Students may be interleaved.
 func (b *Builder) Add(a Answer) {
@@ -67,8 +67,8 @@ func (b *Builder) Add(a Answer) {
 	if a.Bundle != "" {
 		rows.bundle.set(row, hashID(a.Bundle), 0)
 	}
-	rows.setSide(row, Before, a.Before)
-	rows.setSide(row, After, a.After)
+	rows.side.set(row, Before, a.Before)
+	rows.side.set(row, After, a.After)
 	for _, value := range a.Kept {
 		rows.keptNamed(value.Column).text.set(row, value.Text, "")
 	}
@@ -77,23 +77,24 @@ func (b *Builder) Add(a Answer) {
 
 // Describe gives an item its facts, whether or not it has an answer.
 func (b *Builder) Describe(item string, facts ...Value) {
-	b.items.setSide(int(b.rows.items.Add(item)), Before, facts)
+	b.rows.facts.columns.set(int(b.rows.facts.items.Add(item)), Before, facts)
 }
 
-func (s *staging) setSide(row int, known Known, values []Value) {
+func (s *stagedSides) set(row int, known Known, values []Value) {
 	for _, value := range values {
-		c := s.sideNamed(value.Column, known)
+		c := s.named(value.Column, known)
 		c.isCategory = c.isCategory || value.IsCategory
-		c.set(row, value.Text)
+		_ = c.set(row, strings.ToValidUTF8(value.Text, "?"), cell.Numbers{}) // it refuses only invalid text
 	}
 }
 
 // Log returns the answers added. The Builder must not be used afterwards.
 func (b *Builder) Log() *Log {
 	d := b.rows.group()
-	d.settleBundles()
-	for _, c := range b.items.side {
-		d.ItemFacts = append(d.ItemFacts, c.inOrder(d.Items.Len()))
+	if d.bundle != nil {
+		d.markBundles(func(a int) bool { return d.bundle[a] != 0 && d.bundle[a] == d.bundle[a-1] })
 	}
+	b.rows.side.settle(d.Side, d.Len())
+	b.rows.facts.describe(d.Log)
 	return d.Log
 }

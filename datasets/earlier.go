@@ -41,6 +41,12 @@ func (o option) String() string {
 	for _, element := range o.value.Seq2() {
 		elements = append(elements, fmt.Sprint(element))
 	}
+	if slices.Contains(ExtraRoles(), Role(o.flag)) {
+		for i, element := range elements {
+			elements[i] = spellFlag(o.flag, element)
+		}
+		return strings.Join(elements, " ")
+	}
 	return spellFlag(o.flag, strings.Join(elements, ","))
 }
 
@@ -64,7 +70,17 @@ func (o ReadOptions) Without(isFlag func(name string) bool) ReadOptions {
 }
 
 // files returns the options that name files.
-func (o *ReadOptions) files() []*string { return []*string{&o.SkillsFile, &o.Key} }
+func (o *ReadOptions) files() []*string { return []*string{&o.SkillsFile, &o.Key, &o.ItemsFile} }
+
+// Files returns the paths of the files that the options name.
+func (o ReadOptions) Files() (paths []string) {
+	for _, path := range o.files() {
+		if *path != "" {
+			paths = append(paths, *path)
+		}
+	}
+	return paths
+}
 
 // From returns the options for use outside the folder in which they were given. A file that is not there keeps its path.
 func (o ReadOptions) From(folder string) ReadOptions {
@@ -102,6 +118,7 @@ func (r *reader) adopt(options ReadOptions) {
 		r.options = options
 	}
 	r.options.SkillsFile = cmp.Or(r.options.SkillsFile, options.SkillsFile)
+	r.options.ItemsFile = cmp.Or(r.options.ItemsFile, options.ItemsFile)
 	r.reading.threshold = cmp.Or(r.reading.threshold, options.Threshold)
 }
 
@@ -123,6 +140,7 @@ func (o ReadOptions) resolve(ctx context.Context, file *grid.File) (options Read
 	if c.earlier.Rows == Merged {
 		c.earlier.Rows = ""
 	}
+	c.forgetAbsentExtras()
 	// All are taken first, since a file may be unreadable without any one of them.
 	var recalled []option
 	for i, earlier := range c.earlier.stored() {
@@ -155,6 +173,28 @@ func (o ReadOptions) resolve(ctx context.Context, file *grid.File) (options Read
 	return c.options, remarks, nil
 }
 
+// forgetAbsentExtras drops the remembered side and kept columns that the file lacks, or that a flag gives the other role.
+func (c *recollection) forgetAbsentExtras() {
+	for _, role := range ExtraRoles() {
+		names := c.earlier.extras()[role]
+		if names == nil || *c.options.extras()[role] != nil {
+			continue
+		}
+		var present []string
+		for _, name := range *names {
+			switch {
+			case name != NoColumn && role != layout.Kept && slices.Contains(slices.Concat(c.options.KnownBefore, c.options.KnownAfter), name):
+				c.dropped = append(c.dropped, spellFlag(string(role), name)+" (a flag gives that column another role)")
+			case name == NoColumn || layout.HasExtra(c.file, role, name):
+				present = append(present, name)
+			default:
+				c.dropped = append(c.dropped, spellFlag(string(role), name)+" (there is no such column)")
+			}
+		}
+		*names = present
+	}
+}
+
 // try reads the head of the file with the options so far, but for some.
 func (c *recollection) try(without ...string) trial {
 	return try(c.ctx, c.file, nil, c.options.Without(func(flag string) bool { return slices.Contains(without, flag) }))
@@ -172,8 +212,7 @@ func (c *recollection) isGraded() bool {
 
 // isPlain reports a table as convert writes it, in which the options of its source have had their effect.
 func (c *recollection) isPlain() bool {
-	header := strings.Join(c.file.Head[0].Cells, ",")
-	return strings.TrimSuffix(header, ",time") == "student,item,skill,correct" &&
+	return layout.IsPlainHeader(c.file.Head[0].Cells, c.options.Keep) &&
 		!slices.ContainsFunc(c.file.Head[1:], func(row grid.Row) bool { return row.Cell(3) != "0" && row.Cell(3) != "1" })
 }
 
@@ -208,7 +247,7 @@ func (c *recollection) recallColumns() {
 			if role == StudentColumn && c.namesStudents() {
 				reason = "the file names its students"
 			}
-		case slices.Contains(slices.Collect(maps.Values(given)), name):
+		case role != BundleColumn && slices.ContainsFunc(Roles(), func(other Role) bool { return other != BundleColumn && given[other] == name }):
 			reason = "a flag gives that column another role"
 		case isNumbered:
 		case !found:
@@ -266,6 +305,10 @@ func (c *recollection) reasonAgainst(flag string) string {
 	case "sheet":
 		if c.file.Sheet != c.options.Sheet {
 			return "there is no such sheet"
+		}
+	case "items-file":
+		if !isFile(c.options.ItemsFile) {
+			return "it is gone"
 		}
 	case "skills-file":
 		return c.reasonAgainstSkills()

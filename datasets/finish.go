@@ -96,6 +96,8 @@ func (r *reader) finish(ctx context.Context) (*Log, error) {
 		r.reading.Copies += m.copies
 		r.reading.Clashes = m.clashes
 	}
+	r.reading.Enclosed = d.makeBundles()
+	r.reading.Remarks = r.rows.side.settle(d.Side, d.Len())
 	if r.clock == "" || isConstant(d.Time) {
 		d.Time = nil
 	}

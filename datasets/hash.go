@@ -29,7 +29,9 @@ func (l *Log) Hash() string {
 	}
 	for _, fact := range l.ItemFacts {
 		fact.hashMeaning(sum)
-		fact.column().hash(sum)
+		for _, c := range fact.columns() {
+			c.hash(sum)
+		}
 	}
 	return hex.EncodeToString(sum.Sum(nil))
 }

@@ -50,8 +50,8 @@ func listInputs(ctx context.Context, paths []string, options ...ReadOptions) (in
 // filesBesideData returns the real paths of the files that options name, which may lie in a folder of data.
 func filesBesideData(ctx context.Context, options []ReadOptions) (paths []string) {
 	for _, o := range options {
-		for _, path := range o.files() {
-			if listing, err := grid.List(ctx, *path); *path != "" && err == nil && !listing.IsFolder {
+		for _, path := range o.Files() {
+			if listing, err := grid.List(ctx, path); err == nil && !listing.IsFolder {
 				paths = append(paths, listing.Entries[0].RealPath)
 			}
 		}

@@ -10,8 +10,10 @@ import (
 type Inspection struct {
 	Summary
 	Reading
-	Notes    []string `json:"notes"`
-	Warnings []string `json:"warnings"`
+	Side      []SideSummary `json:"side_columns,omitempty"`
+	ItemFacts []SideSummary `json:"item_facts,omitempty"`
+	Notes     []string      `json:"notes"`
+	Warnings  []string      `json:"warnings"`
 }
 
 // Inspect reads files and describes them. Each list of held-out files is only checked for their students.
@@ -20,7 +22,10 @@ func Inspect(ctx context.Context, paths []string, options ReadOptions, heldOut .
 	if err != nil {
 		return nil, err
 	}
-	found := &Inspection{Summarize(log), *reading, append([]string{}, reading.Notes()...), append([]string{}, Warnings(log)...)}
+	found := &Inspection{
+		Summary: Summarize(log), Reading: *reading, Side: summarizeSide(log.Side, log.Len()), ItemFacts: summarizeSide(log.ItemFacts, log.Items.Len()),
+		Notes: append([]string{}, reading.Notes()...), Warnings: append([]string{}, Warnings(log, options.Rows)...),
+	}
 	warn := func(format string, args ...any) {
 		found.Warnings = append(found.Warnings, fmt.Sprintf(format, args...))
 	}

@@ -25,6 +25,7 @@ type intake struct {
 	columns    [3]idColumn
 	keys       [batchAnswers]uint64
 	itemOfMark []int32 // in a matrix
+	sinks      []sink  // for the layout's extras
 
 	ifDayFirst []dayShift
 	metBefore  []bool // by student of the files before
@@ -49,6 +50,9 @@ func (in *intake) run(ctx context.Context) error {
 		}
 		in.itemOfMark, in.summed = append(in.itemOfMark, id), append(append(in.summed, item...), 2)
 	}
+	for _, extra := range in.layout.Extras {
+		in.sinks = append(in.sinks, in.rows.sinkFor(extra, in.layout.Numbers))
+	}
 	return relay(ctx, in.layout.Read, in.take)
 }
 
@@ -58,7 +62,7 @@ func (in *intake) take(b *batch) error {
 	}
 	b.lookUp(&in.columns, [3]*IDs{&in.rows.students, &in.rows.items, &in.skillCells}, &in.keys)
 	for i := range b.answers {
-		if err := in.takeAnswer(&b.answers[i], i); err != nil {
+		if err := in.takeAnswer(b, i); err != nil {
 			return in.file.At(b.answers[i].line, err)
 		}
 	}
@@ -66,8 +70,8 @@ func (in *intake) take(b *batch) error {
 	return nil
 }
 
-func (in *intake) takeAnswer(a *batchAnswer, i int) (err error) {
-	rows, students, items, skills := in.rows, &in.columns[0], &in.columns[1], &in.columns[2]
+func (in *intake) takeAnswer(b *batch, i int) (err error) {
+	a, rows, students, items, skills := &b.answers[i], in.rows, &in.columns[0], &in.columns[1], &in.columns[2]
 	student, item, skillCell := students.ids[i], items.ids[i], skills.ids[i]
 	if in.layout.Anonymous {
 		student = in.studentAt(a, items.names[i], skills.names[i])
@@ -91,13 +95,18 @@ func (in *intake) takeAnswer(a *batchAnswer, i int) (err error) {
 		}
 	}
 	if in.itemOfMark == nil {
-		in.addPlace(a)
+		if in.addPlace(a); in.sinks != nil {
+			err = in.addExtras(b, i, item)
+		}
 		rows.add(student, item, in.setOfCell[skillCell], a.correct)
-		return nil
+		return err
 	}
 	for column, item := range in.itemOfMark {
 		if mark := items.names[i][column]; mark != layout.Unanswered {
 			in.addPlace(a)
+			if err := in.addExtras(b, i, item); err != nil {
+				return err
+			}
 			rows.add(student, item, in.setOfCell[skillCell], mark == 1)
 		}
 	}

@@ -14,9 +14,9 @@ func SharedStudents(train, test *Log) (shared []string) {
 	return shared
 }
 
-// Warnings says what in a log would inflate a model's scores, a line each.
-func Warnings(log *Log) []string {
-	if r := (Holdout{Log: log, AsIs: true}).Repeats(); r.Rows > 0 {
+// Warnings says what in a log, whose rows were read so, would inflate a model's scores, a line each.
+func Warnings(log *Log, rows Rows) []string {
+	if r := (Holdout{Log: log, AsIs: rows == AsIs}).Repeats(); r.Rows > 0 {
 		return []string{r.Cause + ". Such rows inflate scores"}
 	}
 	return nil

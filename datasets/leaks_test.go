@@ -18,8 +18,8 @@ func TestRepeatedRowsAreThoseThatMergingRemoves(t *testing.T) {
 	if repeated := (Holdout{Log: rows, AsIs: true}).Repeats().Mergeable; repeated == 0 || repeated != rows.Len()-merged.Len() {
 		t.Errorf("%d rows count as repeated, and merging removed %d", repeated, rows.Len()-merged.Len())
 	}
-	if len(Warnings(rows)) != 1 || Warnings(merged) != nil {
-		t.Errorf("the warnings are %q before merging and %q after", Warnings(rows), Warnings(merged))
+	if len(Warnings(rows, AsIs)) != 1 || Warnings(merged, Merged) != nil {
+		t.Errorf("the warnings are %q before merging and %q after", Warnings(rows, AsIs), Warnings(merged, Merged))
 	}
 }
 

@@ -35,7 +35,7 @@ type Log struct {
 func (l *Log) columns() []column {
 	columns := []column{columnOf(&l.Item), columnOf(&l.Set), columnOf(&l.Correct), columnOf(&l.Time), columnOf(&l.Bundled)}
 	for i := range l.Side {
-		columns = append(columns, l.Side[i].column())
+		columns = append(columns, l.Side[i].columns()...)
 	}
 	for i := range l.Kept {
 		columns = append(columns, columnOf(&l.Kept[i].Text))
@@ -66,13 +66,6 @@ func (l *Log) WithCorrect(correct []bool) *Log {
 	relabelled := *l
 	relabelled.Correct = correct
 	return &relabelled
-}
-
-// WithoutKept returns the same log without its kept columns.
-func (l *Log) WithoutKept() *Log {
-	stripped := *l
-	stripped.Kept = nil
-	return &stripped
 }
 
 // BundleStart returns the first answer of an answer's bundle, which is the answer itself if it stands alone.

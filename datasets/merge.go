@@ -108,7 +108,9 @@ func (m *merger) mayHaveCopies(row, end int) bool {
 		}
 		m.byMoment = emptied(m.byMoment)
 	}
-	return (m.Item[row] != None || m.Set[row] != NoSkills) && m.clocks.isExact(moment{m.student, time})
+	// In a bundle, many answers have one time and one skill, so only an item shows a copy.
+	isBundled := m.bundle != nil && m.bundle[row] != 0
+	return (m.Item[row] != None || m.Set[row] != NoSkills && !isBundled) && m.clocks.isExact(moment{m.student, time})
 }
 
 func (l *Log) momentOf(row int) momentKey {
@@ -149,11 +151,16 @@ func (m *merger) keep(row int, columns []column) {
 	m.answers++
 }
 
-// join adds a row's skills to an answer, unless they become too many.
+// join adds a row's skills to an answer, unless they become too many. In all else the first row stands, but for blanks known after.
 func (m *merger) join(answer, row int) bool {
 	m.merged++
 	if m.Correct[answer] != m.Correct[row] {
 		m.clashes++
+	}
+	for i := range m.Side {
+		if m.Side[i].Known == After {
+			m.Side[i].fillBlank(answer, row)
+		}
 	}
 	m.skills = append(m.skills[:0], m.SkillsOf(answer)...)
 	for _, skill := range m.SkillsOf(row) {

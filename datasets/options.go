@@ -40,12 +40,16 @@ const (
 	SkillColumn   = layout.Skill
 	CorrectColumn = layout.Correct
 	TimeColumn    = layout.Time
-	OrderColumn   = layout.Order // numbers that sort a history; if chosen, it goes before the time
-	EventColumn   = layout.Event // rows that share a student, an item and this id are one answer
+	OrderColumn   = layout.Order  // numbers that sort a history; if chosen, it goes before the time
+	EventColumn   = layout.Event  // rows that share a student, an item and this id are one answer
+	BundleColumn  = layout.Bundle // a student's answers that share this value were given before any of their outcomes was known
 )
 
-// Roles returns every Role.
+// Roles returns the roles that ReadOptions.Columns chooses a column for.
 func Roles() []Role { return layout.Roles() }
+
+// ExtraRoles returns the further keys of FileReading.Columns, each of which stands for any number of columns.
+func ExtraRoles() []Role { return layout.ExtraRoles() }
 
 // NoColumn, chosen for a role, leaves it empty.
 const NoColumn = layout.NoColumn
@@ -80,6 +84,13 @@ type ReadOptions struct {
 	Key string `json:"key,omitempty"`
 	// Items names the item columns of a matrix, as shell patterns.
 	Items []string `json:"items,omitempty"`
+	// KnownBefore and KnownAfter name side columns, besides those that a known export has. NoColumn among them turns those off.
+	KnownBefore []string `json:"known_before,omitempty"`
+	KnownAfter  []string `json:"known_after,omitempty"`
+	// ItemsFile gives each item numbers and categories.
+	ItemsFile string `json:"items_file,omitempty"`
+	// Keep names the columns whose text is carried to the outputs.
+	Keep []string `json:"keep,omitempty"`
 
 	// Earlier is how a model's training data was read. It fills the options left out here, wherever it applies to a file.
 	Earlier *ReadOptions `json:"-"`
@@ -103,6 +114,8 @@ func (o ReadOptions) Validate() error {
 		return fmt.Errorf("--lines is %s: it must be 'item', 'skill', 'item,skill' or 'skill,item'", o.Lines)
 	case o.SkillsFile == Stdin:
 		return fmt.Errorf("--skills-file is %q: it must be a file, since it is read for every part of the data", o.SkillsFile)
+	case o.ItemsFile == Stdin:
+		return fmt.Errorf("--items-file is %q: it must be a file, since it is read for every part of the data", o.ItemsFile)
 	case o.Key == Stdin:
 		return fmt.Errorf("--key is %q: it must be a file, since it is read for every part of the data", o.Key)
 	case o.Skipped != "" && o.Skipped != SkippedWrong && o.Skipped != SkippedLeftOut:
@@ -122,11 +135,28 @@ func (o ReadOptions) Validate() error {
 }
 
 func (o ReadOptions) layout() layout.Options {
+	extras := map[Role][]string{}
+	for role, names := range o.extras() {
+		extras[role] = *names
+	}
 	return layout.Options{
-		Columns: o.Columns, Lines: o.Lines, SkillSeparator: o.SkillSeparator,
+		Columns: o.Columns, Extras: extras, Lines: o.Lines, SkillSeparator: o.SkillSeparator,
 		Threshold: o.Threshold, Dates: o.Dates, TimeUnit: o.TimeUnit,
 		Missing: o.Missing, Skipped: o.Skipped, Items: o.Items, KeepCopies: o.Rows == AsIs,
 	}
+}
+
+// extras returns the options that name any number of columns.
+func (o *ReadOptions) extras() map[Role]*[]string {
+	return map[Role]*[]string{layout.KnownBefore: &o.KnownBefore, layout.KnownAfter: &o.KnownAfter, layout.Kept: &o.Keep}
+}
+
+// WithoutDefaults returns the options with no bundles or side columns but those that they name.
+func (o ReadOptions) WithoutDefaults() ReadOptions {
+	columns := map[Role]string{BundleColumn: NoColumn}
+	maps.Copy(columns, o.Columns)
+	o.Columns, o.KnownBefore, o.KnownAfter = columns, append(slices.Clip(o.KnownBefore), NoColumn), append(slices.Clip(o.KnownAfter), NoColumn)
+	return o
 }
 
 // ordersFirst reports whether an order column was chosen, which then goes before the time.

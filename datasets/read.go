@@ -40,6 +40,9 @@ func Read(ctx context.Context, paths []string, options ReadOptions) (*Log, *Read
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := r.addItemFacts(ctx, log, options.ItemsFile != ""); err != nil {
+		return nil, nil, err
+	}
 	return log, r.reading, nil
 }
 

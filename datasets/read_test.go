@@ -115,7 +115,7 @@ func TestMerging(t *testing.T) {
 
 func TestOrder(t *testing.T) {
 	timed := func(times ...string) string {
-		text := []byte("student,item,correct,timestamp\n")
+		text := []byte("student,item,correct,event_time\n")
 		for i, at := range times {
 			text = fmt.Appendf(text, "a,%d,1,\"%s\"\n", i+1, at)
 		}
@@ -132,10 +132,10 @@ func TestOrder(t *testing.T) {
 		{name: "unsettled, to no effect", text: timed("1/3/2024", "1/2/2024"), want: "a: 2+ 1+", note: "day or the month first"},
 		{name: "a missing time", text: timed("5", "", "1"), want: "a: 3+ 1+ 2+", note: "without a time"},
 		{name: "date and time apart", text: "student,item,correct,Date,Time\na,1,1,2024-01-01,1:00 PM\na,2,1,2024-01-01,9:00 AM\n", want: "a: 2+ 1+"},
-		{name: "the order breaks ties", text: "student,item,correct,timestamp,order\na,1,1,2,1\na,2,1,1,3\na,3,1,1,2\n", want: "a: 3+ 2+ 1+"},
+		{name: "the order breaks ties", text: "student,item,correct,event_time,order\na,1,1,2,1\na,2,1,1,3\na,3,1,1,2\n", want: "a: 3+ 2+ 1+"},
 		{name: "a running step", text: "student,step,item,correct\na,2,q,1\nb,2,q,1\na,1,p,1\n", want: "a: p+ q+; b: q+"},
 		{name: "steps within problems", text: "student,problem,step,correct\na,p,1,1\na,p,2,0\na,q,1,1\n", want: "a: p+ p- q+"},
-		{name: "thousands points", text: "student;item;correct;timestamp\na;1;1;1.000\na;2;1;999\n", want: "a: 2+ 1+"},
+		{name: "thousands points", text: "student;item;correct;event_time\na;1;1;1.000\na;2;1;999\n", want: "a: 2+ 1+"},
 		{name: "semicolons and decimal points", text: "student;item;correct;time\na;1;1;1.125\na;2;1;9.5\n", want: "a: 1+ 2+"},
 		{name: "a chosen order goes first", text: "student,item,correct,time,n\na,1,1,2,1\na,2,1,1,3\n", options: columns("order", "n"), want: "a: 1+ 2+"},
 		{name: "no time by choice", text: timed("2", "1"), options: columns("time", NoColumn), want: "a: 1+ 2+"},

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 	"github.com/knowtrace/knowtrace/datasets/internal/grid"
@@ -20,6 +19,7 @@ type reader struct {
 
 	memory         layout.Memory
 	keys           map[string]layout.Key // by path
+	labels         map[string]bool       // of the files whose students have no ids
 	ranks          *cell.Ranks
 	orderIsEvent   bool
 	orderSeparates bool
@@ -31,7 +31,7 @@ type reader struct {
 
 func newReader(options ReadOptions) *reader {
 	return &reader{options: options, reading: &Reading{LeftOut: map[Reason]int{}, threshold: options.Threshold}, orderIsEvent: true, orderRestarts: true,
-		keys: map[string]layout.Key{}}
+		keys: map[string]layout.Key{}, labels: map[string]bool{}}
 }
 
 // take adds the answers of an open file, read as options say.
@@ -59,9 +59,10 @@ func (r *reader) take(ctx context.Context, path string, file *grid.File, options
 	}
 	if l.Anonymous {
 		in.unnamed.label = in.label(path)
-		if slices.ContainsFunc(r.rows.unnamed, func(u unnamed) bool { return u.label == in.unnamed.label }) {
+		if r.labels[in.unnamed.label] {
 			return errors.New("it has the same name and the same answers as a file before it")
 		}
+		r.labels[in.unnamed.label] = true
 		r.rows.addUnnamed(in.unnamed)
 	}
 	if l.Times != nil {

@@ -28,6 +28,12 @@ type Reading struct {
 	Returning int `json:"students_in_several_files"`
 	// Untagged counts the items that the skills file gives no row.
 	Untagged int `json:"items_not_in_skills_file"`
+	// Undescribed counts the items that the items file gives no row.
+	Undescribed int `json:"items_not_in_items_file,omitempty"`
+	// Enclosed counts the answers that joined a bundle because they lie between two of its answers.
+	Enclosed int `json:"answers_enclosed_by_a_bundle,omitempty"`
+	// Remarks are about all files together.
+	Remarks []string `json:"remarks,omitempty"`
 
 	threshold float64
 }
@@ -82,7 +88,7 @@ func (r *Reading) Columns() (lines []string) {
 	for _, group := range r.Alike() {
 		file, name := group[0], andMore(group[0].Path, len(group))
 		var parts []string
-		for _, role := range Roles() {
+		for _, role := range slices.Concat(Roles(), ExtraRoles()) {
 			if source, isUsed := file.Columns[role]; isUsed {
 				parts = append(parts, fmt.Sprintf("%s = %s", role, source))
 			}
@@ -118,6 +124,7 @@ func (r *Reading) Notes() (notes []string) {
 	for _, remark := range remarks {
 		notes = append(notes, andMore(paths[remark][0], len(paths[remark]))+": "+remark)
 	}
+	notes = append(notes, r.Remarks...)
 	if len(r.LeftOut) > 0 {
 		notes = append(notes, "left out: "+listCounts(r.LeftOut))
 	}
@@ -137,6 +144,8 @@ func (r *Reading) Notes() (notes []string) {
 		{r.WithoutTime, "rows without a time, each kept behind its student's row before it"},
 		{r.Returning, "students who are in several files, each with one history"},
 		{r.Untagged, "items that the skills file does not list, left without a skill"},
+		{r.Undescribed, "items that the items file does not list, left blank"},
+		{r.Enclosed, "answers that lie between two of one bundle, and so join it (if a value stands for several sittings, give each its own)"},
 	} {
 		if note.count > 0 {
 			notes = append(notes, fmt.Sprintf("%s: %d", note.what, note.count))

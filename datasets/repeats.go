@@ -53,7 +53,7 @@ func (h Holdout) Repeats() Repeats {
 	for relation, count := range rows {
 		if count > 0 {
 			causes = append(causes, fmt.Sprintf("%d rows (%.1f%%) %s", count,
-				100*float64(count)/float64(r.Rows+countSet(r.Others)), suspects.cause(relation)))
+				100*float64(count)/float64(r.Rows+countTrue(r.Others)), suspects.cause(relation)))
 		}
 	}
 	r.Cause = strings.Join(causes, "; ")
@@ -72,13 +72,6 @@ func Retries(log *Log) (rows, agreeing int) {
 		}
 	}
 	return rows, agreeing
-}
-
-func countSet(marks []bool) (set int) {
-	for _, mark := range marks {
-		set += bit(mark)
-	}
-	return set
 }
 
 // agreement counts the echoes in which none, one and both of the two rows are right.

@@ -106,6 +106,9 @@ type echoFinder struct {
 }
 
 func (f *echoFinder) add(kind echoKind, earlier, row int) {
+	if f.inOneBundle(earlier, row) { // its prediction never saw the earlier outcome
+		return
+	}
 	f.stopped = f.stopped || !f.yield(echo{kind, row, bit(f.Correct[earlier]) + bit(f.Correct[row])})
 }
 

@@ -83,8 +83,8 @@ func TestRepeatsAreFoundAndOrdinaryRowsAreNot(t *testing.T) {
 			t.Errorf("%s: %d rows were added, and found are %d (%d mergeable): %s", name, added, r.Rows, r.Mergeable, r.Cause)
 		}
 	}
-	if simulated, _ := (Synthetic{}).Simulate(); Warnings(simulated) != nil {
-		t.Errorf("simulated data gave %q", Warnings(simulated))
+	if simulated, _ := (Synthetic{}).Simulate(); Warnings(simulated, AsIs) != nil {
+		t.Errorf("simulated data gave %q", Warnings(simulated, AsIs))
 	}
 }
 

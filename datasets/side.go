@@ -3,6 +3,7 @@ package datasets
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 )
@@ -16,6 +17,8 @@ const (
 	// After is known only once it is answered, and may inform only predictions of later bundles.
 	After Known = "after"
 )
+
+func (k Known) role() Role { return Role("known-" + k) }
 
 // SideColumn holds numbers or categories that a model may read beside the item, the skills and the time.
 type SideColumn struct {
@@ -36,7 +39,7 @@ func (c *SideColumn) Number(row int) float32 {
 	if c.Categories == nil {
 		return c.Numbers[row]
 	}
-	number, _ := parseSide(c.Category(row))
+	number, _ := parseSide(c.Category(row), cell.Numbers{})
 	return number
 }
 
@@ -48,18 +51,21 @@ func (c *SideColumn) Category(row int) string {
 	return formatSide(c.Numbers[row])
 }
 
-func (c *SideColumn) column() column {
-	if c.Categories != nil {
-		return columnOf(&c.Codes)
-	}
-	return columnOf(&c.Numbers)
+func (c *SideColumn) columns() []column { return []column{columnOf(&c.Numbers), columnOf(&c.Codes)} }
+
+// IsBlank reports an entry without a value.
+func (c *SideColumn) IsBlank(row int) bool {
+	return (c.Codes == nil || c.Codes[row] == None) && (c.Numbers == nil || math.IsNaN(float64(c.Numbers[row])))
 }
 
 var blank = float32(math.NaN())
 
-func parseSide(text string) (number float32, isNumber bool) {
-	x, isNumber := cell.Number(text)
-	if !isNumber {
+// parseSide reads true and false as 1 and 0, which is how other files spell them.
+func parseSide(text string, spelling cell.Numbers) (number float32, isNumber bool) {
+	x, isNumber := spelling.Parse(text)
+	if isTrue := strings.EqualFold(text, "true"); isTrue || strings.EqualFold(text, "false") {
+		return float32(bit(isTrue)), true
+	} else if !isNumber {
 		return blank, false
 	}
 	return float32(max(-math.MaxFloat32, min(x, math.MaxFloat32))), true
@@ -70,10 +76,4 @@ func formatSide(number float32) string {
 		return strconv.FormatFloat(x, 'f', -1, 32)
 	}
 	return ""
-}
-
-// KeptColumn is a column of the input that only outputs may read.
-type KeptColumn struct {
-	Name string
-	Text []string // by answer
 }

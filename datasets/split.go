@@ -68,6 +68,7 @@ func (p Plan) Splits() int {
 }
 
 // Assign returns for each answer the split that scores it, or Never. It does not look at outcomes.
+// A bundle is never cut: it goes where its last answer does.
 func (p Plan) Assign(log *Log) []int16 {
 	folds := make([]int16, log.Len())
 	rank := rand.New(rand.NewPCG(p.Seed, 0)).Perm(len(log.Students))
@@ -85,6 +86,11 @@ func (p Plan) Assign(log *Log) []int16 {
 				}
 			}
 			folds[first+step] = int16(fold)
+		}
+	}
+	for a := len(log.Bundled) - 1; a > 0; a-- {
+		if log.Bundled[a] {
+			folds[a-1] = folds[a]
 		}
 	}
 	return folds

@@ -56,8 +56,10 @@ type staging struct {
 	correct            chunked[bool]
 	time, order        chunked[float64]
 	event, bundle      chunked[uint64] // a hash of the id, or 0 for none
-	side               []*stagedSide
+	side               stagedSides
 	kept               []*stagedKept
+
+	facts itemTable
 }
 
 // columns pairs each column but the students with its place in a draft.
@@ -70,7 +72,7 @@ func (s *staging) columns(d *draft) []stagedColumn {
 	d.Side, d.Kept = slices.Grow(d.Side, len(s.side)), slices.Grow(d.Kept, len(s.kept))
 	for i, c := range s.side {
 		d.Side = append(d.Side, c.SideColumn)
-		columns = append(columns, stage(&c.codes, &d.Side[i].Codes, None))
+		columns = append(columns, stage(&c.numbers, &d.Side[i].Numbers, blank), stage(&c.codes, &d.Side[i].Codes, None))
 	}
 	for i, c := range s.kept {
 		d.Kept = append(d.Kept, KeptColumn{Name: c.name})
@@ -106,13 +108,6 @@ func (d *draft) columns() []column {
 	return append(d.Log.columns(), columnOf(&d.order), columnOf(&d.event), columnOf(&d.bundle))
 }
 
-// settleBundles makes a bundle of each run of answers with one id.
-func (d *draft) settleBundles() {
-	if d.bundle != nil {
-		d.markBundles(func(a int) bool { return d.bundle[a] != 0 && d.bundle[a] == d.bundle[a-1] })
-	}
-}
-
 // group brings each student's rows together. It uses the staging up a column at a
 // time, so that at the peak only one column exists twice.
 func (s *staging) group() *draft {
@@ -138,11 +133,6 @@ func (s *staging) group() *draft {
 	s.students, s.student = IDs{}, chunked[int32]{}
 	for _, c := range s.columns(d) {
 		c.scatter(places, rows)
-	}
-	for i, c := range s.side {
-		if !c.isCategory {
-			d.Side[i].settle()
-		}
 	}
 	if s.unnamed != nil {
 		releaseMemory(rows)

@@ -15,6 +15,32 @@ type Summary struct {
 	SeveralSkills int    `json:"with_several_skills"`
 	ClockTimes    bool   `json:"clock_times"`
 	History       Spread `json:"history_length"`
+
+	// Bundles counts those of two or more answers, and Bundled the answers in them.
+	Bundles int `json:"bundles,omitempty"`
+	Bundled int `json:"answers_in_bundles,omitempty"`
+}
+
+// SideSummary describes a side column.
+type SideSummary struct {
+	Name       string `json:"name"`
+	Known      Known  `json:"known"`
+	Categories int    `json:"categories"` // 0 in a column of numbers
+	Blank      int    `json:"blank"`
+}
+
+func summarizeSide(columns []SideColumn, rows int) (summaries []SideSummary) {
+	for _, c := range columns {
+		s := SideSummary{Name: c.Name, Known: c.Known}
+		if c.Categories != nil {
+			s.Categories = c.Categories.Len()
+		}
+		for row := range rows {
+			s.Blank += bit(c.IsBlank(row))
+		}
+		summaries = append(summaries, s)
+	}
+	return summaries
 }
 
 // Spread is the five-number summary of some counts, and their mean.
@@ -50,6 +76,10 @@ func Summarize(log *Log) Summary {
 		}
 	}
 	s.Correct, s.Items, s.Skills, s.WithoutSkill = countTrue(log.Correct), countTrue(items), countTrue(skills), bySet[NoSkills]
+	for a, joins := range log.Bundled {
+		s.Bundles += bit(joins && !log.Bundled[a-1])
+	}
+	s.Bundled = s.Bundles + countTrue(log.Bundled)
 	return s
 }
 

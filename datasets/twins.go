@@ -93,7 +93,7 @@ func (c *cohort) surpriseOfOutcomes(m *member) (surprise float64) {
 		return right / (right + float64(id.answers-id.right+1))
 	}
 	for range 8 { // Newton's method, in steps that cannot overshoot far
-		slope, curvature := float64(countSet(correct)), 0.0
+		slope, curvature := float64(countTrue(correct)), 0.0
 		for a := range correct {
 			slope, curvature = slope-chance(a), curvature+chance(a)*(1-chance(a))
 		}

@@ -56,7 +56,7 @@ func TraitColumns(traits model.Traits) (columns []tabular.Column) {
 
 // Write writes a row for each scored answer of the log that was predicted: Parquet if fileName ends so, else CSV.
 func (p Predictions) Write(fileName string, w io.Writer, answers datasets.Holdout) error {
-	log, table := answers.Log, tabular.NewFor(fileName, w, p.columns()...)
+	log, table := answers.Log, tabular.NewFor(fileName, w, answers.Log.AppendKept(p.columns())...)
 	for s, student := range log.Students {
 		first, end := log.History(s)
 		for a := first; a < end; a++ {
@@ -79,6 +79,7 @@ func (p Predictions) Write(fileName string, w io.Writer, answers datasets.Holdou
 			if p.Group != nil {
 				table.Int(int(p.Group[a]))
 			}
+			log.WriteKept(table, a)
 			if err := table.EndRow(); err != nil {
 				return err
 			}

@@ -22,6 +22,11 @@ func readingFlags(rows datasets.Rows) []cli.Flag {
 		&cli.StringSliceFlag{Name: "missing", Usage: "the outcome `CODES` that mean no answer, such as 9,99", Category: dataCategory},
 		&cli.StringFlag{Name: "skipped", Usage: "`HOW` those and blanks count: wrong or left-out", DefaultText: "left out, unless the export marks them", Category: dataCategory},
 		&cli.StringFlag{Name: "key", Usage: "a `FILE` with the right option of each item, for data that holds the options chosen", Category: dataCategory},
+		&cli.StringFlag{Name: "bundle", Usage: "the `COLUMN` whose value is shared by answers given together, before any feedback, or none", Category: dataCategory},
+		&cli.StringSliceFlag{Name: "known-before", Usage: "a `COLUMN` of numbers or categories known when the question is asked; may repeat; none turns an export's own off", Category: dataCategory},
+		&cli.StringSliceFlag{Name: "known-after", Usage: "a `COLUMN` known only once it is answered, such as the time taken; may repeat; none turns an export's own off", Category: dataCategory},
+		&cli.StringFlag{Name: "items-file", Usage: "a `FILE` of numbers, categories or embeddings for each item", Category: dataCategory},
+		&cli.StringSliceFlag{Name: "keep", Usage: "copy this `COLUMN` to each output that has a row for each answer; may repeat", Category: dataCategory},
 
 		&cli.StringSliceFlag{Name: "items", Usage: "the item columns of a matrix, as a shell `PATTERN`; may repeat", Category: category},
 		text("student", "the `COLUMN` of student ids, or none if a file holds one learner"),
@@ -44,7 +49,8 @@ func readOptionsFrom(c *cli.Context) (datasets.ReadOptions, error) {
 		Rows: datasets.Rows(c.String("rows")), Threshold: c.Float64("threshold"), Sheet: c.String("sheet"),
 		SkillsFile: c.String("skills-file"), SkillSeparator: c.String("skill-separator"),
 		Dates: datasets.DateOrder(c.String("dates")), TimeUnit: datasets.TimeUnit(c.String("time-unit")),
-		Skipped: datasets.Skipped(c.String("skipped")), Key: c.String("key"),
+		Skipped: datasets.Skipped(c.String("skipped")), Key: c.String("key"), ItemsFile: c.String("items-file"),
+		KnownBefore: columnsFrom(c, "known-before"), KnownAfter: columnsFrom(c, "known-after"), Keep: columnsFrom(c, "keep"),
 	}
 	options.Items = append(options.Items, c.StringSlice("items")...)
 	for _, codes := range c.StringSlice("missing") {
@@ -73,4 +79,14 @@ func readOptionsFrom(c *cli.Context) (datasets.ReadOptions, error) {
 		return options, usageError{err}
 	}
 	return options, nil
+}
+
+// columnsFrom leaves out the empty name, which only turns remembered ones off.
+func columnsFrom(c *cli.Context, flag string) (names []string) {
+	for _, name := range c.StringSlice(flag) {
+		if name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -62,6 +62,7 @@ func inspect(c *cli.Context) error {
 
 // fileTables gives a table for each group of files that were understood alike.
 func fileTables(groups [][]datasets.FileReading) (tables []*terminal.Table) {
+	usual := []datasets.Role{datasets.StudentColumn, datasets.ItemColumn, datasets.SkillColumn, datasets.CorrectColumn, datasets.TimeColumn}
 	for _, group := range groups {
 		file := group[0]
 		table := &terminal.Table{Title: file.Path}
@@ -70,10 +71,10 @@ func fileTables(groups [][]datasets.FileReading) (tables []*terminal.Table) {
 		}
 		table.Add("format", file.Format)
 		table.Add("layout", file.Layout)
-		for _, role := range datasets.Roles() {
+		for _, role := range slices.Concat(datasets.Roles(), datasets.ExtraRoles()) {
 			if source, isUsed := file.Columns[role]; isUsed {
 				table.Add(string(role), source)
-			} else if role != datasets.OrderColumn && role != datasets.EventColumn {
+			} else if slices.Contains(usual, role) {
 				table.Add(string(role), "none")
 			}
 		}
@@ -103,9 +104,33 @@ func countsTable(found *datasets.Inspection) *terminal.Table {
 	addSome("without an item", found.WithoutItem)
 	addSome("without a skill", found.WithoutSkill)
 	addSome("with several skills", found.SeveralSkills)
+	if found.Bundles > 0 {
+		table.Add("bundles", fmt.Sprintf("%d, with %d answers", found.Bundles, found.Bundled))
+	}
+	for _, side := range found.Side {
+		table.Add(fmt.Sprintf("known %s: %s", side.Known, side.Name), describeSide(side))
+	}
+	const mostFacts = 12 // an embedding has hundreds
+	for _, fact := range found.ItemFacts[:min(len(found.ItemFacts), mostFacts)] {
+		table.Add("item fact: "+fact.Name, describeSide(fact))
+	}
+	if more := len(found.ItemFacts) - mostFacts; more > 0 {
+		addCount("more item facts", more)
+	}
 	addCount("rows merged", found.MergedRows)
 	for _, reason := range slices.Sorted(maps.Keys(found.LeftOut)) {
 		addCount("left out: "+string(reason), found.LeftOut[reason])
 	}
 	return table
+}
+
+func describeSide(side datasets.SideSummary) string {
+	text := "numbers"
+	if side.Categories > 0 {
+		text = fmt.Sprintf("categories: %d", side.Categories)
+	}
+	if side.Blank > 0 {
+		text += fmt.Sprintf(", blank: %d", side.Blank)
+	}
+	return text
 }

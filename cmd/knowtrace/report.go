@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/atomicfile"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/engine/report"
@@ -42,6 +43,7 @@ func writeReport(c *cli.Context) (err error) {
 		if options.Data, err = readData(c); err != nil {
 			return err
 		}
+		options.AsIs = readingOf(c).Rows == datasets.AsIs
 	}
 	page, err := report.Open(c.Context, c.String("from"), options)
 	if errors.Is(err, report.ErrNoModel) {

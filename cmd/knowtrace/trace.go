@@ -43,7 +43,7 @@ func trace(c *cli.Context) error {
 	t := tutor.Trace{Model: m, EveryStep: c.Bool("every-step"), AllSkills: c.Bool("all-skills"), Compute: compute}
 	return writeWithProgress(c, "tracing", func(w io.Writer, progress func(float64)) error {
 		t.Progress = progress
-		return t.Write(c.Context, log, tabular.NewFor(c.String("out"), w, t.Columns()...))
+		return t.Write(c.Context, log, tabular.NewFor(c.String("out"), w, t.Columns(log)...))
 	})
 }
 

@@ -32,9 +32,17 @@ func NewCSV(w io.Writer, columns ...Column) Writer {
 // needsQuotes has the other usual separators too, so that no reader splits a cell at them.
 var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true, '\t': true, ';': true}
 
-// Text quotes text like NA too, which would otherwise be read as a missing value.
-func (c *csvWriter) Text(s string) {
-	s = Guard(s)
+func (c *csvWriter) Text(s string) { c.quote(Guard(s)) }
+
+func (c *csvWriter) Copy(s string) {
+	if _, isNumber := cell.Number(s); !isNumber {
+		s = Guard(s)
+	}
+	c.quote(s)
+}
+
+// quote quotes text like NA too, which would otherwise be read as a missing value.
+func (c *csvWriter) quote(s string) {
 	quoted := cell.NoValue(s)
 	for i := 0; i < len(s) && !quoted; i++ {
 		quoted = needsQuotes[s[i]]

@@ -57,6 +57,7 @@ func groupOf(columns []Column) orderedGroup {
 }
 
 func (p *parquetWriter) Text(s string)     { p.add(parquet.ValueOf(s), 0) }
+func (p *parquetWriter) Copy(s string)     { p.Text(s) }
 func (p *parquetWriter) Int(n int)         { p.add(parquet.Int64Value(int64(n)), 0) }
 func (p *parquetWriter) Float(x float64)   { p.addUnlessNaN(x, parquet.DoubleValue(x)) }
 func (p *parquetWriter) Float32(x float32) { p.Float(float64(x)) }

@@ -28,6 +28,8 @@ type Column struct {
 // Writer takes the cells of a table in order, each through the method for its column's type.
 type Writer interface {
 	Text(string)
+	// Copy is Text for a cell of the input, which may be a number: -1 is no formula, and gets no guard.
+	Copy(string)
 	Int(int)
 	// Float writes every digit that tells x from its neighbours, and NaN as an empty cell.
 	Float(x float64)

@@ -122,7 +122,7 @@ func (h *heldAnswers) writePredictions(w io.Writer, models []column) error {
 	for _, m := range models {
 		columns = append(columns, tabular.Column{Name: m.name, Type: tabular.Float})
 	}
-	log, table := h.log, tabular.NewCSV(w, columns...)
+	log, table := h.log, tabular.NewCSV(w, h.log.AppendKept(columns)...)
 	for i, a := range h.place {
 		student := h.names[h.student[i]]
 		table.Text(log.Students[student])
@@ -138,6 +138,7 @@ func (h *heldAnswers) writePredictions(w io.Writer, models []column) error {
 		for _, m := range models {
 			table.Float(m.probability[i])
 		}
+		log.WriteKept(table, a)
 		if err := table.EndRow(); err != nil {
 			return err
 		}

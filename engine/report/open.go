@@ -19,6 +19,8 @@ import (
 type Options struct {
 	// Data is the answers to show. Without it, the run's own are read again: those it held out, if there are any.
 	Data *datasets.Log
+	// AsIs says that the rows of Data were kept as they are, to be scored as the papers score them.
+	AsIs bool
 	// Students are those whose mastery is drawn. Without them, one is chosen.
 	Students []string
 	// Compute, if set, chooses the hardware for the model that was found.
@@ -85,7 +87,7 @@ func openRun(ctx context.Context, path string, record *run.Record, options Optio
 		}
 	}
 	r := &runReport{model: m, record: record, compute: compute}
-	if err := r.findAnswers(ctx, options.Data); err != nil {
+	if err := r.findAnswers(ctx, datasets.Holdout{Log: options.Data, AsIs: options.AsIs}); err != nil {
 		if ctx.Err() != nil || len(options.Students) > 0 {
 			return nil, err
 		}

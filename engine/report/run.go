@@ -27,10 +27,10 @@ type runReport struct {
 	predictions engine.Predictions
 }
 
-func (r *runReport) findAnswers(ctx context.Context, given *datasets.Log) (err error) {
+func (r *runReport) findAnswers(ctx context.Context, given datasets.Holdout) (err error) {
 	switch {
-	case given != nil:
-		r.answers.Log = given
+	case given.Log != nil:
+		r.answers = given
 	case r.record == nil:
 		err = errors.New("a model file does not say where its data is")
 	default:
@@ -64,12 +64,9 @@ func (r *runReport) page(ctx context.Context, students []string) (page *Page, er
 	}
 	evaluation := r.model.Score(r.predictions, r.answers)
 	page = r.startPage()
-	if evaluation.Repeats != nil { // a page is for reading, so it leaves them out even of rows kept as they are
-		evaluation.Summary = evaluation.Repeats.Without
-	}
 	showScores(page, evaluation)
 	r.describeAnswers(page, evaluation)
-	if evaluation.Repeats != nil {
+	if evaluation.Repeats != nil && evaluation.Repeats.LeftOut {
 		r.answers.Scored = r.answers.Repeats().Others
 	}
 
@@ -150,15 +147,17 @@ func (r *runReport) describeAnswers(page *Page, e engine.Evaluation) {
 	}
 }
 
-// showScores heads the page with the scores without repeats, and notes those with them.
+// showScores heads the page with the scores that evaluate gives first, and notes the other way to treat repeats.
 func showScores(page *Page, e engine.Evaluation) {
+	page.Headline = headline(e.Summary)
 	if e.Repeats == nil {
-		page.Headline = headline(e.Summary)
 		return
 	}
-	page.Headline = headline(e.Repeats.Without)
-	page.Notes = append(page.Notes, fmt.Sprintf("%s Without them, as on this page, the AUC is %s; with them it is %s.",
-		e.Repeats.Sentence(), score(e.Repeats.Without.AUC), score(e.Repeats.With.AUC)))
+	format := "%s Without them, the AUC is %s; with them, as on this page, it is %s."
+	if e.Repeats.LeftOut {
+		format = "%s Without them, as on this page, the AUC is %s; with them it is %s."
+	}
+	page.Notes = append(page.Notes, fmt.Sprintf(format, e.Repeats.Sentence(), score(e.Repeats.Without.AUC), score(e.Repeats.With.AUC)))
 }
 
 func headline(s metrics.Summary) []Fact {

@@ -59,7 +59,7 @@ func locate(folder, path string) string {
 
 // Paths returns every place where a file or folder that the run read may now be.
 func (in Inputs) Paths() (paths []string) {
-	names := []string{in.Reading.SkillsFile, in.Reading.Key}
+	names := in.Reading.Files()
 	for _, input := range []*Input{&in.Train, in.Valid, in.Test} {
 		if input != nil {
 			names = append(names, input.Files...)
@@ -88,6 +88,10 @@ func (in Input) read(ctx context.Context, folder string, options datasets.ReadOp
 		return nil, errors.New("the run names no data file")
 	}
 	log, _, err := datasets.Read(ctx, paths, options.From(folder))
+	if err == nil && log.Hash() != in.SHA256 && (log.Bundled != nil || log.Side != nil) {
+		// A stored run may have read its export without them.
+		log, _, err = datasets.Read(ctx, paths, options.From(folder).WithoutDefaults())
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ func BenchmarkTrace(b *testing.B) {
 	benchmarkModels(b, func(b *testing.B, m *engine.Model) {
 		trace := tutor.Trace{Model: m, Compute: model.Compute{Threads: 1}}
 		for b.Loop() {
-			check(b, trace.Write(b.Context(), log, tabular.NewCSV(io.Discard, trace.Columns()...)))
+			check(b, trace.Write(b.Context(), log, tabular.NewCSV(io.Discard, trace.Columns(log)...)))
 		}
 		b.ReportMetric(float64(b.N*log.Len())/b.Elapsed().Seconds(), "answers/s")
 	})

@@ -134,13 +134,16 @@ func (r *reader) read(tracer model.Tracer, reading Reading, skills []int32, emit
 	return nil
 }
 
-// Columns returns the columns that Write fills.
-func (t Trace) Columns() []tabular.Column {
+// Columns returns the columns that Write fills for a log.
+func (t Trace) Columns(log *datasets.Log) []tabular.Column {
 	columns := []tabular.Column{{Name: "student"}, {Name: "skill"}, {Name: "mastery", Type: tabular.Float}, {Name: "answers", Type: tabular.Int}}
 	if t.EveryStep {
 		columns = append(columns, tabular.Column{Name: "step", Type: tabular.Int}, tabular.Column{Name: "item"}, tabular.Column{Name: "correct", Type: tabular.Int})
 	}
-	return append(columns, engine.TraitColumns(t.Model.Fitted().Traits())...)
+	if columns = append(columns, engine.TraitColumns(t.Model.Fitted().Traits())...); t.EveryStep {
+		return log.AppendKept(columns)
+	}
+	return columns
 }
 
 // Write puts a row for each reading into a table of Columns, and closes it.
@@ -168,6 +171,9 @@ func (t Trace) Write(ctx context.Context, log *datasets.Log, table tabular.Write
 		}
 		if traits.Group {
 			table.Int(r.Group)
+		}
+		if t.EveryStep {
+			log.WriteKept(table, log.Starts[r.Student]+r.Step-1)
 		}
 		return table.EndRow()
 	})

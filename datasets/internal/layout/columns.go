@@ -2,6 +2,7 @@ package layout
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -38,7 +39,7 @@ func (l *Layout) findHeader() (best header, at int, found bool) {
 	for i, h := range headers(l.file) {
 		named := slices.DeleteFunc(Roles(), func(role Role) bool {
 			column, isChosen, _ := h.chosen(role, l.options)
-			return isChosen && column == absent || !isChosen && h.first(plainNames[role]) == absent
+			return role == Bundle || isChosen && column == absent || !isChosen && h.first(plainNames[role]) == absent
 		})
 		score := len(named) + len(h.export().signature.all())
 		isTable := slices.Contains(named, Correct) || slices.Contains(named, Item) || slices.Contains(named, Skill) || h.export().name != "" ||
@@ -106,7 +107,14 @@ func (t *table) chooseColumns() error {
 	t.useIDs(columns[Item], columns[Skill])
 	t.useOrder(columns[Time], columns[Order], columns[Event])
 	t.useExport()
-	used := slices.Concat(t.item, t.skills, []int{t.student, t.correct, t.override, t.maximum, t.right, t.time, t.clock, t.order, t.event,
+	extras, err := t.useExtras(t.header, map[Role][]string{KnownBefore: t.export.before, KnownAfter: t.export.after})
+	if err != nil {
+		return err
+	}
+	if t.isNamedAs(t.header, t.correct, KnownBefore) {
+		return fmt.Errorf("--%s is %s, which is the outcome itself", KnownBefore, cell.Quote(t.names[t.correct]))
+	}
+	used := slices.Concat(extras, t.item, t.skills, []int{t.student, t.correct, t.override, t.maximum, t.right, t.time, t.clock, t.order, t.event,
 		t.attempt, t.lecture, t.mask, t.repeat, t.session, t.sampleName})
 	if column := t.clockColumn(used); column != absent && t.time == absent && t.order == absent && t.options.Columns[Time] == "" {
 		t.remark("the answers are taken in the order of the file: if %[1]s says when they were given, give --time %[1]s", cell.Quote(t.names[column]))
@@ -170,10 +178,15 @@ func (t *table) choose(role Role, earlier map[Role]int) (int, error) {
 	return t.only(role, candidates)
 }
 
-// isTaken reports whether a column has another role. An event id may be the order too.
+// isTaken reports whether a column has another role. An event id may be the order too, and any column the bundle.
 func (t *table) isTaken(column int, role Role, earlier map[Role]int) bool {
+	// What is known only after an answer cannot say when it was given, nor cast doubt on its outcome.
+	isRival := role == Correct && t.first(plainNames[Correct]) != absent && t.first(plainNames[Correct]) != column
+	if (role == Time || role == Order) && t.isNamedAs(t.header, column, KnownAfter) || isRival && t.isNamedAs(t.header, column, KnownBefore, KnownAfter) {
+		return true
+	}
 	for other, name := range t.options.Columns {
-		if name != "" && t.named(name) == column && (role != Event || other != Order && other != Time) {
+		if name != "" && other != Bundle && t.named(name) == column && (role != Event || other != Order && other != Time) {
 			return true
 		}
 	}

@@ -14,6 +14,9 @@ type export struct {
 	// columns names each role's column: the first that the file has. Other roles go by plain names.
 	columns map[Role]words
 
+	// before and after name the side columns that are taken unasked. All hold numbers.
+	before, after []string
+
 	step      words  // completes the item's id
 	attempt   words  // counts the attempts at a step
 	lecture   words  // is true for a lecture
@@ -32,12 +35,13 @@ type export struct {
 
 var exports = []export{
 	{
-		name: "ASSISTments 2012-2013", signature: "problemlogid userid correct", original: "original", splitter: cell.SplitNumbers,
+		name: "ASSISTments 2012-2013", signature: "problemlogid userid correct", original: "original", after: assistmentsEffort, splitter: cell.SplitNumbers,
 		columns: map[Role]words{Student: "userid", Item: "problemid", Skill: "skillid skill", Correct: "correct",
 			Time: "starttime endtime", Order: "problemlogid", Event: "problemlogid"},
 	},
 	{
 		name: "ASSISTments 2009-2010 or pyBKT", signature: "orderid userid correct", original: "original", missing: "-1", splitter: cell.SplitNumbers,
+		after:   assistmentsEffort,
 		columns: map[Role]words{Student: "userid", Item: "problemid", Skill: "skillid listskillids skillname listskills", Correct: "correct"},
 	},
 	{
@@ -46,40 +50,50 @@ var exports = []export{
 	},
 	{
 		name: "ASSISTments 2017", signature: "actionnum skill problemid starttime correct",
+		after:   []string{"timeTaken", "hintCount", "attemptCount"},
 		caution: "it has a row for each action, hints and further attempts included, and all are read as answers: scores on it are not those of first attempts",
 		columns: map[Role]words{Student: "studentid itestid", Item: "problemid", Skill: "skill", Correct: "correct", Time: "starttime", Order: "actionnum"},
 	},
 	{
 		name: "DataShop transactions", signature: "anonstudentid outcome attemptatstep", step: "stepname", attempt: "attemptatstep", kcModels: true,
+		after:   []string{"Duration (sec)"},
 		columns: map[Role]words{Student: "anonstudentid", Item: "problemname", Correct: "outcome", Time: "time"},
 	},
 	{
-		name: "DataShop steps", signature: "anonstudentid firstattempt", step: "stepname", kcModels: true,
+		name: "DataShop steps", signature: "anonstudentid firstattempt", step: "stepname", kcModels: true, after: stepEffort,
 		columns: map[Role]words{Student: "anonstudentid", Item: "problemname", Correct: "firstattempt", Time: stepTimes},
 	},
 	{
-		name: "KDD Cup 2010", signature: "anonstudentid correctfirstattempt", missing: "-1", step: "stepname", kcModels: true,
+		name: "KDD Cup 2010", signature: "anonstudentid correctfirstattempt", missing: "-1", step: "stepname", kcModels: true, after: stepEffort,
 		columns: map[Role]words{Student: "anonstudentid", Item: "problemname", Correct: "correctfirstattempt", Time: stepTimes},
 	},
 	{
-		// Its times run from each student's first event.
+		// Its times run from each student's first event. The prior columns describe the bundle before, and so are known when this one is asked.
 		name: "Riiid", signature: "userid contentid answeredcorrectly", lecture: "contenttypeid", timeUnit: cell.Milliseconds,
-		splitter: cell.SplitNumbers,
-		columns:  map[Role]words{Student: "userid", Item: "contentid", Skill: "tags", Correct: "answeredcorrectly", Time: "timestamp"},
+		splitter: cell.SplitNumbers, before: []string{"prior_question_elapsed_time", "prior_question_had_explanation"},
+		columns: map[Role]words{Student: "userid", Item: "contentid", Skill: "tags", Correct: "answeredcorrectly", Time: "timestamp"},
 	},
 	{name: "Eedi", signature: "questionid userid iscorrect", unordered: true, columns: map[Role]words{Skill: "subjectid"}},
 	{
 		name: "Junyi Academy", signature: "uuid upid ucid iscorrect", session: "exerciseproblemrepeatsession",
+		after:   []string{"total_sec_taken", "used_hint_cnt", "total_attempt_cnt"},
 		columns: map[Role]words{Student: "uuid", Item: "upid", Skill: "ucid", Correct: "iscorrect", Time: "timestamptw", Order: "problemnumber"},
 	},
 	{name: "Gervet et al.", signature: "userid itemid timestamp correct skillid"},
 	{
 		name: "pyKT lists", signature: "uid responses", lists: true, mask: "selectmasks", repeat: "isrepeat", splitter: cell.SplitAt("_"),
+		after:   []string{"usetimes"},
 		columns: map[Role]words{Student: "uid", Item: "questions", Skill: "concepts", Correct: "responses", Time: "timestamps"},
 	},
 	{name: "Blackboard", signature: "questionid possiblepoints autoscore", columns: map[Role]words{Student: "username", Item: "questionid", Correct: "autoscore"}},
 	{name: "py-irt", signature: "subjectid item response"},
+	{name: "EdNet", signature: "solvingid questionid elapsedtime", after: []string{"elapsed_time"}},
 }
+
+var (
+	assistmentsEffort = []string{"ms_first_response", "hint_count", "attempt_count"}
+	stepEffort        = []string{"Step Duration (sec)", "Hints", "Incorrects"}
+)
 
 const stepTimes words = "firsttransactiontime stepstarttime stependtime"
 

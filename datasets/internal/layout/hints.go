@@ -28,7 +28,7 @@ func Names(chosen ...map[Role]string) grid.Names {
 	}
 	for _, columns := range chosen {
 		for _, role := range Roles() {
-			if name := columns[role]; name != NoColumn {
+			if name := columns[role]; name != NoColumn && role != Bundle { // that may be a column with another role
 				add(key(name), role, grid.Chosen)
 			}
 		}

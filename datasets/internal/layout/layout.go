@@ -23,18 +23,20 @@ const (
 	Time    Role = "time"
 	Order   Role = "order"
 	Event   Role = "event"
+	Bundle  Role = "bundle"
 )
 
-// Roles returns every Role.
-func Roles() []Role { return []Role{Student, Item, Skill, Correct, Time, Order, Event} }
+// Roles returns the roles that one column may have.
+func Roles() []Role { return []Role{Student, Item, Skill, Correct, Time, Order, Event, Bundle} }
 
 // NoColumn, chosen for a role, leaves it empty.
 const NoColumn = "none"
 
 // Options overrides what would be told from the file.
 type Options struct {
-	Columns        map[Role]string // by name, or in a table without a header by number from 1
-	Lines          []Role          // what the lines of ids in a sequence file hold
+	Columns        map[Role]string   // by name, or in a table without a header by number from 1
+	Extras         map[Role][]string // the same; NoColumn turns the usual ones off
+	Lines          []Role            // what the lines of ids in a sequence file hold
 	SkillSeparator string
 	Threshold      float64 // the least score that is right; 0 for full credit only
 	Dates          cell.DateOrder
@@ -67,6 +69,7 @@ type Answer struct {
 	IfDayFirst int32
 	Order      float64 // NaN for none
 	Event      string
+	Extras     []string // a cell for each of Layout.Extras
 
 	Line int
 }
@@ -87,6 +90,8 @@ type Layout struct {
 
 	Anonymous    bool     // students have a position and no id
 	Items        []string // the columns of a matrix, in order
+	Extras       []Extra
+	Numbers      cell.Numbers // how the file spells them
 	SplitSkills  cell.Splitter
 	Times        *cell.Times // nil without times
 	Ranks        *cell.Ranks // nil without an order column; files that are read together must share one
@@ -117,6 +122,9 @@ func Detect(file *grid.File, options Options) (*Layout, error) {
 		if found, err := recognize(); err != nil {
 			return nil, withOtherSheets(file, err)
 		} else if found {
+			if l.Extras != nil {
+				l.Numbers = l.numbers()
+			}
 			return l, l.checkOptions()
 		}
 	}
@@ -137,7 +145,7 @@ func (l *Layout) checkOptions() error {
 			return fmt.Errorf("--%s is %s, but the file (%s) has no such column", role, cell.Quote(name), l.Name)
 		}
 	}
-	return nil
+	return l.checkExtras()
 }
 
 // Read emits the answers. Afterwards the Tally is complete.

@@ -16,7 +16,7 @@ func (t *table) possibleStudents(used []int) (columns []int) {
 		values := t.values(column)
 		ids := distinct(values)
 		switch {
-		case slices.Contains(used, column) || ids == 0 || ids == 1 && t.file.Whole():
+		case slices.Contains(used, column) || t.isNamedAs(t.header, column, KnownBefore, KnownAfter) || ids == 0 || ids == 1 && t.file.Whole():
 		case personWords.within(key) && !choiceNames.has(key):
 			columns = append(columns, column)
 		case ids == len(values) && ids > 2 || answerDetails.within(key) || durationWords.within(key) || share(values, isDate) == 1:

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
@@ -18,6 +19,8 @@ func (h header) list(columns []int) string {
 		for _, column := range columns {
 			names = append(names, h.names[column])
 		}
+	} else {
+		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
 	}
 	return List(names)
 }

@@ -164,6 +164,7 @@ func (m *matrix) use(name string) error {
 		m.Sources[Time] = m.names[m.time]
 	}
 	m.useSplitter(cell.Whole)
-	m.Ignored = m.namesBut(slices.Concat(m.items, m.student, []int{m.frequency, m.time}))
-	return nil
+	extras, err := m.useExtras(m.header, nil)
+	m.Ignored = m.namesBut(slices.Concat(extras, m.items, m.student, []int{m.frequency, m.time}))
+	return err
 }

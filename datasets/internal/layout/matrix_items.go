@@ -22,6 +22,7 @@ func (m *matrix) chooseItems(id int, wanted []int) (unused []int) {
 	}
 	for column, name := range m.names {
 		switch {
+		case wanted == nil && m.isExtra(column):
 		case column == id || column == m.frequency && !slices.Contains(wanted, column) || column == m.time || name == "" && m.values(column) == nil:
 		// Beside q1 and q2, q3 is an item whatever it holds: to drop it would hide what is wrong with it.
 		case isItem[column] || stems[stem(name)] && isWord(name) && stem(name) != name:
@@ -34,6 +35,11 @@ func (m *matrix) chooseItems(id int, wanted []int) (unused []int) {
 		m.frequency = absent
 	}
 	return unused
+}
+
+// isExtra reports a column that the options give another use than that of an item.
+func (m *matrix) isExtra(column int) bool {
+	return m.isNamedAs(m.header, column, KnownBefore, KnownAfter, Kept) || m.options.names(Bundle) && m.named(m.options.Columns[Bundle]) == column
 }
 
 // looksLikeItem reports a column that has a key, or without one holds mostly outcomes or nothing.

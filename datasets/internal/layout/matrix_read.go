@@ -46,6 +46,7 @@ func (m *matrix) readRow(row grid.Row, a *Answer, emit Emit) (err error) {
 			return err
 		}
 	}
+	m.readExtras(a, &row)
 	students, err := m.studentsOf(row)
 	for ; students > 0 && err == nil; students-- {
 		a.Position++

@@ -48,6 +48,7 @@ var plainNames = map[Role]words{
 	Time:    "time timestamp datetime date ts starttime starttimestamp answeredat answertime dateanswered submittedat eventtime timedone",
 	Order:   "order orderid sequencenumber tieorder",
 	Event:   "orderid eventid",
+	Bundle:  "taskcontainerid solvingid",
 }
 
 // vagueNames serve where a table has no plain name for the role, and the column's values fit it.
@@ -93,9 +94,9 @@ func soundsLikeScore(key string) bool {
 // durationWords are parts of the names of columns that say how long something took.
 const durationWords words = "duration elapsed taken spent latency answertime responsetime reactiontime timeontask"
 
-// mayBeDuration reports a name that does not say that its times are moments.
+// mayBeDuration reports a name that does not say that its times are moments. Some programs call the seconds taken a timestamp.
 func mayBeDuration(key string) bool {
-	return durationWords.within(key) || words("t rt ms sec secs seconds").has(key) ||
+	return durationWords.within(key) || words("t ts timestamp timestamps rt ms sec secs seconds").has(key) ||
 		strings.Contains(key, "time") && !words("stamp start end date event done submit step").within(key)
 }
 

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 )
@@ -37,7 +38,7 @@ func (t *table) holdsTimesOfDay(column, date int) bool {
 func (t *table) useOrder(time, order, event int) {
 	if time != absent {
 		t.useTimes(t.export.timeUnit)
-		t.TimeIsMoment = !mayBeDuration(t.keys[time])
+		t.TimeIsMoment = !mayBeDuration(t.keys[time]) || t.export.name != "" && strings.HasPrefix(t.keys[time], "timestamp")
 		if t.clock != absent {
 			t.Sources[Time] += " and " + t.names[t.clock]
 		}

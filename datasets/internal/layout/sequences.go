@@ -234,7 +234,16 @@ func (s *sequences) chooseLines(blocks [][]grid.Row) error {
 		roles[role] = s.heads + i
 	}
 	s.use(roles, splitter)
-	return nil
+	if s.size < pyKTLines {
+		return nil
+	}
+	// The line of durations is a column like any other.
+	names, usual := make([]string, pyKTLines), map[Role][]string{}
+	if names[pyKTLines-1] = durationLine; ids(pyKTLines-1) != nil {
+		usual[KnownAfter] = []string{durationLine}
+	}
+	_, err := s.useExtras(newHeader(grid.Row{Cells: names}, nil), usual)
+	return err
 }
 
 // use takes the lines of items and skills, unless the options want none.

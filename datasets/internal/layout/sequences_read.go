@@ -42,8 +42,9 @@ func (s *sequences) readBlock(block []grid.Row, a *Answer, emit Emit) error {
 	}
 	outcomes := block[s.outcome]
 	a.Student, a.Line = s.head(block).Cell(s.student), block[0].Line
+	length := outcomes.Width()
 	s.outcomes = func() []string { return outcomes.Cells }
-	for step, text := range outcomes.Cells[:outcomes.Width()] {
+	for step, text := range outcomes.Cells[:length] {
 		correct, isAnswer, err := s.grade(text)
 		line := outcomes.Line
 		if isAnswer && s.Times != nil {
@@ -55,6 +56,14 @@ func (s *sequences) readBlock(block []grid.Row, a *Answer, emit Emit) error {
 		}
 		if isAnswer {
 			a.Correct, a.Item, a.Skills = correct, idAt(a.Item[:0], block, s.item, step), idAt(a.Skills[:0], block, s.skill, step)
+			a.Extras = a.Extras[:0]
+			for _, extra := range s.Extras {
+				text := ""
+				if line := block[extra.column]; len(line.Cells) >= length && line.Width() <= length { // else no entry is sure of its answer
+					text = line.Cell(step)
+				}
+				a.Extras = append(a.Extras, text)
+			}
 			if err := emit(a); err != nil {
 				return err
 			}

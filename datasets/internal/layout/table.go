@@ -107,6 +107,9 @@ func (t *table) readAnswer(row *grid.Row) (err error) {
 	if err := t.readOrder(row); err != nil {
 		return err
 	}
+	if t.Extras != nil {
+		t.readExtras(a, row)
+	}
 	return t.emit(a)
 }
 
@@ -235,6 +238,16 @@ func (t *table) readLists(row grid.Row) error {
 		}
 	}
 	one := grid.Row{Cells: make([]string, len(t.names)), Line: row.Line}
+	for _, extra := range t.Extras {
+		switch list := splitList(row.Cell(extra.column)); {
+		case len(list) == len(lists[0]):
+			columns, lists = append(columns, extra.column), append(lists, list)
+		case len(list) == 1: // it holds for the whole row, as the fold does
+			one.Cells[extra.column] = list[0]
+		case !extra.Default:
+			return fmt.Errorf("%s has %d entries, but %s has %d", t.names[extra.column], len(list), t.names[t.correct], len(lists[0]))
+		}
+	}
 	if t.student != absent {
 		one.Cells[t.student] = row.Cell(t.student)
 	}

@@ -1,0 +1,44 @@
+package datasets
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/knowtrace/knowtrace/datasets/internal/layout"
+	"github.com/knowtrace/knowtrace/datasets/tabular"
+)
+
+// KeptColumn is a column of the input that only outputs may read.
+type KeptColumn struct {
+	Name string
+	Text []string // by answer
+}
+
+// WithoutKept returns the same log without its kept columns.
+func (l *Log) WithoutKept() *Log {
+	stripped := *l
+	stripped.Kept = nil
+	return &stripped
+}
+
+// AppendKept appends the kept columns to those of a table. A name that the table has already gets kept_ before it.
+func (l *Log) AppendKept(columns []tabular.Column) []tabular.Column {
+	for _, kept := range l.Kept {
+		columns = appendKept(columns, kept.Name)
+	}
+	return columns
+}
+
+func appendKept(columns []tabular.Column, name string) []tabular.Column {
+	for slices.ContainsFunc(columns, func(c tabular.Column) bool { return strings.EqualFold(c.Name, name) }) {
+		name = layout.Prefix[layout.Kept] + name
+	}
+	return append(columns, tabular.Column{Name: name})
+}
+
+// WriteKept writes an answer's cells in the columns of AppendKept.
+func (l *Log) WriteKept(table tabular.Writer, answer int) {
+	for _, kept := range l.Kept {
+		table.Copy(kept.Text[answer])
+	}
+}
