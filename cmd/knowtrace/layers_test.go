@@ -22,6 +22,7 @@ var layers = [][]string{
 	{"engine/internal/modelfile", "internal/hardware"},
 	{"engine/model"},
 	{"engine/metrics"},
+	{"graph/internal/testnetwork"},
 	{"graph"},
 	{"graph/ops"},
 	{"graph/device/cpu", "graph/device/cuda", "graph/device/devicetest"},
@@ -30,8 +31,9 @@ var layers = [][]string{
 	{"datasets/catalog", "datasets/simulate"},
 	{"datasets"},
 	{"datasets/internal/layout"},
-	{"datasets/internal/cell", "datasets/internal/grid"},
+	{"datasets/internal/grid"},
 	{"datasets/atomicfile", "datasets/spelling", "datasets/tabular", "datasets/parallel"},
+	{"datasets/internal/cell"},
 	{"internal/numeric", "internal/state"},
 }
 

@@ -25,12 +25,8 @@ type ItemsFile struct {
 // OpenItems tells the columns of a file of items. Its items are in the column of the given
 // name, or of a usual one, or else in the first that holds some for which isItem is true.
 func OpenItems(file *grid.File, itemColumn string, isItem func(string) bool) (*ItemsFile, error) {
-	at := fullest(file.Head[:min(len(file.Head), maxTitleRows)])
-	for i, h := range headers(file) {
-		if h.first(plainNames[Item]) != absent && len(h.names) > 1 && i < at {
-			at = i
-		}
-	}
+	width := max(2, usualWidth(file.Head))
+	at := max(0, slices.IndexFunc(file.Head, func(row grid.Row) bool { return row.Width() >= width })) // below any titles
 	f := &ItemsFile{header: newHeader(file.Head[at], file.Head[at+1:]), file: file, Numbers: (&Layout{file: file}).numbers()}
 	if f.item = f.named(itemColumn); itemColumn == "" || f.item == absent {
 		f.item = f.first(itemNames)
