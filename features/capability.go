@@ -1,5 +1,7 @@
 package features
 
+import "github.com/knowtrace/knowtrace/internal/state"
+
 // Interval is the number of answers after which a student's group is decided anew.
 const Interval = 20
 
@@ -13,6 +15,8 @@ func (t tally) value() float64 {
 	return float64(t.Right-t.Wrong) / float64(max(t.Right+t.Wrong, 1))
 }
 
+func (t tally) sound() bool { return t.Right >= 0 && t.Wrong >= 0 }
+
 func (t tally) with(correct bool) tally {
 	if correct {
 		t.Right++
@@ -25,6 +29,7 @@ func (t tally) with(correct bool) tally {
 // capability is a student's sparse capability vector. Its products with the centroids
 // are kept up to date, so an answer costs the same however many skills there are.
 type capability struct {
+	groups  *Groups
 	tallies map[int32]tally
 	standing
 }
@@ -39,22 +44,43 @@ func (c *capability) reset() {
 	c.tallies, c.standing = emptied(c.tallies), standing{Group: FirstGroup}
 }
 
-func (c *capability) observe(groups *Groups, skills []int32, correct bool) {
-	for _, skill := range skills {
+func (c *capability) observe(q Question, outcome Outcome) {
+	for _, skill := range q.Skills {
 		before := c.tallies[skill]
-		after := before.with(correct)
+		after := before.with(outcome.Correct)
 		c.tallies[skill] = after
-		groups.addProducts(&c.Products, skill, after.value()-before.value())
+		c.groups.addProducts(&c.Products, skill, after.value()-before.value())
 	}
 	if c.Answers++; c.Answers == Interval {
 		c.Answers = 0
-		c.Group = groups.nearest(&c.Products)
+		c.Group = c.groups.nearest(&c.Products)
 	}
 }
 
+func (c *capability) undo(q Question, original tracker) {
+	from := original.(*capability)
+	c.standing = from.standing
+	for _, skill := range q.Skills {
+		restore(c.tallies, from.tallies, skill)
+	}
+}
+
+func (c *capability) save(saved []byte) []byte {
+	return state.AppendMap(state.Append(saved, c.standing), c.tallies)
+}
+
+func (c *capability) load(r *state.Reader) {
+	state.Read(r, &c.standing)
+	r.Require(c.Group < GroupCount && c.Answers >= 0 && c.Answers < Interval)
+	for _, product := range c.Products {
+		r.Require(finite(float32(product)))
+	}
+	state.ReadMap(r, c.tallies, 0, int32(len(c.groups.values)/clusters), tally.sound)
+}
+
 // leak is Set.LeakGroups, for the honest groups of the whole history that c has observed.
-func (c *capability) leak(groups *Groups, byAnswer []uint8) {
-	last := groups.nearest(&c.Products)
+func (c *capability) leak(byAnswer []uint8) {
+	last := c.groups.nearest(&c.Products)
 	for a := range byAnswer {
 		if byAnswer[a] = last; a-a%Interval+Interval < len(byAnswer) {
 			byAnswer[a] = byAnswer[a-a%Interval+Interval]

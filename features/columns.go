@@ -1,15 +1,36 @@
 package features
 
-import "gorgonia.org/tensor"
+import (
+	"math"
 
-// Columns holds the features of each answer of a log. Those outside the Set are nil.
+	"gorgonia.org/tensor"
+
+	"github.com/knowtrace/knowtrace/datasets"
+)
+
+// Columns holds the features of each answer of a log, as if the answers came one at a time. Those outside the Set are nil.
 type Columns struct {
 	Group, Level *tensor.Dense // [answers] of uint8
-	History      *tensor.Dense // [answers, HistoryWidth] of int16
+	History      *tensor.Dense // [answers, Side.RowWidth()] of int16: the features, and then the side parts
+
+	bundled *Columns // see Asked; nil if the log has no bundles
 }
 
-func (s Set) newColumns(answers int) (c Columns) {
-	answers = max(answers, 1) // a tensor cannot be empty
+// HistoryUnit is the value of 1 in a History. They are stored as int16, since they take most of a fit's memory.
+const HistoryUnit = 1.0 / 1024
+
+func fixedPoint(value float32) int16 {
+	const limit = math.MaxInt16 * HistoryUnit
+	if value > limit {
+		value = limit
+	} else if !(value >= -limit) {
+		value = -limit
+	}
+	return int16(value / HistoryUnit)
+}
+
+func (s Set) newColumns(log *datasets.Log) (c Columns) {
+	answers := max(log.Len(), 1) // a tensor cannot be empty
 	if s.Groups != nil {
 		c.Group = tensor.New(tensor.Of(tensor.Uint8), tensor.WithShape(answers))
 	}
@@ -17,8 +38,28 @@ func (s Set) newColumns(answers int) (c Columns) {
 		c.Level = tensor.New(tensor.Of(tensor.Uint8), tensor.WithShape(answers))
 	}
 	if s.Easiness != nil {
-		c.History = tensor.New(tensor.Of(tensor.Int16), tensor.WithShape(answers, HistoryWidth))
+		c.History = tensor.New(tensor.Of(tensor.Int16), tensor.WithShape(answers, s.Side.RowWidth()))
 	}
+	if log.Bundled != nil {
+		single := *log
+		single.Bundled = nil
+		asked := s.newColumns(&single)
+		c.bundled = &asked
+	}
+	return c
+}
+
+// Asked returns the features that predictions may read: each answer's as of the start of its bundle.
+func (c Columns) Asked() Columns {
+	if c.bundled == nil {
+		return c
+	}
+	return *c.bundled
+}
+
+// WithAsked returns the columns with others for Asked.
+func (c Columns) WithAsked(asked Columns) Columns {
+	c.bundled = &asked
 	return c
 }
 
@@ -33,7 +74,8 @@ func (c Columns) Histories(first, end int) []int16 {
 	if c.History == nil {
 		return nil
 	}
-	return c.History.Int16s()[first*HistoryWidth : end*HistoryWidth]
+	width := c.History.Shape()[1]
+	return c.History.Int16s()[first*width : end*width]
 }
 
 func bytesOf(column *tensor.Dense, first, end int) []uint8 {
@@ -41,4 +83,28 @@ func bytesOf(column *tensor.Dense, first, end int) []uint8 {
 		return nil
 	}
 	return column.Uint8s()[first:end]
+}
+
+// rows is Columns as slices, to be filled.
+type rows struct {
+	groups, levels []uint8
+	history        []int16
+	width          int
+}
+
+func (s Set) rowsOf(c Columns, answers int) rows {
+	return rows{c.Groups(0, answers), c.Levels(0, answers), c.Histories(0, answers), s.Side.RowWidth()}
+}
+
+// fill gives row a the features of the student's next answer.
+func (r *rows) fill(a int, student *Student, q Question, outcome Outcome) {
+	if r.groups != nil {
+		r.groups[a] = student.Group()
+	}
+	if r.levels != nil {
+		r.levels[a] = student.Level(q)
+	}
+	if r.history != nil {
+		student.AppendHistory(r.history[:a*r.width], student.set.shown(q, a), outcome)
+	}
 }

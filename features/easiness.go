@@ -69,17 +69,30 @@ func (e *Easiness) ofSkills(skills []int32) float32 {
 	return e.Overall.Logit + sum/float32(max(len(skills), 1))
 }
 
-// describe fills the features of a question. The last PlaceWidth say nothing of the item's own effect.
-func (e *Easiness) describe(q Question, x *[QuestionWidth]float32) {
+// describe fills the features OfQuestion.
+func (e *Easiness) describe(q Question, x *values) {
 	skill, item := e.ofSkills(q.Skills), e.ofItem(q.Item)
 	p := &item.Profile
-	*x = [...]float32{
-		skill + item.Logit, item.Logit, 2*numeric.Logistic(skill+item.Logit) - 1, p[shareRight],
-		skill, item.certainty(), log1p(int32(5*min(item.Weight, 1e8))) / 3,
-		3 * p[company], 5 * p[outcomeBefore], 8 * p[coupling], p[placeInRun] / 2, p[runGoesOn], p[placeInHistory],
-		p[neighbourEffect], p[neighbourEvidence] / 2,
-	}
+	x.set(QuestionEasiness, skill+item.Logit)
+	x.set(ItemEasiness, item.Logit)
+	x.set(ExpectedScore, 2*numeric.Logistic(skill+item.Logit)-1)
+	x.set(ItemShareRight, p[shareRight])
+
+	x.set(SkillEasiness, skill)
+	x.set(ItemCertainty, item.certainty())
+	x.set(ItemEvidence, log1p(int32(attemptsPerWeight*min(item.Weight, 1e8))))
+	x.set(ItemCompany, p[company])
+	x.set(ItemOutcomeBefore, p[outcomeBefore])
+	x.set(ItemCoupling, p[coupling])
+	x.set(ItemPlaceInRun, p[placeInRun])
+	x.set(ItemRunGoesOn, p[runGoesOn])
+	x.set(ItemPlaceInHistory, p[placeInHistory])
+	x.set(NeighbourEasiness, p[neighbourEffect])
+	x.set(NeighbourCertainty, p[neighbourEvidence])
 }
+
+// attemptsPerWeight is about how many attempts give a Fisher information of 1.
+const attemptsPerWeight = 5
 
 func (e *Easiness) grown(items, skills int) *Easiness {
 	return &Easiness{e.Overall, grown(e.Skills, skills), grown(e.Items, items)}

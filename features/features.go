@@ -17,14 +17,23 @@ type Set struct {
 	Groups     *Groups
 	Difficulty *Difficulty
 	Easiness   *Easiness
+	// Side is what History holds beside the features. It must be empty without Easiness.
+	Side Side
 	// LeakGroups gives each interval the group that is known only after it. It exists to measure that leak.
 	LeakGroups bool
 
 	hideItems bool
 }
 
-// hideEvery is how often training hides an answer's item from History, so that a network learns what to make of an unseen one.
-const hideEvery = 61
+// shown returns the question of an answer as History sees it. Training hides some items, so that a network learns
+// what to make of an unseen one. With item facts there is more to learn of that, and it hides more.
+func (s *Set) shown(q Question, answer int) Question {
+	const every, everyWithFacts = 61, 11
+	if s.hideItems && (s.Side.Facts == 0 && answer%every == 0 || s.Side.Facts > 0 && answer%everyWithFacts == 0) {
+		q.Item = datasets.None
+	}
+	return q
+}
 
 // With returns the set with the answers of a log added to its difficulty and easiness.
 func (s Set) With(log *datasets.Log) Set {
@@ -48,7 +57,7 @@ func (s Set) Train(log *datasets.Log, workers int) (trained Set, columns Columns
 	if s.Difficulty != nil {
 		s.Difficulty = s.Difficulty.counted(log, 0, 1, +1)
 	}
-	columns = s.newColumns(log.Len())
+	columns = s.newColumns(log)
 	parallel.Do(workers, folds+1, func(fold int) {
 		others := s
 		if s.Easiness != nil {
@@ -70,7 +79,7 @@ func (s Set) Train(log *datasets.Log, workers int) (trained Set, columns Columns
 // Compute returns the features of a log for prediction.
 func (s Set) Compute(log *datasets.Log, workers int) Columns {
 	const block = 64 // students
-	columns := s.newColumns(log.Len())
+	columns := s.newColumns(log)
 	if s != (Set{}) {
 		parallel.Do(workers, (len(log.Students)+block-1)/block, func(n int) {
 			s.fill(columns, log, n*block, min((n+1)*block, len(log.Students)), 1)
@@ -81,29 +90,24 @@ func (s Set) Compute(log *datasets.Log, workers int) Columns {
 
 // fill computes the columns of students first, first+stride, ... below end.
 func (s Set) fill(c Columns, log *datasets.Log, first, end, stride int) {
-	groups, levels, history := c.Groups(0, log.Len()), c.Levels(0, log.Len()), c.Histories(0, log.Len())
+	inTurn, asked := s.rowsOf(c, log.Len()), s.rowsOf(c.Asked(), log.Len())
 	student := s.NewStudent()
 	for ; first < end; first += stride {
 		student.Reset()
 		start, stop := log.History(first)
 		for a := start; a < stop; a++ {
-			q := QuestionAt(log, a)
-			if groups != nil {
-				groups[a] = student.Group()
-			}
-			if levels != nil {
-				levels[a] = student.Level(q)
-			}
-			if history != nil {
-				if s.hideItems && a%hideEvery == 0 {
-					q.Item = datasets.None
+			if log.Bundled != nil && !log.Bundled[a] {
+				for b := a; b == a || b < stop && log.Bundled[b]; b++ {
+					asked.fill(b, student, QuestionAt(log, b), Outcome{})
 				}
-				student.AppendHistory(history[:a*HistoryWidth], q)
 			}
-			student.Observe(q, log.Correct[a])
+			q, outcome := QuestionAt(log, a), OutcomeAt(log, a)
+			inTurn.fill(a, student, q, outcome)
+			student.Observe(s.shown(q, a), outcome)
 		}
 		if s.LeakGroups {
-			student.capability.leak(s.Groups, groups[start:stop])
+			student.capability.leak(inTurn.groups[start:stop])
+			copy(asked.groups[start:stop], inTurn.groups[start:stop])
 		}
 	}
 }

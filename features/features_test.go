@@ -72,7 +72,7 @@ func TestAStudentsOwnAnswersStayOutOfTrainingFeatures(t *testing.T) {
 		t.Fatal("the student does not count for prediction either")
 	}
 	for a := first; a < end; a++ {
-		if before.Levels(a, a+1)[0] != after.Levels(a, a+1)[0] || !slices.Equal(before.Histories(a, a+1)[:QuestionWidth], after.Histories(a, a+1)[:QuestionWidth]) {
+		if before.Levels(a, a+1)[0] != after.Levels(a, a+1)[0] || !slices.Equal(before.Histories(a, a+1)[:len(OfQuestion)], after.Histories(a, a+1)[:len(OfQuestion)]) {
 			t.Fatalf("the difficulty of answer %d follows the student's own outcomes", a)
 		}
 	}
@@ -127,8 +127,9 @@ func TestGroupsSeparateWeakFromStrongStudents(t *testing.T) {
 func TestTheTimeThatAnAnswerTakesIsNoFeatureOfIt(t *testing.T) {
 	student := Set{Easiness: &Easiness{}}.Grown(1, 1).NewStudent()
 	at := func(time float64) Question { return Question{Skills: []int32{0}, Time: time} }
-	student.Observe(at(1000), true)
-	quick, slow, nextDay := student.AppendHistory(nil, at(1003)), student.AppendHistory(nil, at(1400)), student.AppendHistory(nil, at(90000))
+	student.Observe(at(1000), Outcome{Correct: true})
+	row := func(time float64) []int16 { return student.AppendHistory(nil, at(time), Outcome{}) }
+	quick, slow, nextDay := row(1003), row(1400), row(90000)
 	if !slices.Equal(quick, slow) || slices.Equal(quick, nextDay) {
 		t.Errorf("after 3 s %v\nafter 400 s %v\nafter a day %v", quick, slow, nextDay)
 	}

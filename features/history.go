@@ -5,21 +5,11 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/internal/numeric"
+	"github.com/knowtrace/knowtrace/internal/state"
 )
 
-// The features of an answer are QuestionWidth numbers about the question alone, then StudentWidth
-// about the student's earlier answers. Each is roughly within ±3. The first is the logit that Easiness gives.
-const (
-	QuestionWidth = 15
-	PlaceWidth    = 11 // the last of the question's: where the item comes, not how hard it is
-	StudentWidth  = skillWidth + overallWidth + itemWidth
-	HistoryWidth  = QuestionWidth + StudentWidth
-
-	skillWidth, overallWidth, itemWidth = 13, 13, 4
-)
-
-// HistoryUnit is the value of 1 in a History. They are stored as int16, since they take most of a fit's memory.
-const HistoryUnit = 1.0 / 1024
+// recency is the share of the last answer in a running mean.
+const recency = 0.3
 
 // record is a student's running score on everything or on one skill.
 // Residuals are against the chance that Easiness gives an average student.
@@ -34,7 +24,6 @@ type record struct {
 }
 
 func (r *record) add(correct bool, chance, item float32, step int32, time float64) {
-	const recency = 0.3
 	residual := oneIf(correct) - chance
 	if r.tally, r.Step, r.Time = r.with(correct), step, time; math.IsNaN(time) {
 		r.Time = math.Inf(1) // no gap follows from it, and unlike NaN it has one spelling in a saved state
@@ -49,6 +38,10 @@ func (r *record) add(correct bool, chance, item float32, step int32, time float6
 	}
 }
 
+func (r record) sound() bool {
+	return r.tally.sound() && r.Step >= 0 && finite(r.Residual, r.Weight, r.Recent, r.Items) && r.Weight >= 0 && !math.IsNaN(r.Time)
+}
+
 // itemRecord is a student's record on one item.
 type itemRecord struct {
 	tally
@@ -58,19 +51,22 @@ type itemRecord struct {
 
 // history is what a student has done so far.
 type history struct {
-	skills map[int32]record
-	items  map[int32]itemRecord
+	easiness *Easiness
+	skills   map[int32]record
+	items    map[int32]itemRecord
 	totals
 }
 
 type totals struct {
 	All, Firsts record     // Firsts has only the first answer on each skill
 	Slow        [2]float32 // running means of residuals over about 10 and 40 answers
-	LastGap     float32    // log of the time between the last two answers
+	LastGap     float32    // the feature itself
 	Last        [3]float32 // residuals, the latest first
 }
 
-func (h *history) reset() { *h = history{skills: emptied(h.skills), items: emptied(h.items)} }
+func (h *history) reset() {
+	*h = history{easiness: h.easiness, skills: emptied(h.skills), items: emptied(h.items)}
+}
 
 var noSkill = []int32{datasets.None}
 
@@ -82,10 +78,11 @@ func recordedSkills(q Question) []int32 {
 	return q.Skills
 }
 
-func (h *history) observe(e *Easiness, q Question, correct bool) {
+func (h *history) observe(q Question, outcome Outcome) {
+	e, correct := h.easiness, outcome.Correct
 	item, step := e.ofItem(q.Item).Logit, h.All.Step+1
 	chance := numeric.Logistic(e.ofSkills(q.Skills) + item)
-	h.LastGap = log1p(int32(h.All.secondsUntil(q.Time))) / 4
+	h.LastGap = LastGap.scaled(log1p(int32(h.All.secondsUntil(q.Time))))
 	h.All.add(correct, chance, item, step, q.Time)
 	for i, recency := range [...]float32{0.1, 0.025} {
 		h.Slow[i] += recency * (oneIf(correct) - chance - h.Slow[i])
@@ -106,6 +103,26 @@ func (h *history) observe(e *Easiness, q Question, correct bool) {
 	}
 }
 
+func (h *history) undo(q Question, original tracker) {
+	from := original.(*history)
+	h.totals = from.totals
+	for _, skill := range recordedSkills(q) {
+		restore(h.skills, from.skills, skill)
+	}
+	restore(h.items, from.items, q.Item)
+}
+
+func (h *history) save(saved []byte) []byte {
+	return state.AppendMap(state.AppendMap(state.Append(saved, h.totals), h.skills), h.items)
+}
+
+func (h *history) load(r *state.Reader) {
+	state.Read(r, &h.totals)
+	r.Require(h.All.sound() && h.Firsts.sound() && finite(h.Slow[:]...) && finite(h.Last[:]...) && finite(h.LastGap))
+	state.ReadMap(r, h.skills, datasets.None, int32(len(h.easiness.Skills)), record.sound)
+	state.ReadMap(r, h.items, 0, int32(len(h.easiness.Items)), itemRecord.sound)
+}
+
 // secondsUntil is 0 without an earlier answer or without times.
 func (r *record) secondsUntil(time float64) float64 {
 	if gap := time - r.Time; r.Step > 0 && gap > 0 {
@@ -118,58 +135,63 @@ func (r *record) secondsUntil(time float64) float64 {
 // stamp an answer when it ends, so a finer gap would tell how long this very answer took.
 func (r *record) pause(time float64) float32 {
 	const quarterHour = 900
-	return log1p(int32(r.secondsUntil(time)/quarterHour)) / 4
+	return log1p(int32(r.secondsUntil(time) / quarterHour))
 }
 
 // strength is one Newton step toward the student's own effect, under a prior of that precision.
 func (r *record) strength(precision float32) float32 { return r.Residual / (r.Weight + precision) }
 
-// describe fills the features of the student's next answer.
-func (h *history) describe(e *Easiness, q Question, row *[HistoryWidth]int16) {
-	var x [HistoryWidth]float32
-	e.describe(q, (*[QuestionWidth]float32)(x[:]))
-	h.describeSkills(q, (*[skillWidth]float32)(x[QuestionWidth:]))
+// describe fills the features OfStudent, for the next answer.
+func (h *history) describe(q Question, x *values) {
+	h.describeSkills(q, x)
 
-	all, own := &h.All, h.items[q.Item]
-	*(*[overallWidth]float32)(x[QuestionWidth+skillWidth:]) = [...]float32{
-		log1p(all.Right) / 4, log1p(all.Wrong) / 4, all.strength(2), h.Firsts.strength(2), signedLog(all.Streak) / 2,
-		3 * all.Recent, 5 * h.Slow[0], 8 * h.Slow[1], 2 * h.Last[0], 2 * h.Last[1], 2 * h.Last[2], all.pause(q.Time), h.LastGap,
-	}
-	if own.Step > 0 {
-		*(*[itemWidth]float32)(x[HistoryWidth-itemWidth:]) = [...]float32{
-			log1p(own.Right), log1p(own.Wrong), 2*oneIf(own.LastRight) - 1, log1p(all.Step-own.Step) / 3,
-		}
-	}
-	for i, value := range x {
-		if value > historyLimit {
-			value = historyLimit
-		} else if !(value >= -historyLimit) {
-			value = -historyLimit
-		}
-		row[i] = int16(value / HistoryUnit)
+	all := &h.All
+	x.set(Right, log1p(all.Right))
+	x.set(Wrong, log1p(all.Wrong))
+	x.set(Strength, all.strength(prior))
+	x.set(FirstStrength, h.Firsts.strength(prior))
+	x.set(Streak, signedLog(all.Streak))
+	x.set(Recent, all.Recent)
+	x.set(Recent10, h.Slow[0])
+	x.set(Recent40, h.Slow[1])
+	x.set(LastResidual, h.Last[0])
+	x.set(SecondLastResidual, h.Last[1])
+	x.set(ThirdLastResidual, h.Last[2])
+	x.set(Pause, all.pause(q.Time))
+	x[LastGap] = h.LastGap
+
+	if own := h.items[q.Item]; own.Step > 0 {
+		x.set(ItemRight, log1p(own.Right))
+		x.set(ItemWrong, log1p(own.Wrong))
+		x.set(ItemLastOutcome, 2*oneIf(own.LastRight)-1)
+		x.set(ItemAnswersSince, log1p(all.Step-own.Step))
 	}
 }
 
-const historyLimit = math.MaxInt16 * HistoryUnit
-
-// describeSkills gives the mean over the question's skills, then the weakest of them and their number.
-func (h *history) describeSkills(q Question, x *[skillWidth]float32) {
+// describeSkills takes means over the question's skills.
+func (h *history) describeSkills(q Question, x *values) {
+	const skillPrior = 1
 	skills := recordedSkills(q)
 	share, weakest := 1/float32(len(skills)), float32(0)
 	for n, skill := range skills {
 		r := h.skills[skill]
-		if n == 0 || r.strength(1) < weakest {
-			weakest = r.strength(1)
+		if n == 0 || r.strength(skillPrior) < weakest {
+			weakest = r.strength(skillPrior)
 		}
-		for i, value := range [skillWidth - 2]float32{
-			log1p(r.Right) / 2, log1p(r.Wrong) / 2, r.strength(1), 3 * r.Recent, 3 * r.Items,
-			signedLog(r.Streak), float32(min(max(r.Streak, -1), 1)), oneIf(r.Step == 0), oneIf(r.Step > 0 && r.Step == h.All.Step),
-			oneIf(r.Step > 0) * log1p(h.All.Step-r.Step) / 3, r.pause(q.Time),
-		} {
-			x[i] += share * value
-		}
+		x.add(SkillRight, share, log1p(r.Right))
+		x.add(SkillWrong, share, log1p(r.Wrong))
+		x.add(SkillStrength, share, r.strength(skillPrior))
+		x.add(SkillRecent, share, r.Recent)
+		x.add(SkillRecentEasiness, share, r.Items)
+		x.add(SkillStreak, share, signedLog(r.Streak))
+		x.add(SkillLastOutcome, share, float32(min(max(r.Streak, -1), 1)))
+		x.add(SkillIsNew, share, oneIf(r.Step == 0))
+		x.add(SkillWasLast, share, oneIf(r.Step > 0 && r.Step == h.All.Step))
+		x.add(SkillAnswersSince, share, oneIf(r.Step > 0)*log1p(h.All.Step-r.Step))
+		x.add(SkillPause, share, r.pause(q.Time))
 	}
-	x[skillWidth-2], x[skillWidth-1] = weakest, log1p(int32(len(skills)-1))
+	x.set(WeakestStrength, weakest)
+	x.set(OtherSkills, log1p(int32(len(skills)-1)))
 }
 
 var smallLogs = func() (logs [256]float32) {

@@ -1,38 +1,65 @@
 package features
 
 import (
-	"encoding/binary"
-	"errors"
-	"maps"
+	"math"
 	"slices"
+
+	"github.com/knowtrace/knowtrace/internal/state"
 )
 
 // Student is the part of one student's history that the features depend on.
 type Student struct {
 	set        Set
-	capability capability
-	history    history
+	capability *capability
+	history    *history
+	side       *sideHistory
+	trackers   []tracker // those of the above that the Set needs
+}
+
+// tracker follows a student's answers for one kind of feature.
+type tracker interface {
+	reset()
+	observe(Question, Outcome)
+	// undo takes back an answer, the only one that the tracker has more than an original of its own type.
+	undo(q Question, original tracker)
+	save([]byte) []byte
+	// load is the inverse of save, for a tracker that was just reset.
+	load(*state.Reader)
 }
 
 // NewStudent returns a student without answers.
 func (s Set) NewStudent() *Student {
 	student := &Student{set: s}
+	if s.Groups != nil {
+		student.capability = &capability{groups: s.Groups}
+		student.trackers = append(student.trackers, student.capability)
+	}
+	if s.Easiness != nil {
+		student.history = &history{easiness: s.Easiness}
+		student.trackers = append(student.trackers, student.history)
+	}
+	if s.Side.After > 0 {
+		student.side = &sideHistory{Side: s.Side, skillCount: int32(len(s.Easiness.Skills))}
+		student.trackers = append(student.trackers, student.side)
+	}
 	student.Reset()
 	return student
 }
 
 // Reset forgets every answer.
 func (s *Student) Reset() {
-	if s.set.Groups != nil {
-		s.capability.reset()
-	}
-	if s.set.Easiness != nil {
-		s.history.reset()
+	for _, t := range s.trackers {
+		t.reset()
 	}
 }
 
 // Group returns the capability group for the student's next answer, or 0 if the Set has none.
-func (s *Student) Group() uint8 { return s.capability.Group }
+func (s *Student) Group() uint8 {
+	if s.capability == nil {
+		return 0
+	}
+	return s.capability.Group
+}
 
 // Level returns the difficulty level of a question, or 0 if the Set has none.
 func (s *Student) Level(q Question) uint8 {
@@ -42,91 +69,75 @@ func (s *Student) Level(q Question) uint8 {
 	return s.set.Difficulty.Level(q)
 }
 
-// AppendHistory appends the HistoryWidth features of q as the student's next question, or none if the Set has no Easiness.
-func (s *Student) AppendHistory(row []int16, q Question) []int16 {
-	if s.set.Easiness == nil {
-		return row
+// AppendHistory appends the row of History for the student's next answer, or none if the Set has no Easiness.
+// Of the outcome it takes only the part KnownAfter.
+func (s *Student) AppendHistory(rows []int16, q Question, outcome Outcome) []int16 {
+	if s.history == nil {
+		return rows
 	}
-	row = slices.Grow(row, HistoryWidth)[:len(row)+HistoryWidth]
-	s.history.describe(s.set.Easiness, q, (*[HistoryWidth]int16)(row[len(row)-HistoryWidth:]))
-	return row
+	side, width := s.set.Side, s.set.Side.RowWidth()
+	rows = slices.Grow(rows, width)[:len(rows)+width]
+	row := rows[len(rows)-width:]
+
+	var x values
+	s.set.Easiness.describe(q, &x)
+	s.history.describe(q, &x)
+	for f, value := range x {
+		row[f] = fixedPoint(value)
+	}
+	if side.Before > 0 {
+		before := side.of(row, KnownBefore)
+		if putFixed(before, q.Before, 1); q.Before != nil {
+			putFixed(before[side.Before:], q.Before[side.Before-side.Facts:], 1-s.set.Easiness.ofItem(q.Item).certainty())
+		}
+	}
+	if side.After > 0 {
+		s.side.describe(q, side.of(row, KnownEarlier))
+		putFixed(side.of(row, KnownAfter), outcome.After, 1)
+	}
+	return rows
 }
 
 // Observe adds an answer.
-func (s *Student) Observe(q Question, correct bool) {
-	if s.set.Groups != nil {
-		s.capability.observe(s.set.Groups, q.Skills, correct)
+func (s *Student) Observe(q Question, outcome Outcome) {
+	for _, t := range s.trackers {
+		t.observe(q, outcome)
 	}
-	if s.set.Easiness != nil {
-		s.history.observe(s.set.Easiness, q, correct)
+}
+
+// Undo takes back an answer to q, the only one that the student has more than the original.
+func (s *Student) Undo(q Question, original *Student) {
+	for i, t := range s.trackers {
+		t.undo(q, original.trackers[i])
 	}
 }
 
 // AppendBinary implements encoding.BinaryAppender.
-func (s *Student) AppendBinary(state []byte) ([]byte, error) {
-	if s.set.Groups != nil {
-		state = appendFixed(state, s.capability.standing)
-		state = appendMap(state, s.capability.tallies)
+func (s *Student) AppendBinary(saved []byte) ([]byte, error) {
+	for _, t := range s.trackers {
+		saved = t.save(saved)
 	}
-	if s.set.Easiness != nil {
-		state = appendMap(appendMap(appendFixed(state, s.history.totals), s.history.skills), s.history.items)
-	}
-	return state, nil
+	return saved, nil
 }
 
-var errState = errors.New("its features do not fit the model")
-
-// UnmarshalBinary implements encoding.BinaryUnmarshaler. After an error the student is as before.
-func (s *Student) UnmarshalBinary(state []byte) error {
-	restored, r := s.set.NewStudent(), reader{rest: state}
-	if c := &restored.capability; s.set.Groups != nil {
-		readFixed(&r, &c.standing)
-		readMap(&r, c.tallies)
-		r.failed = r.failed || c.Group >= GroupCount
+// ReadStudent is the inverse of Student.AppendBinary. The result is of no use if the reader then has an error.
+func (s Set) ReadStudent(r *state.Reader) *Student {
+	student := s.NewStudent()
+	for _, t := range student.trackers {
+		t.load(r)
 	}
-	if h := &restored.history; s.set.Easiness != nil {
-		readFixed(&r, &h.totals)
-		readMap(&r, h.skills)
-		readMap(&r, h.items)
-	}
-	if r.failed || len(r.rest) > 0 {
-		return errState
-	}
-	*s = *restored
-	return nil
+	return student
 }
 
-func appendFixed[T any](state []byte, value T) []byte {
-	state, _ = binary.Append(state, binary.LittleEndian, value) // only called with types of a fixed size
-	return state
+func finite(values ...float32) bool {
+	return !slices.ContainsFunc(values, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) })
 }
 
-func appendMap[T any](state []byte, values map[int32]T) []byte {
-	state = appendFixed(state, uint32(len(values)))
-	for _, id := range slices.Sorted(maps.Keys(values)) {
-		state = appendFixed(appendFixed(state, id), values[id])
-	}
-	return state
-}
-
-type reader struct {
-	rest   []byte
-	failed bool
-}
-
-func readFixed[T any](r *reader, value *T) {
-	n, err := binary.Decode(r.rest, binary.LittleEndian, value)
-	r.rest, r.failed = r.rest[n:], r.failed || err != nil
-}
-
-func readMap[T any](r *reader, values map[int32]T) {
-	var count uint32
-	for readFixed(r, &count); count > 0 && !r.failed; count-- {
-		var id int32
-		var value T
-		readFixed(r, &id)
-		readFixed(r, &value)
-		values[id] = value
+func restore[T any](to, from map[int32]T, id int32) {
+	if value, present := from[id]; present {
+		to[id] = value
+	} else {
+		delete(to, id)
 	}
 }
 

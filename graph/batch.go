@@ -13,39 +13,69 @@ type Batch struct {
 
 	Sets *datasets.SkillSets
 	// By answer. The features that a network does not read may be empty.
-	Set, Correct []int32
-	Place        []int32 // in the log
-	Group, Level []int32
-	History      []int16
+	Set, Item, Correct []int32
+	Place              []int32 // in the log
+	Level              []int32
+	InTurn             StudentFeatures // as if the answers came one at a time
+
+	// Only for a log with bundles.
+	Start []int32         // the row at which the answer's bundle starts, or else its window
+	Asked StudentFeatures // as of the start of the bundle
+}
+
+// StudentFeatures is those features of a batch that depend on earlier answers.
+type StudentFeatures struct {
+	Group   []int32
+	History []int16
+}
+
+func (f *StudentFeatures) emptied() StudentFeatures {
+	return StudentFeatures{f.Group[:0], f.History[:0]}
+}
+
+func (f *StudentFeatures) add(columns features.Columns, first, end int) {
+	widen(&f.Group, columns.Groups(first, end))
+	f.History = append(f.History, columns.Histories(first, end)...)
 }
 
 // Reset empties the batch and keeps its memory.
 func (b *Batch) Reset(sets *datasets.SkillSets) {
 	*b = Batch{
 		Offsets: append(b.Offsets[:0], 0), From: b.From[:0], To: b.To[:0], Sets: sets,
-		Set: b.Set[:0], Correct: b.Correct[:0], Place: b.Place[:0], Group: b.Group[:0], Level: b.Level[:0], History: b.History[:0],
+		Set: b.Set[:0], Item: b.Item[:0], Correct: b.Correct[:0], Place: b.Place[:0], Level: b.Level[:0],
+		InTurn: b.InTurn.emptied(), Start: b.Start[:0], Asked: b.Asked.emptied(),
 	}
 }
 
 // Add appends answers first to end-1 of a log as one window, which starts from one state slot and ends in another.
+// If the window starts within a bundle, the rest of that bundle is predicted from the window's first state.
 func (b *Batch) Add(log *datasets.Log, columns features.Columns, first, end int, from, to int32) {
-	b.Set = append(b.Set, log.Set[first:end]...)
+	b.Set, b.Item = append(b.Set, log.Set[first:end]...), append(b.Item, log.Item[first:end]...)
 	n := end - first
 	labels, places := extend(&b.Correct, n), extend(&b.Place, n)
 	for i, correct := range log.Correct[first:end] {
 		labels[i], places[i] = label(correct), int32(first+i)
 	}
-	widen(&b.Group, columns.Groups(first, end))
 	widen(&b.Level, columns.Levels(first, end))
-	b.History = append(b.History, columns.Histories(first, end)...)
+	b.InTurn.add(columns, first, end)
+	if log.Bundled != nil {
+		b.Asked.add(columns.Asked(), first, end)
+		start := len(b.Start)
+		for _, bundled := range log.Bundled[first:end] {
+			if !bundled {
+				start = len(b.Start)
+			}
+			b.Start = append(b.Start, int32(start))
+		}
+	}
 	b.end(from, to)
 }
 
 // AddNext appends a window of one answer: the student's next.
-func (b *Batch) AddNext(student *features.Student, q features.Question, correct bool, from, to int32) {
-	b.Set, b.Correct = append(b.Set, b.Sets.Add(q.Skills)), append(b.Correct, label(correct))
-	b.Group, b.Level = append(b.Group, int32(student.Group())), append(b.Level, int32(student.Level(q)))
-	b.History = student.AppendHistory(b.History, q)
+func (b *Batch) AddNext(student *features.Student, q features.Question, outcome features.Outcome, from, to int32) {
+	b.Set, b.Item, b.Correct = append(b.Set, b.Sets.Add(q.Skills)), append(b.Item, q.Item), append(b.Correct, label(outcome.Correct))
+	b.Level, b.InTurn.Group = append(b.Level, int32(student.Level(q))), append(b.InTurn.Group, int32(student.Group()))
+	b.InTurn.History = student.AppendHistory(b.InTurn.History, q, outcome)
 	b.end(from, to)
 }
 
@@ -83,6 +113,14 @@ type Capacity struct {
 	Windows, Answers, Longest int
 	// Questions bounds the distinct sets of skills in a batch, and Skills their total size. An empty set counts as 1.
 	Questions, Skills int
+	// Bundles says that the batches come from a log with bundles. Such a graph costs up to twice as much.
+	Bundles bool
+}
+
+// For returns c with the bounds that hold for any batch of a log.
+func (c Capacity) For(log *datasets.Log) Capacity {
+	c.Bundles = log.Bundled != nil
+	return c.ForSets(log.Sets)
 }
 
 // ForSets returns c with the bounds that hold for any batch of these sets.

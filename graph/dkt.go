@@ -18,7 +18,7 @@ func NewDKT(s Sizes) *DKT {
 	n.Response = n.ResponseTable("response", s.Hidden)
 	n.Gates = n.Linear("gates", s.Hidden, 4*s.Hidden)
 	n.Recurrence = n.Projection("recurrence", s.Hidden, 4*s.Hidden, s.Hidden)
-	n.Output = n.bySkill("output.weights", s.Hidden, embeddingSpread/2)
+	n.Output = n.bySkill("output.weights", s.Hidden, embeddingStd/2)
 	n.OutputBias = n.bySkill("output.bias", 1, 0)
 	n.OutputBias.Decay = 0
 	return n

@@ -20,8 +20,7 @@ func NewEnsemble(members int, build func() Network) *Ensemble {
 		n.Members = append(n.Members, build())
 		own := n.Members[m].Describe()
 		n.Adopt(fmt.Sprintf("member%d.", m+1), &own.Parameters)
-		n.BySkill = append(n.BySkill, own.BySkill...)
-		n.Reads, n.IRT, n.sizes = own.Reads, own.IRT, own.sizes
+		n.BySkill, n.ByItem, n.sizes = append(n.BySkill, own.BySkill...), append(n.ByItem, own.ByItem...), own.sizes
 	}
 	return n
 }
@@ -42,7 +41,7 @@ func (n *Ensemble) Forward(in *Inputs) Outputs {
 
 	out := all[0]
 	out.members = each(func(o Outputs) *ops.Tensor { return o.Logit })
-	if out.Logit = mean(out.members); n.IRT {
+	if out.Logit = mean(out.members); out.isIRT() {
 		out.Ability = mean(each(func(o Outputs) *ops.Tensor { return o.Ability }))
 		out.Difficulty = mean(each(func(o Outputs) *ops.Tensor { return o.Difficulty }))
 	}

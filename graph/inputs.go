@@ -2,6 +2,7 @@ package graph
 
 import (
 	"github.com/knowtrace/knowtrace/features"
+	"github.com/knowtrace/knowtrace/graph/device/cpu"
 	"github.com/knowtrace/knowtrace/graph/ops"
 )
 
@@ -13,11 +14,20 @@ type Inputs struct {
 	*ops.Graph
 	Windows *ops.Windows
 
-	sizes                Sizes
-	capacity             Capacity
-	questions, responses *Table
-	history              *ops.Records
-	fills                []func(*Batch)
+	sizes                       Sizes
+	capacity                    Capacity
+	questions, responses, items *Table
+	inTurn, asked               pass
+	pass                        *pass // the one being built
+	reads                       Reads
+	fills                       []func(*Batch)
+}
+
+// pass is one call of Forward. A graph for bundles has two; see ops.Bundles.
+type pass struct {
+	of      func(*Batch) *StudentFeatures
+	history *ops.Records
+	side    [features.KnownAfter + 1]*ops.Tensor
 }
 
 // Table is the distinct bags of ids in a batch.
@@ -38,9 +48,33 @@ type distinct struct {
 func Build(n Network, config ops.Config, capacity Capacity) (*Inputs, Outputs) {
 	in := &Inputs{Graph: ops.NewGraph(config), sizes: n.Describe().sizes, capacity: capacity}
 	in.Windows = in.Graph.Windows(capacity.Windows, capacity.Answers, capacity.Longest)
+	in.inTurn.of, in.pass = func(b *Batch) *StudentFeatures { return &b.InTurn }, &in.inTurn
 	outputs := n.Forward(in)
-	outputs.requireCausal(in.Graph)
-	return in, outputs
+	if outputs.requireCausal(in.Graph); !capacity.Bundles || in.Err() != nil {
+		return in, outputs
+	}
+	bundles := in.Ask(in.Windows)
+	in.fills = append(in.fills, func(b *Batch) { bundles.Set(b.Offsets, b.From, b.To, b.Start) })
+	in.asked.of, in.pass = func(b *Batch) *StudentFeatures { return &b.Asked }, &in.asked
+	return in, n.Forward(in)
+}
+
+// Reads marks what a network asks its Inputs for, of that which must be fitted or encoded first.
+type Reads struct {
+	Group, Level, History, Side bool
+}
+
+// Traits is what follows from a network's Forward.
+type Traits struct {
+	Reads Reads
+	IRT   bool // the outputs have an ability and a difficulty
+}
+
+// Inspect builds a network without weights, and returns its traits or the mistake that compiling it would report.
+func Inspect(n Network) (Traits, error) {
+	in, outputs := Build(n, ops.Config{Device: cpu.New(1), Weights: n.Describe().Unallocated()},
+		Capacity{Windows: 1, Answers: 1, Longest: 1, Questions: 1, Skills: 1})
+	return Traits{in.reads, outputs.isIRT()}, in.Err()
 }
 
 // Set makes a batch the input of the next run.
@@ -103,6 +137,21 @@ func (in *Inputs) Questions() *Table {
 	return in.questions
 }
 
+// Items is the distinct items, for an ItemTable.
+func (in *Inputs) Items() *Table {
+	if in.items == nil {
+		t, rows := &Table{}, in.sizes.Items+1
+		t.distinct, t.Row = in.distinctRows(rows, func(b *Batch, keys []int32) []int32 {
+			for _, item := range b.Item {
+				keys = append(keys, item+1) // datasets.None has row 0
+			}
+			return keys
+		})
+		in.items = in.addBags(t, min(rows, in.capacity.Answers), rows, func(_ *Batch, row int32, rows []int32) []int32 { return append(rows, row) })
+	}
+	return in.items
+}
+
 // pairs numbers the distinct pairs of a question and a value below n. The key is question*n + value.
 func (in *Inputs) pairs(n int32, values func(*Batch) []int32) (*distinct, *ops.Index) {
 	questions := in.Questions()
@@ -126,53 +175,6 @@ func (in *Inputs) Responses() *Table {
 		})
 	}
 	return in.responses
-}
-
-// GroupPairs is the distinct pairs of a question and a capability group.
-type GroupPairs struct {
-	Question, Group *ops.Index // by pair
-	Row             *ops.Index // by answer
-}
-
-// QuestionsByGroup returns the pairs of a batch.
-func (in *Inputs) QuestionsByGroup() GroupPairs {
-	d, row := in.pairs(features.GroupCount, func(b *Batch) []int32 { return b.Group })
-	p := GroupPairs{in.Index(d.count, in.Questions().count), in.OneHot(d.count, features.GroupCount), row}
-	var questions, groups []int32
-	in.fills = append(in.fills, func(*Batch) {
-		questions, groups = questions[:0], groups[:0]
-		for _, key := range d.Keys {
-			questions, groups = append(questions, key/features.GroupCount), append(groups, key%features.GroupCount)
-		}
-		p.Question.Set(questions)
-		p.Group.Set(groups)
-	})
-	return p
-}
-
-// Levels is each answer's difficulty level.
-func (in *Inputs) Levels() *ops.Index {
-	levels := in.OneHot(in.Windows.Answers, features.LevelCount)
-	in.fills = append(in.fills, func(b *Batch) { levels.Set(b.Level) })
-	return levels
-}
-
-// History returns some of each answer's features, from column first on.
-func (in *Inputs) History(first, width int) *ops.Tensor {
-	if in.history == nil {
-		in.history = in.Records(in.Windows.Answers, features.HistoryWidth, features.HistoryUnit)
-		in.fills = append(in.fills, func(b *Batch) { in.history.Set(b.Place, b.History) })
-	}
-	return in.history.Columns(first, width)
-}
-
-// Keep puts the features of a log on the device, as far as it has room, for a graph that will run
-// on that log alone. It returns the columns that batches must still bring. Call it before compiling.
-func (in *Inputs) Keep(columns features.Columns) features.Columns {
-	if in.history != nil && columns.History != nil && in.history.Keep(columns.History.Int16s()) {
-		columns.History = nil
-	}
-	return columns
 }
 
 // Outcomes picks row 0 of a parameter for a wrong answer and row 1 for a right one.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/knowtrace/knowtrace/features"
 	"github.com/knowtrace/knowtrace/graph/device/cpu"
 	"github.com/knowtrace/knowtrace/graph/ops"
 )
@@ -25,7 +26,7 @@ type sketched struct {
 }
 
 func newSketch(forward func(sketched) Outputs) *sketch {
-	n := &sketch{Layers: NewLayers(Sizes{Skills: 1}), forward: forward}
+	n := &sketch{Layers: NewLayers(Sizes{Skills: 1, Side: features.Side{Before: 2, After: 2}}), forward: forward}
 	n.skill, n.response = n.SkillTable("skill", 2), n.ResponseTable("response", 2)
 	n.square, n.gates, n.output = n.New("square", 2, 2, 1), n.New("gates", 2, 8, 1), n.New("output", 2, 1, 1)
 	n.gru, n.norm = n.Linear("gru", 2, 6), n.LayerNorm("norm", 2)
@@ -99,12 +100,16 @@ func TestAnOutcomeCannotReachItsOwnLogit(t *testing.T) {
 			defer hints.MarkOutcome("hints") // a mark may come after a use
 			return hints.Columns(1, 2)
 		}},
+		{"by KnownAfter → MatMul", func(s sketched) *ops.Tensor { return s.Side(features.KnownAfter) }},
 		{"by errors → Lookup(skill)", func(s sketched) *ops.Tensor {
 			bags := s.Bags(s.Windows.Answers, 4, 2)
 			bags.MarkOutcome("errors")
 			return ops.Lookup(s.skill, bags)
 		}},
 
+		{"", func(s sketched) *ops.Tensor {
+			return ops.Add(ops.Shift(s.Side(features.KnownAfter), s.Windows), s.Side(features.KnownBefore))
+		}},
 		{"", func(s sketched) *ops.Tensor { return ops.RNN(s.asked(), s.square, s.Windows) }},
 		{"", func(s sketched) *ops.Tensor { return ops.Shift(ops.RNN(s.answered(), s.square, s.Windows), s.Windows) }},
 		{"", func(s sketched) *ops.Tensor { return ops.RNN(ops.Shift(s.outcome(), s.Windows), s.square, s.Windows) }},

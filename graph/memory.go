@@ -33,17 +33,17 @@ const abilityScale = 3
 
 // NewMemory reads every size.
 func NewMemory(s Sizes, on Switches) *Memory {
-	n := &Memory{Layers: Layers{sizes: s, IRT: on.IRT, Reads: Reads{Group: on.Group, Level: on.Difficulty}}, on: on}
+	n := &Memory{Layers: Layers{sizes: s}, on: on}
 	n.Exercise = n.SkillTable("exercise", s.Key)
 	n.Response = n.ResponseTable("response", s.Value)
-	n.Keys = n.New("keys", s.Key, s.Slots, embeddingSpread)
+	n.Keys = n.New("keys", s.Key, s.Slots, embeddingStd)
 	n.Erase, n.Add = n.Linear("erase", s.Value, s.Value), n.Linear("add", s.Value, s.Value)
-	n.First = n.New("first_memory", s.Slots, s.Value, embeddingSpread)
+	n.First = n.New("first_memory", s.Slots, s.Value, embeddingStd)
 	n.FromRead = n.Projection("hidden.from_read", s.Value, s.Hidden, s.Value)
 	n.HiddenBias = n.Bias("hidden.bias", s.Hidden)
 	n.Output = n.Linear("output", s.Hidden, 1)
 	if on.Group {
-		n.GroupKeys = n.New("keys.group", features.GroupCount, s.Slots, embeddingSpread)
+		n.GroupKeys = n.New("keys.group", features.GroupCount, s.Slots, embeddingStd)
 	}
 	if on.Difficulty {
 		n.FromLevel = n.Projection("hidden.from_level", features.LevelCount, s.Hidden, s.Value)

@@ -2,16 +2,20 @@
 // Forward function, which serves training, bulk prediction and live tracing on every device.
 package graph
 
-import "github.com/knowtrace/knowtrace/graph/ops"
+import (
+	"github.com/knowtrace/knowtrace/features"
+	"github.com/knowtrace/knowtrace/graph/ops"
+)
 
 // Sizes holds the sizes of a network. Each network reads those that it has.
 type Sizes struct {
-	Skills                    int
+	Skills, Items             int
+	Side                      features.Side
 	Slots, Key, Value, Hidden int
 	Dropout                   float32
 }
 
-// Network is a graph's parameters and equations.
+// Network is a graph's parameters and equations. Forward may be called many times, also on one graph, and must build the same each time.
 type Network interface {
 	Describe() *Layers
 	Forward(*Inputs) Outputs
@@ -47,9 +51,11 @@ func (o Outputs) Trained() []*ops.Tensor {
 	return []*ops.Tensor{o.Logit}
 }
 
+func (o Outputs) isIRT() bool { return o.Ability != nil && o.Difficulty != nil }
+
 // Reported returns the logit, then the ability and the difficulty if there are any.
 func (o Outputs) Reported() []*ops.Tensor {
-	if o.Ability == nil {
+	if !o.isIRT() {
 		return []*ops.Tensor{o.Logit}
 	}
 	return []*ops.Tensor{o.Logit, o.Ability, o.Difficulty}
@@ -58,32 +64,23 @@ func (o Outputs) Reported() []*ops.Tensor {
 // Layers is the parameters of a network.
 type Layers struct {
 	ops.Parameters
-	// BySkill lists the tables with equally many rows for each skill, after as many for answers without one.
-	BySkill []*ops.Parameter
-	// Reads marks the features that the network needs.
-	Reads Reads
-	// IRT says that the outputs have an ability and a difficulty.
-	IRT   bool
-	sizes Sizes
-}
-
-// Reads marks features.
-type Reads struct {
-	Group, Level, History bool
+	// BySkill lists the tables with equally many rows for each skill, after as many for answers without one. ByItem does so for items.
+	BySkill, ByItem []*ops.Parameter
+	sizes           Sizes
 }
 
 // Describe implements Network.
 func (l *Layers) Describe() *Layers { return l }
 
-// embeddingSpread is the standard deviation of new embeddings and memories.
-const embeddingSpread = 0.1
+// embeddingStd is the standard deviation of new embeddings and memories.
+const embeddingStd = 0.1
 
 // NewLayers starts the parameters of a network that is defined outside this package.
 func NewLayers(s Sizes) Layers { return Layers{sizes: s} }
 
 // SkillTable adds embeddings to look up with Inputs.Questions.
 func (l *Layers) SkillTable(name string, cols int) *ops.Parameter {
-	return l.bySkill(name, cols, embeddingSpread)
+	return l.bySkill(name, cols, embeddingStd)
 }
 
 // ResponseTable adds embeddings to look up with Inputs.Responses.
@@ -91,6 +88,12 @@ func (l *Layers) ResponseTable(name string, cols int) *ops.Parameter {
 	table := l.SkillTable(name, cols)
 	table.Rows *= 2
 	return table
+}
+
+// ItemTable adds embeddings to look up with Inputs.Items.
+func (l *Layers) ItemTable(name string, cols int) *ops.Parameter {
+	l.ByItem = append(l.ByItem, l.New(name, l.sizes.Items+1, cols, embeddingStd))
+	return l.ByItem[len(l.ByItem)-1]
 }
 
 func (l *Layers) bySkill(name string, cols int, initStd float64) *ops.Parameter {

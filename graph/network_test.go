@@ -26,18 +26,18 @@ var testNetworks = map[string]func(Sizes) Network{
 }
 
 // testBatch has answers with no skill and with several, repeated questions, and one masked label.
-func testBatch(random *rand.Rand) (b *Batch, windows [][]answer, labels []int32) {
+func testBatch(random *rand.Rand, side features.Side) (b *Batch, windows [][]answer, labels []int32) {
 	b = &Batch{}
 	b.Reset(&datasets.SkillSets{})
 	for _, skills := range [][][]int32{{{0}, {1, 3}, {0}, nil}, {{3}, {0}}, {{0, 1, 3}}} {
 		var window []answer
 		for _, set := range skills {
 			a := answer{skills: set, correct: random.Int32N(2), group: 6 + random.Int32N(3), level: random.Int32N(3)}
-			for range features.HistoryWidth {
+			for range side.RowWidth() {
 				a.history = append(a.history, int16(random.IntN(1000)-500))
 			}
 			b.Set, b.Correct = append(b.Set, b.Sets.Add(set)), append(b.Correct, a.correct)
-			b.Group, b.Level, b.History = append(b.Group, a.group), append(b.Level, a.level), append(b.History, a.history...)
+			b.Level, b.InTurn = append(b.Level, a.level), StudentFeatures{append(b.InTurn.Group, a.group), append(b.InTurn.History, a.history...)}
 			window = append(window, a)
 		}
 		b.end(device.NoSlot, device.NoSlot)
@@ -147,7 +147,10 @@ func floats(v G.Value) []float64 {
 
 func TestNetworksMatchStockGorgoniaAndFiniteDifferences(t *testing.T) {
 	for name, build := range testNetworks {
-		for _, sizes := range []Sizes{{Skills: 5, Slots: 3, Key: 2, Value: 5, Hidden: 3}, {Skills: 4, Slots: 7, Key: 9, Value: 33, Hidden: 17}} {
+		for _, sizes := range []Sizes{
+			{Skills: 5, Slots: 3, Key: 2, Value: 5, Hidden: 3},
+			{Skills: 4, Slots: 7, Key: 9, Value: 33, Hidden: 17, Side: features.Side{Before: 3, Facts: 1, After: 2}},
+		} {
 			t.Run(fmt.Sprint(name, sizes), func(t *testing.T) { compareWithReference(t, build(sizes)) })
 		}
 	}
@@ -159,7 +162,7 @@ func compareWithReference(t *testing.T, n Network) {
 		p.InitStd = 0.4 // no zeros, which would hide a term
 	}
 	values := layers.Draw(1)
-	batch, windows, labels := testBatch(random)
+	batch, windows, labels := testBatch(random, layers.sizes.Side)
 	r := newReference(t, n, values, windows, labels)
 	r.run(t)
 

@@ -192,30 +192,45 @@ func (s *stock) memory(n *Memory, window []answer) (logits G.Nodes) {
 }
 
 func (s *stock) plus(n *Plus, window []answer) (logits G.Nodes) {
-	memory, h, c := s.slots(n.First), s.zeros(n.sizes.Hidden), s.zeros(n.sizes.Hidden)
+	memory, h, c := s.slots(n.memory.First), s.zeros(n.sizes.Hidden), s.zeros(n.sizes.Hidden)
 	relu := func(x *G.Node) *G.Node { return G.Must(G.Rectify(x)) }
 	for _, a := range window {
 		var x []float64
 		for _, value := range a.history {
 			x = append(x, float64(value)*features.HistoryUnit)
 		}
-		question, student := s.vector(x[:features.QuestionWidth]), s.vector(x[features.QuestionWidth:])
-		place := s.vector(x[features.QuestionWidth-features.PlaceWidth : features.QuestionWidth])
-		written := func(l writer) *G.Node { return sum(s.through(question, l.Question), s.mean(l.Outcome, a.correct)) }
-		both := func(l fromFeatures) *G.Node {
-			return sum(s.linear(question, l.Question), s.through(student, l.Student))
+		question, student := s.vector(x[:features.SkillRight]), s.vector(x[features.SkillRight:features.Count])
+		place := s.vector(x[features.SkillEasiness:features.SkillRight])
+		withSide := func(z *G.Node, l SideLayer, part features.SidePart) *G.Node {
+			if first, width := n.sizes.Side.Span(part); width > 0 {
+				return sum(z, s.through(s.vector(x[first:first+width]), l.Weights))
+			}
+			return z
+		}
+		written := func(l writer) *G.Node {
+			return withSide(sum(s.through(question, l.Question), s.mean(l.Outcome, a.correct)), l.After, features.KnownAfter)
+		}
+		all := func(l fromAnswer) *G.Node {
+			z := sum(s.linear(question, l.Question), s.through(student, l.Student))
+			return withSide(withSide(z, l.Before, features.KnownBefore), l.After, features.KnownAfter)
 		}
 
-		r := s.access(memory, softmax(times(G.NewConstant(5.0), s.question(n.Slots, a))), sigmoid(written(n.Erase)), tanh(written(n.Add)))
-		m := relu(sum(s.linear(student, n.FromScores), s.through(h, n.FromState), s.through(r, n.FromRead),
-			s.through(s.question(n.Exercise, a), n.FromExercise), s.through(place, n.FromPlace)))
-		ability := sum(s.linear(m, n.Ability), s.through(student, n.DirectAbility))
-		d := relu(sum(s.linear(question, n.FromQuestion), s.question(n.FromSkill, a)))
-		difficulty := sum(s.through(d, n.Difficulty), s.through(question, n.DirectDifficulty), s.question(n.SkillEffect, a))
-		logits = append(logits, minus(sum(ability, G.NewConstant(x[0])), difficulty))
+		w := softmax(times(G.NewConstant(5.0), s.question(n.memory.Slots, a)))
+		r := s.access(memory, w, sigmoid(written(n.memory.Erase)), tanh(written(n.memory.Add)))
+		l := n.ability
+		m := sum(s.linear(student, l.FromScores), s.through(h, l.FromState), s.through(r, l.FromRead),
+			s.through(s.question(l.Exercise, a), l.FromExercise), s.through(place, l.FromPlace))
+		m = relu(withSide(withSide(m, l.FromBefore, features.KnownBefore), l.FromEarlier, features.KnownEarlier))
+		ability := withSide(sum(s.linear(m, l.Output), s.through(student, l.Direct)), l.DirectEarlier, features.KnownEarlier)
 
-		told := sum(s.response(n.Response, a), both(n.Seen), times(both(n.Signed), s.mean(n.Sign, a.correct)))
-		h, c = s.lstm(s.linear(told, n.Gates), h, c, n.Recurrence)
+		k := n.difficulty
+		d := relu(withSide(sum(s.linear(question, k.FromQuestion), s.question(k.FromSkill, a)), k.FromBefore, features.KnownBefore))
+		difficulty := sum(s.through(d, k.Output), s.through(question, k.Direct), s.question(k.SkillEffect, a))
+		difficulty = withSide(difficulty, k.DirectBefore, features.KnownBefore)
+		logits = append(logits, minus(sum(ability, G.NewConstant(x[features.QuestionEasiness])), difficulty))
+
+		told := sum(s.response(n.lstm.Response, a), all(n.lstm.Seen), times(all(n.lstm.Signed), s.mean(n.lstm.Sign, a.correct)))
+		h, c = s.lstm(s.linear(told, n.lstm.Gates), h, c, n.lstm.Recurrence)
 	}
 	return logits
 }

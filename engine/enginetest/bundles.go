@@ -30,9 +30,6 @@ func withBundles(answers []datasets.Answer) []datasets.Answer {
 }
 
 func (s subject) keepsBundles(t *testing.T) {
-	if s.Settings().Network != nil {
-		t.Skip("networks do not keep bundles yet")
-	}
 	s.train, s.test = withBundles(s.train), withBundles(s.test)
 	s.Model = Fit(t, s.Settings(), s.train, 1)
 	s.keepsContract(t)

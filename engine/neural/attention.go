@@ -32,7 +32,7 @@ func (m *Model) Attention() ([][]float32, error) {
 	batch.Reset(&datasets.SkillSets{})
 	student := m.features.NewStudent()
 	for skill := range int32(skills) {
-		batch.AddNext(student, features.Question{Item: datasets.None, Skills: []int32{skill}, Time: math.NaN()}, false, 0, device.NoSlot)
+		batch.AddNext(student, features.Question{Item: datasets.None, Skills: []int32{skill}, Time: math.NaN()}, features.Outcome{}, 0, device.NoSlot)
 	}
 	inputs.Set(&batch)
 	program.Run()

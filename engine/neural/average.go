@@ -6,6 +6,7 @@ import (
 	"github.com/knowtrace/knowtrace/graph"
 	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/graph/ops"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // average is an exponential running mean of the weights. It evens out the noise of
@@ -39,6 +40,6 @@ func (a *average) after(step int) {
 // publish makes up for the zeros that the sum started from.
 func (a *average) publish(step int) {
 	if a.sum != nil {
-		a.weights.Blend(0, float32(1/(1-math.Pow(a.keep, float64(ceilDiv(step, a.every))))), a.sum)()
+		a.weights.Blend(0, float32(1/(1-math.Pow(a.keep, float64(numeric.CeilDiv(step, a.every))))), a.sum)()
 	}
 }

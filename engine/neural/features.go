@@ -13,13 +13,14 @@ import (
 func (m *Model) fitFeatures(job model.Job, d *data) {
 	set, workers := m.firstFeatures(job, d), job.Compute.Workers()
 	set.LeakGroups = job.Leak.Group && set.Groups != nil
+	train := m.shape.Side.Hide(d.train, job.Settings.Seed) // so that the network copes without a column
 	if leaked := job.Leak.Difficulty; leaked == nil {
-		set, d.trainColumns = set.Train(d.train, workers)
+		set, d.trainColumns = set.Train(train, workers)
 	} else {
 		if set = set.With(d.train).With(leaked); d.valid.Log != nil && d.valid.Scored == nil {
 			set = set.With(d.valid.Log)
 		}
-		d.trainColumns = set.Compute(d.train, workers)
+		d.trainColumns = set.Compute(train, workers)
 	}
 	if m.features = set; d.valid.Log != nil {
 		d.validColumns = set.Compute(d.valid.Log, workers)
@@ -36,14 +37,14 @@ func (m *Model) firstFeatures(job model.Job, d *data) (set features.Set) {
 		}
 		return set
 	}
-	if m.layers.Reads.Group {
+	if m.traits.Reads.Group {
 		set.Groups = features.FitGroups(d.train, skills, job.Settings.Seed, job.Compute.Workers())
 	}
-	if m.layers.Reads.Level {
+	if m.traits.Reads.Level {
 		set.Difficulty = &features.Difficulty{}
 	}
-	if m.layers.Reads.History {
-		set.Easiness = &features.Easiness{}
+	if m.traits.Reads.History {
+		set.Easiness, set.Side = &features.Easiness{}, sideOf(m.shape)
 	}
 	return set.Grown(items, skills)
 }
@@ -71,14 +72,14 @@ func (m *Model) storeFeatures(t *model.Tensors) {
 }
 
 func (m *Model) loadFeatures(t *model.Tensors) error {
-	if m.layers.Reads.Group {
+	if m.traits.Reads.Group {
 		centroids, err := model.Get[float32](t, centroidsTensor, m.shape.Skills, features.GroupCount-1)
 		if err != nil {
 			return err
 		}
 		m.features.Groups = features.NewGroups(centroids)
 	}
-	if m.layers.Reads.Level {
+	if m.traits.Reads.Level {
 		items, err1 := getRows(t, difficultyPrefix+"items", m.shape.Items, attemptFields)
 		skills, err2 := getRows(t, difficultyPrefix+"skills", m.shape.Skills, attemptFields)
 		if err := cmp.Or(err1, err2); err != nil {
@@ -86,7 +87,7 @@ func (m *Model) loadFeatures(t *model.Tensors) error {
 		}
 		m.features.Difficulty = features.NewDifficulty(items, skills)
 	}
-	if m.layers.Reads.History {
+	if m.traits.Reads.History {
 		overall, err1 := getRows(t, easinessPrefix+"overall", 1, effectFields)
 		items, err2 := getRows(t, easinessPrefix+"items", m.shape.Items, itemFields)
 		skills, err3 := getRows(t, easinessPrefix+"skills", m.shape.Skills, effectFields)
@@ -97,6 +98,7 @@ func (m *Model) loadFeatures(t *model.Tensors) error {
 			return errors.New("an item's easiness has a negative weight")
 		}
 		m.features.Easiness = &features.Easiness{Overall: overall[0], Items: items, Skills: skills}
+		m.features.Side = sideOf(m.shape)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/features"
+	"github.com/knowtrace/knowtrace/graph"
 	"github.com/knowtrace/knowtrace/graph/device"
 )
 
@@ -17,26 +18,27 @@ type data struct {
 	train                      *datasets.Log
 	valid                      datasets.Holdout // without a Log if there is none
 	trainColumns, validColumns features.Columns
-	small                      bool                 // see isSmall
-	regression                 *features.Regression // what the network starts as, or nil
+	small                      bool                // see isSmall
+	regression                 features.Regression // what the network starts as, or nil
 }
 
 func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, err error) {
 	if err := cmp.Or(ctx.Err(), m.checkMemory(job)); err != nil {
 		return report, err
 	}
-	if !m.layers.Reads.History { // nothing else reads times, and the split would copy them
+	if m.traits, err = graph.Inspect(m.network); err != nil {
+		return report, err
+	}
+	if !m.traits.Reads.History { // nothing else reads times, and the split would copy them
 		untimed := *job.Train
 		untimed.Time, job.Train = nil, &untimed
 	}
 	d := splitForValidation(job)
 	m.fitFeatures(job, &d)
 	if d.small && job.Start == nil && m.directParts() != nil {
-		regression, err := regress(ctx, d)
-		if err != nil {
+		if d.regression, err = regress(ctx, d, m.features.Side); err != nil {
 			return report, err
 		}
-		d.regression = &regression
 	}
 
 	t, err := m.newTrainer(job, d)
@@ -74,8 +76,9 @@ func (m *Model) checkMemory(job model.Job) error {
 	for _, p := range m.layers.List {
 		bytes += copies * 4 * float64(p.Rows) * float64(p.Cols)
 	}
-	if limit := float64(device.HostMemory()); bytes > limit {
-		return model.Advise(fmt.Errorf("training needs about %.0f GB and this machine has %.0f", bytes/1e9, limit/1e9), "lower the network's sizes or {ensemble}")
+	if limit := device.HostLimits()[0]; bytes > float64(limit.Free) {
+		return model.Advise(fmt.Errorf("training needs about %.0f MB, and %s leaves %d MB", bytes/1e6, limit.Kind, limit.Free/1e6),
+			"lower the network's sizes or {ensemble}")
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/features"
 	"github.com/knowtrace/knowtrace/graph"
 )
 
@@ -17,14 +18,14 @@ type Architecture func(graph.Sizes, model.Network) graph.Network
 // each size whose default is not 0, and its own: any model.Option, or model.NoGroup and model.NoDifficulty.
 func Kind(name, summary string, architecture Architecture, defaults model.Network, own ...model.Declaration) model.Kind {
 	declared := slices.Concat(model.TrainingOptions, shapeOptions(name, defaults, own), own)
+	setDefaults := func(s *model.Settings) {
+		s.Declare(declared...)
+		n := defaults
+		maps.Copy(s.Network.Own, defaults.Own)
+		n.Own, s.Network = s.Network.Own, &n
+	}
 	return model.Kind{
-		Name: name, Summary: summary,
-		Defaults: func(s *model.Settings) {
-			s.Declare(declared...)
-			n := defaults
-			maps.Copy(s.Network.Own, defaults.Own)
-			n.Own, s.Network = s.Network.Own, &n
-		},
+		Name: name, Summary: summary, Defaults: setDefaults, UsesSide: readsSide(architecture, setDefaults),
 		Fit: func(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
 			m := newModel(architecture, *job.Settings.Network, job.Shape)
 			m.defaultPatience = defaults.Patience
@@ -36,6 +37,19 @@ func Kind(name, summary string, architecture Architecture, defaults model.Networ
 			return m, m.load(tensors)
 		},
 	}
+}
+
+// readsSide reports whether a network with its default settings asks for side columns. A mistake in it is for a fit to report.
+func readsSide(architecture Architecture, setDefaults func(*model.Settings)) bool {
+	var s model.Settings
+	setDefaults(&s)
+	shape := model.Shape{Items: 1, Skills: 1, Side: model.SideShape{Before: 1, After: 1}}
+	traits, _ := graph.Inspect(newModel(architecture, *s.Network, shape).network)
+	return traits.Reads.Side
+}
+
+func sideOf(shape model.Shape) features.Side {
+	return features.Side{Before: shape.Side.Before, After: shape.Side.After, Facts: shape.Side.Facts}
 }
 
 // shapeOptions returns the sizes and switches that are not among a network's own. Those that its defaults leave empty are unused.
@@ -56,7 +70,8 @@ func shapeOptions(name string, defaults model.Network, own []model.Declaration) 
 func newModel(architecture Architecture, s model.Network, shape model.Shape) *Model {
 	build := func() graph.Network {
 		return architecture(graph.Sizes{
-			Skills: shape.Skills, Slots: s.Slots, Key: s.KeyDim, Value: s.ValueDim, Hidden: s.Hidden, Dropout: float32(s.Dropout),
+			Skills: shape.Skills, Items: shape.Items, Side: sideOf(shape),
+			Slots: s.Slots, Key: s.KeyDim, Value: s.ValueDim, Hidden: s.Hidden, Dropout: float32(s.Dropout),
 		}, s)
 	}
 	network := build()

@@ -95,10 +95,10 @@ func (c *machine) emptyBatch() {
 }
 
 // run makes each question a window of one that starts from the state.
-func (c *machine) run(g liveGraph, student *features.Student, questions []model.Question, correct bool, to int32) {
+func (c *machine) run(g liveGraph, student *features.Student, questions []model.Question, outcome model.Outcome, to int32) {
 	c.emptyBatch()
 	for _, q := range questions {
-		c.batch.AddNext(student, q, correct, 0, to)
+		c.batch.AddNext(student, q, outcome, 0, to)
 	}
 	g.Set(&c.batch)
 	g.Run()

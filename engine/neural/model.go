@@ -13,6 +13,7 @@ import (
 type Model struct {
 	network  graph.Network
 	layers   *graph.Layers
+	traits   graph.Traits // once the network has been inspected
 	shape    model.Shape
 	weights  ops.Values
 	features features.Set
@@ -28,7 +29,7 @@ func (m *Model) MasteryIsPrediction() {}
 
 // Traits implements model.Model.
 func (m *Model) Traits() model.Traits {
-	return model.Traits{Ability: m.layers.IRT, Difficulty: m.layers.IRT, Group: m.layers.Reads.Group}
+	return model.Traits{Ability: m.traits.IRT, Difficulty: m.traits.IRT, Group: m.traits.Reads.Group}
 }
 
 const weightsPrefix = "weights."
@@ -41,6 +42,10 @@ func (m *Model) Store(t *model.Tensors) {
 
 func (m *Model) load(t *model.Tensors) (err error) {
 	if m.weights, err = m.getValues(t, weightsPrefix); err != nil {
+		return err
+	}
+	// Only now is it known that the sizes are no larger than the file.
+	if m.traits, err = graph.Inspect(m.network); err != nil {
 		return err
 	}
 	return m.loadFeatures(t)

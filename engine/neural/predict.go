@@ -14,6 +14,7 @@ import (
 	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/graph/ops"
 	"github.com/knowtrace/knowtrace/internal/hardware"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Predict implements model.Model.
@@ -40,7 +41,7 @@ func (m *Model) Predict(ctx context.Context, log *datasets.Log, on model.Compute
 	for first, block := range log.Blocks(size) {
 		columns := m.features.Compute(block, on.Workers())
 		if predictions.Group != nil {
-			copy(predictions.Group[first:], columns.Groups(0, block.Len()))
+			copy(predictions.Group[first:], columns.Asked().Groups(0, block.Len()))
 		}
 		p.source = source{block, columns, first}
 		finish, err := p.start(ctx, predictions)
@@ -61,9 +62,6 @@ type source struct {
 	offset  int
 }
 
-// piece is how many answers of one history a batch holds. The state carries the rest.
-const piece = 128
-
 // predictor runs whole histories through a network, many side by side. Results
 // gather on the device, and the host waits only when it fetches them.
 type predictor struct {
@@ -75,10 +73,18 @@ type predictor struct {
 	program *ops.Program
 	step    device.Kernel
 	batch   graph.Batch
+	pieces  []piece // of the current group, student after student
+	lanes   []lane  // its students who have pieces left
 
 	results []*collector  // for each output
-	pending []window      // whose results have not been fetched
+	pending []piece       // whose results have not been fetched
 	reads   []device.Read // of the last fetch
+}
+
+// lane is one student's slot of state, and the pieces next to end-1 that have yet to run.
+type lane struct {
+	slot      int32
+	next, end int
 }
 
 // window is a run of answers in a log.
@@ -89,15 +95,15 @@ type window struct {
 // newPredictor returns a predictor for a source. If that has no features yet, it serves any part of its log.
 func (m *Model) newPredictor(d device.Device, on model.Compute, weights *ops.Weights, from source) (*predictor, error) {
 	log := from.log
-	answers := 32 * piece * ceilDiv(on.Workers(), 4) // small enough to stay in cache
+	answers := 32 * pieceLength * numeric.CeilDiv(on.Workers(), 4) // small enough to stay in cache
 	if on.Card != nil {
-		answers = 512 * piece
+		answers = 512 * pieceLength
 	}
 	p := &predictor{device: d, source: from}
-	p.capacity = graph.Capacity{Answers: min(answers, log.Len()), Windows: min(answers/4, len(log.Students)), Longest: piece}.ForSets(log.Sets)
+	p.capacity = graph.Capacity{Answers: min(answers, log.Len()), Windows: min(answers/4, len(log.Students)), Longest: pieceLength}.For(log)
 
 	var outputs graph.Outputs
-	config := ops.Config{Device: d, Weights: weights, States: ops.NewStates(d, min(answers/piece, p.capacity.Windows)), Overlap: on.Card != nil}
+	config := ops.Config{Device: d, Weights: weights, States: ops.NewStates(d, min(answers/pieceLength, p.capacity.Windows)), Overlap: on.Card != nil}
 	p.inputs, outputs = graph.Build(m.network, config, p.capacity)
 	p.columns = p.inputs.Keep(p.columns)
 	var err error
@@ -117,8 +123,6 @@ func (m *Model) newPredictor(d device.Device, on model.Compute, weights *ops.Wei
 	return p, d.Err()
 }
 
-func ceilDiv(n, by int) int { return (n + by - 1) / by }
-
 func longestFirst(log *datasets.Log) []int32 {
 	students := make([]int32, len(log.Students))
 	for s := range students {
@@ -135,8 +139,7 @@ func (p *predictor) start(ctx context.Context, into *model.Predictions) (finish 
 	for waiting := longestFirst(p.log); len(waiting) > 0; {
 		group := waiting[:p.groupSize(waiting)]
 		waiting = waiting[len(group):]
-		first, end := p.log.History(int(group[0]))
-		for done := 0; done < end-first; done += piece {
+		for p.plan(group); len(p.lanes) > 0; {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
@@ -145,7 +148,7 @@ func (p *predictor) start(ctx context.Context, into *model.Predictions) (finish 
 					return nil, err
 				}
 			}
-			p.advance(group, done)
+			p.advance()
 		}
 	}
 	return p.fetch(into), nil
@@ -155,31 +158,44 @@ func (p *predictor) start(ctx context.Context, into *model.Predictions) (finish 
 func (p *predictor) groupSize(students []int32) (n int) {
 	for answers := 0; n < min(len(students), p.capacity.Windows); n++ {
 		first, end := p.log.History(int(students[n]))
-		if answers += min(end-first, piece); answers > p.capacity.Answers {
+		if answers += min(end-first, pieceLength); answers > p.capacity.Answers {
 			break
 		}
 	}
 	return n
 }
 
-// advance runs the piece after the first done answers of each student who has more.
-func (p *predictor) advance(group []int32, done int) {
-	p.batch.Reset(p.log.Sets)
+// plan cuts the histories of a group into pieces. Only those longer than a piece use their slots, and they come first.
+func (p *predictor) plan(group []int32) {
+	p.pieces = p.pieces[:0]
+	p.lanes = p.lanes[:0]
 	for slot, student := range group {
 		first, end := p.log.History(int(student))
-		if first += done; first >= end {
-			break
+		next := len(p.pieces)
+		if p.pieces = appendPieces(p.pieces, p.log, first, end); first < end {
+			p.lanes = append(p.lanes, lane{int32(slot), next, len(p.pieces)})
 		}
-		from, to := int32(device.NoSlot), int32(device.NoSlot)
-		if done > 0 {
-			from = int32(slot)
-		}
-		if end > first+piece {
-			to, end = int32(slot), first+piece
-		}
-		p.batch.Add(p.log, p.columns, first, end, from, to)
-		p.pending = append(p.pending, window{p.offset + first, end - first})
 	}
+}
+
+// advance runs the next piece of each lane.
+func (p *predictor) advance() {
+	slices.SortStableFunc(p.lanes, func(a, b lane) int { return p.pieces[b.next].length - p.pieces[a.next].length })
+	p.batch.Reset(p.log.Sets)
+	for i, l := range p.lanes {
+		w, from, to := p.pieces[l.next], int32(device.NoSlot), int32(device.NoSlot)
+		if w.continues {
+			from = l.slot
+		}
+		if w.saves {
+			to = l.slot
+		}
+		p.batch.Add(p.log, p.columns, w.first, w.first+w.length, from, to)
+		w.first += p.offset
+		p.pending = append(p.pending, w)
+		p.lanes[i].next++
+	}
+	p.lanes = slices.DeleteFunc(p.lanes, func(l lane) bool { return l.next == l.end })
 	p.inputs.Set(&p.batch)
 	for _, results := range p.results {
 		results.reserve(len(p.batch.Set))
@@ -201,6 +217,10 @@ func (p *predictor) fetch(into *model.Predictions) (finish func() error) {
 		}
 		at := 0
 		for _, w := range p.pending {
+			if w.silent {
+				at += w.length
+				continue
+			}
 			for i, logit := range p.reads[0].To[at:][:w.length] {
 				if math.IsNaN(float64(logit)) {
 					return errNotANumber

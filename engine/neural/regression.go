@@ -3,6 +3,7 @@ package neural
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -12,17 +13,21 @@ import (
 )
 
 // regress fits the training answers on their History.
-func regress(ctx context.Context, d data) (features.Regression, error) {
-	const width, usualVariance = features.HistoryWidth, 0.15
-	usual, prior := features.RegressionPrior()
-	correct := d.train.Correct
-	rows, curvature := make([]features.Regression, len(correct)), prior
-	for a := range rows {
-		for i, value := range d.trainColumns.Histories(a, a+1) {
-			rows[a][i] = float64(value) * features.HistoryUnit
+func regress(ctx context.Context, d data, side features.Side) (features.Regression, error) {
+	const usualVariance = 0.15
+	usual, prior := features.RegressionPrior(side)
+	correct, history, width := d.train.Correct, d.trainColumns.Asked().Histories(0, d.train.Len()), side.RowWidth()
+	row, bias := make([]float64, len(usual)), len(usual)-1
+	row[bias] = 1
+	read := func(a int) {
+		for i, value := range history[a*width:][:bias] {
+			row[i] = float64(value) * features.HistoryUnit
 		}
-		rows[a][width] = 1
-		for i, x := range rows[a] {
+	}
+	curvature := slices.Clone(prior)
+	for a := range correct {
+		read(a)
+		for i, x := range row {
 			curvature[i] += usualVariance * x * x
 		}
 	}
@@ -31,19 +36,20 @@ func regress(ctx context.Context, d data) (features.Regression, error) {
 			gradient[i] = prior[i] * (usual[i] - weight)
 			logPosterior -= gradient[i] * (usual[i] - weight) / 2
 		}
-		for a := range rows {
-			row, sign := rows[a][:], -1.0
+		for a := range correct {
+			read(a)
+			sign := -1.0
 			if correct[a] {
 				sign = 1
 			}
-			chance := model.Logistic(sign * (row[0] + floats.Dot(weights, row)))
+			chance := model.Logistic(sign * (row[features.QuestionEasiness] + floats.Dot(weights, row)))
 			logPosterior += math.Log(chance)
 			floats.AddScaled(gradient, sign*(1-chance), row)
 		}
 		return logPosterior
 	}
-	weights := usual
-	lbfgs := optim.LBFGS{Evaluate: evaluate, Curvature: curvature[:], Progress: func(model.Progress) {}}
-	_, err := lbfgs.Maximise(ctx, weights[:], model.Stopping{Iterations: 100, Tolerance: 1e-6 * float64(len(rows))})
+	weights := slices.Clone(usual)
+	lbfgs := optim.LBFGS{Evaluate: evaluate, Curvature: curvature, Progress: func(model.Progress) {}}
+	_, err := lbfgs.Maximise(ctx, weights, model.Stopping{Iterations: 100, Tolerance: 1e-6 * float64(len(correct))})
 	return weights, err
 }

@@ -23,12 +23,12 @@ func (t *tracer) Replay(log *datasets.Log, first, end int) {
 	for b := &c.batch; first < end; {
 		c.emptyBatch()
 		for skills := 0; first < end && len(b.Set) < replayWindow; first++ {
-			q := model.QuestionAt(log, first)
+			q, outcome := model.QuestionAt(log, first), model.OutcomeAt(log, first)
 			if skills += max(1, len(q.Skills)); skills > mostSkills {
 				break
 			}
-			b.AddNext(t.student, q, log.Correct[first], 0, 0)
-			t.student.Observe(q, log.Correct[first])
+			b.AddNext(t.student, q, outcome, 0, 0)
+			t.student.Observe(q, outcome)
 		}
 		b.Join()
 		c.replay.Set(b)

@@ -1,14 +1,16 @@
 package neural
 
 import (
+	"slices"
+
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/graph/ops"
 )
 
-// The tables of a network have a block of rows for each skill, after block 0 for answers that name none.
+// The tables of a network have a block of rows for each skill or item, after block 0 for answers that name none.
 
-// firstWeights draws new weights, or takes those of the model to continue. There a new skill starts as no skill.
+// firstWeights draws new weights, or takes those of the model to continue. There a new id starts as none.
 func (m *Model) firstWeights(job model.Job) ops.Values {
 	values := m.layers.Draw(job.Settings.Seed)
 	if job.Start == nil {
@@ -18,25 +20,29 @@ func (m *Model) firstWeights(job model.Job) ops.Values {
 	for i := range values {
 		copy(values[i], old[i])
 	}
-	for _, table := range m.layers.BySkill {
-		rows := values.Of(table)
-		block := rows[:len(rows)/(m.shape.Skills+1)]
-		for at := len(old.Of(table)); at < len(rows); at += len(block) {
-			copy(rows[at:], block)
+	grow := func(tables []*ops.Parameter, ids int) {
+		for _, table := range tables {
+			rows := values.Of(table)
+			block := rows[:len(rows)/(ids+1)]
+			for added := range slices.Chunk(rows[len(old.Of(table)):], len(block)) {
+				copy(added, block)
+			}
 		}
 	}
+	grow(m.layers.BySkill, m.shape.Skills)
+	grow(m.layers.ByItem, m.shape.Items)
 	return values
 }
 
-// fillUntrainedRows is the fallback for unseen skills. A block that no training answer
-// touched becomes the mean of the others, weighted by their answers: an average skill.
+// fillUntrainedRows is the fallback for unseen ids. A block that no training answer
+// touched becomes the mean of the others, weighted by their answers: an average skill or item.
 func (m *Model) fillUntrainedRows(train *datasets.Log, start *model.Start) {
 	if start != nil {
 		return // its blocks are trained, or copies of its fallback
 	}
-	bySkill := make([]float64, m.shape.Skills+1)
-	for a := range train.Len() {
-		if train.Set[a] == datasets.NoSkills {
+	bySkill, byItem := make([]float64, m.shape.Skills+1), make([]float64, m.shape.Items+1)
+	for a, item := range train.Item {
+		if byItem[item+1]++; train.Set[a] == datasets.NoSkills {
 			bySkill[0]++
 		}
 		for _, skill := range train.SkillsOf(a) {
@@ -45,6 +51,9 @@ func (m *Model) fillUntrainedRows(train *datasets.Log, start *model.Start) {
 	}
 	for _, table := range m.layers.BySkill {
 		fillWithMean(m.weights.Of(table), bySkill)
+	}
+	for _, table := range m.layers.ByItem {
+		fillWithMean(m.weights.Of(table), byItem)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/graph"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // schedule cuts histories into windows and deals them into batches.
@@ -29,7 +30,7 @@ func newSchedule(log *datasets.Log, length, batch int, seed uint64) *schedule {
 	return s
 }
 
-func (s *schedule) steps() int { return ceilDiv(len(s.windows), s.batch) }
+func (s *schedule) steps() int { return numeric.CeilDiv(len(s.windows), s.batch) }
 
 func (s *schedule) capacity() graph.Capacity {
 	c := graph.Capacity{Windows: min(s.batch, len(s.windows)), Longest: s.windows[0].length}

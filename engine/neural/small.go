@@ -50,8 +50,8 @@ func (m *Model) addValidation(ctx context.Context, job model.Job, d data) error 
 	}
 	all := data{train: job.Train}
 	m.fitFeatures(job, &all)
-	change, err := regress(ctx, all)
-	floats.Sub(change[:], d.regression[:])
+	change, err := regress(ctx, all, m.features.Side)
+	floats.Sub(change, d.regression)
 	for _, part := range m.directParts() {
 		part.AddDirect(m.weights, change)
 	}

@@ -1,13 +1,12 @@
 package neural
 
 import (
-	"encoding/binary"
-	"errors"
 	"slices"
 
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/features"
 	"github.com/knowtrace/knowtrace/graph/device"
+	"github.com/knowtrace/knowtrace/internal/state"
 )
 
 // tracer runs the model's own graph on the CPU, for one answer at a time.
@@ -29,15 +28,15 @@ func (t *tracer) Predict(questions []model.Question, into []model.Prediction) {
 	machine.states.Write(t.state)
 	for len(questions) > 0 {
 		n := fitting(questions)
-		machine.run(machine.peek, t.student, questions[:n], false, device.NoSlot)
+		machine.run(machine.peek, t.student, questions[:n], model.Outcome{}, device.NoSlot)
 		for i, logit := range machine.output(0) {
 			p := model.Logistic(float64(logit))
 			into[i] = model.Prediction{Probability: p, Information: machine.slope * machine.slope * p * (1 - p)}
-			if t.model.layers.Reads.Group {
+			if t.model.traits.Reads.Group {
 				into[i].Group = int(t.student.Group())
 			}
 		}
-		if t.model.layers.IRT {
+		if t.model.traits.IRT {
 			for i, ability := range machine.output(1) {
 				into[i].Ability = float64(ability)
 			}
@@ -63,9 +62,9 @@ func (t *tracer) Observe(q model.Question, outcome model.Outcome) {
 	machine := t.model.borrow()
 	defer t.model.giveBack(machine)
 	machine.states.Write(t.state)
-	machine.run(machine.observe, t.student, []model.Question{q}, outcome.Correct, 0)
+	machine.run(machine.observe, t.student, []model.Question{q}, outcome, 0)
 	_ = machine.states.Read(t.state) // a CPU device can fail only while it allocates
-	t.student.Observe(q, outcome.Correct)
+	t.student.Observe(q, outcome)
 }
 
 // Mastery is the chance of a right answer if the skill were asked next, with no item named.
@@ -81,22 +80,17 @@ func (t *tracer) Mastery(skills []int32, into []float64) {
 }
 
 func (t *tracer) AppendBinary(saved []byte) ([]byte, error) {
-	saved, err := binary.Append(saved, binary.LittleEndian, t.state)
-	if err != nil {
-		return nil, err
-	}
-	return t.student.AppendBinary(saved)
+	return t.student.AppendBinary(state.Append(saved, t.state))
 }
 
 func (t *tracer) UnmarshalBinary(saved []byte) error {
-	state := make([]float32, len(t.state))
-	n, err := binary.Decode(saved, binary.LittleEndian, state)
-	if err != nil || !model.Finite(state) {
-		return errors.New("it does not fit the network")
-	}
-	if err := t.student.UnmarshalBinary(saved[n:]); err != nil {
+	r, values := state.NewReader(saved), make([]float32, len(t.state))
+	state.Read(r, values)
+	r.Require(model.Finite(values))
+	student := t.model.features.ReadStudent(r)
+	if err := r.End(); err != nil {
 		return err
 	}
-	t.state = state
+	t.state, t.student = values, student
 	return nil
 }

@@ -73,7 +73,7 @@ func (m *Model) newTrainer(job model.Job, d data) (*trainer, error) {
 	}
 	first := m.firstWeights(job)
 	if d.regression != nil {
-		m.startAsRegression(first, *d.regression)
+		m.startAsRegression(first, d.regression)
 	}
 	t.current.Write(first)
 	return t, t.restore()
@@ -81,7 +81,7 @@ func (m *Model) newTrainer(job model.Job, d data) (*trainer, error) {
 
 func (t *trainer) compile() (err error) {
 	config := ops.Config{Device: t.device, Weights: t.current, Mode: ops.Train, Seed: uint32(t.job.Settings.Seed), Overlap: t.job.Compute.Card != nil}
-	inputs, outputs := graph.Build(t.network, config, t.schedule.capacity().ForSets(t.train.Sets))
+	inputs, outputs := graph.Build(t.network, config, t.schedule.capacity().For(t.train))
 	t.trainColumns = inputs.Keep(t.trainColumns)
 	// The same scale for every batch, so that an answer counts the same among long windows as among short ones.
 	scale := float32(t.schedule.steps()) / float32(t.train.Len())

@@ -10,6 +10,7 @@ package ops
 
 import (
 	"fmt"
+	"slices"
 
 	"gorgonia.org/gorgonia"
 
@@ -51,6 +52,9 @@ type Graph struct {
 	sparse     map[*Parameter]*Bags
 	stateful   []*op
 	states     int
+	twins      []twin
+	bundles    *Bundles // nil unless the graph is asking
+	lookups    map[*Parameter]*Tensor
 	step       *Count
 	dropouts   uint32
 	buffers    *buffers
@@ -62,7 +66,7 @@ type Graph struct {
 func NewGraph(config Config) *Graph {
 	g := &Graph{
 		Config: config, expression: gorgonia.NewGraph(), ops: map[*gorgonia.Node]*op{}, hashes: map[uint32]bool{},
-		parameters: map[*Parameter]*Tensor{}, sparse: map[*Parameter]*Bags{},
+		parameters: map[*Parameter]*Tensor{}, sparse: map[*Parameter]*Bags{}, lookups: map[*Parameter]*Tensor{},
 	}
 	if g.States == nil {
 		g.States = NewStates(g.Device, 1)
@@ -73,6 +77,9 @@ func NewGraph(config Config) *Graph {
 
 // SetStep sets the number of the training step, from 1. Dropout and the optimiser read it.
 func (g *Graph) SetStep(step int) { g.step.write(step) }
+
+// Err returns the first mistake in building the graph so far.
+func (g *Graph) Err() error { return g.err }
 
 func (g *Graph) require(holds bool, format string, args ...any) {
 	if !holds && g.err == nil {
@@ -103,6 +110,13 @@ func (g *Graph) add(o *op) *op {
 	}
 	g.hashes[o.node.Hashcode()] = true
 	return o
+}
+
+// constant adds a matrix that is filled with one value.
+func (g *Graph) constant(rows, cols int, value float32) *op {
+	m := g.Device.NewMatrix(device.Fixed(rows), cols)
+	g.Device.Write(m, slices.Repeat([]float32{value}, rows*cols))
+	return g.leaf("constant", fixed(rows), m).dense()
 }
 
 // leaf adds a matrix that no op computes.

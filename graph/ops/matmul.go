@@ -1,10 +1,6 @@
 package ops
 
-import (
-	"slices"
-
-	"github.com/knowtrace/knowtrace/graph/device"
-)
+import "github.com/knowtrace/knowtrace/graph/device"
 
 // MatMul is x w. If x is gathered from a table, the product is taken on the table and then gathered.
 func MatMul(x *Tensor, w *Parameter) *Tensor { return product(x, x.graph.Use(w).dense()) }
@@ -34,10 +30,9 @@ func matMul(form device.Form, a, b *op, rows *Count, cols int) *op {
 
 // Dot is the inner product of each row of x with that row of y: one column.
 func Dot(x, y *Tensor) *Tensor {
-	g := x.graph
-	ones := g.Device.NewMatrix(device.Fixed(x.cols), 1)
-	g.Device.Write(ones, slices.Repeat([]float32{1}, x.cols))
-	return product(Multiply(x, y), g.leaf("ones", fixed(x.cols), ones).dense())
+	ones := x.graph.constant(x.cols, 1, 1)
+	ones.name = "ones"
+	return product(Multiply(x, y), ones)
 }
 
 // Lookup gives each bag the mean of its rows of table. The table's gradient holds only
@@ -45,10 +40,13 @@ func Dot(x, y *Tensor) *Tensor {
 // A table can be read by one Lookup and nothing else.
 func Lookup(table *Parameter, bags *Bags) *Tensor {
 	g := bags.graph
+	if g.bundles != nil && g.sparse[table] == bags { // the first pass has looked the same up
+		return g.lookups[table]
+	}
 	g.require(g.parameters[table] == nil, "Lookup: %s is already in use", table.Name)
 	weights := g.Use(table).dense()
 	g.sparse[table] = bags
-	sumRows := func(in *op, rows *Count, lists func() *lists) *op {
+	sumBags := func(in *op, rows *Count, lists func() *lists) *op {
 		return g.add(&op{
 			name: "lookup", rows: rows, cols: table.Cols, inputs: []*op{in},
 			bind: func(out device.Matrix) device.Kernel {
@@ -57,10 +55,11 @@ func Lookup(table *Parameter, bags *Bags) *Tensor {
 			},
 		})
 	}
-	y := sumRows(weights, bags.rows, func() *lists { return bags.forward })
+	y := sumBags(weights, bags.rows, func() *lists { return bags.forward })
 	y.dependence.step, y.dependence.on = "Lookup("+table.Name+")", append(y.dependence.on, &bags.dependence)
 	y.diff = func(_, gradient *op) []*Tensor {
-		return []*Tensor{sumRows(gradient, bags.touched, bags.inverse).tensor()}
+		return []*Tensor{sumBags(gradient, bags.touched, bags.inverse).tensor()}
 	}
+	g.lookups[table] = y.tensor()
 	return y.tensor()
 }

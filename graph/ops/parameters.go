@@ -110,6 +110,15 @@ func (ps *Parameters) On(d device.Device) *Weights {
 	return w
 }
 
+// Unallocated returns weights that have shapes and no memory, for a graph that is built but never compiled.
+func (ps *Parameters) Unallocated() *Weights {
+	w := &Weights{}
+	for _, p := range ps.List {
+		w.Matrices = append(w.Matrices, device.Matrix{Rows: device.Fixed(p.Rows), Cols: p.Cols})
+	}
+	return w
+}
+
 // Write sets the weights.
 func (w *Weights) Write(values Values) {
 	for i, m := range w.Matrices {

@@ -36,7 +36,8 @@ func (g *Graph) compile(outputs []*Tensor, others []*op) (*Program, error) {
 	for _, output := range outputs {
 		ends = append(ends, output.dense())
 	}
-	if ends = append(ends, others...); g.Mode != Peek {
+	// No other graph shares the states of one that asks, so there a state matters only if the outputs need its op.
+	if ends = append(ends, others...); g.Mode != Peek && g.bundles == nil {
 		ends = append(ends, g.stateful...)
 	}
 	if g.err != nil {

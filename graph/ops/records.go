@@ -42,6 +42,13 @@ func (r *Records) Columns(first, cols int) *Tensor {
 	}).tensor()
 }
 
+// OutcomeColumns is Columns for numbers that are known only after the answer; see Count.MarkOutcome.
+func (r *Records) OutcomeColumns(name string, first, cols int) *Tensor {
+	t := r.Columns(first, cols)
+	t.dense().dependence.MarkOutcome(name)
+	return t
+}
+
 // Set sets the live rows: by their places among those kept, or else by their values.
 func (r *Records) Set(places []int32, values []int16) {
 	switch {

@@ -5,6 +5,14 @@ import "github.com/knowtrace/knowtrace/graph/device"
 // Shift gives each answer the row of the answer before it, and zeros to a student's first.
 // It delays x, which may therefore hold the outcome.
 func Shift(x *Tensor, windows *Windows) *Tensor {
+	g := x.graph
+	if first, asking := g.recall(); asking {
+		return first.out.At(g.bundles.Start)
+	}
+	return g.remember(shift(x, windows))
+}
+
+func shift(x *Tensor, windows *Windows) *Tensor {
 	g, in := x.graph, x.perRow()
 	state := g.nextState(1, x.cols, nil)
 	if g.Mode == Peek {
@@ -32,14 +40,21 @@ func MemoryScan(weights, erase, add *Tensor, first *Parameter, windows *Windows)
 	g := weights.graph
 	g.require(weights.cols == first.Rows && erase.cols == first.Cols && add.cols == first.Cols, "MemoryScan: the widths do not fit %s", first.Name)
 	g.require(erase.rows.same(weights.rows) && add.rows.same(weights.rows), "MemoryScan: the operands have different rows")
+	if twin, asking := g.recall(); asking {
+		return g.bundles.askScan(twin, weights, first)
+	}
 	state := g.nextState(first.Rows, first.Cols, first)
 	if g.Mode == Peek {
 		return product(weights, g.leaf("state", fixed(first.Rows), state).dense())
 	}
-	w, e, a, initial := weights.perRow(), erase.perRow(), add.perRow(), g.Use(first).dense()
+	return g.remember(scan(weights, erase, add, g.Use(first).dense(), state, windows), weights, erase, add)
+}
+
+func scan(weights, erase, add *Tensor, initial *op, state device.Matrix, windows *Windows) *Tensor {
+	g, w, e, a := weights.graph, weights.perRow(), erase.perRow(), add.perRow()
 	var backward func(device.ScanGradients) device.Kernel
 	return windows.add(&op{
-		name: "MemoryScan(" + first.Name + ")", rows: weights.rows, cols: first.Cols,
+		name: "MemoryScan(" + initial.name + ")", rows: weights.rows, cols: initial.cols,
 		inputs: []*op{w.table, e.table, a.table, initial}, reads: []term{w}, delays: true,
 		bind: func(out device.Matrix) (forward device.Kernel) {
 			forward, backward = g.Device.Scan(device.Scan{
@@ -52,7 +67,7 @@ func MemoryScan(weights, erase, add *Tensor, first *Parameter, windows *Windows)
 			de := y.like("scan gradient", func(out device.Matrix) device.Kernel {
 				return backward(device.ScanGradients{Out: dy.output(), Weights: dw.output(), Erase: out, Add: da.output(), First: dFirst.output()})
 			}, y, dy, w.table, e.table, a.table, initial)
-			dw, da, dFirst = de.also(y.rows, first.Rows), de.also(y.rows, y.cols), de.also(initial.rows, y.cols)
+			dw, da, dFirst = de.also(y.rows, weights.cols), de.also(y.rows, y.cols), de.also(initial.rows, y.cols)
 			return []*Tensor{w.back(dw), e.back(de), a.back(da), dFirst.tensor()}
 		},
 	})
@@ -90,10 +105,13 @@ func GRU(x *Tensor, recurrence Linear, windows *Windows) *Tensor {
 
 // recurrent takes a bias only for a cell that has one.
 func recurrent(name string, cell device.Cell, x *Tensor, weights, bias *Parameter, windows *Windows) *Tensor {
-	g, in, hidden := x.graph, x.perRow(), weights.Rows
+	g, hidden := x.graph, weights.Rows
 	g.require(x.cols == weights.Cols && x.cols == cell.Gates()*hidden,
 		"%s: %s is %d by %d and the input has %d columns, but both need %d", name, weights.Name, hidden, weights.Cols, x.cols, cell.Gates()*hidden)
-	w, state := g.Use(weights).dense(), g.nextState(cell.States(), hidden, nil)
+	if first, asking := g.recall(); asking {
+		return g.bundles.askRecurrent(first, cell, x, weights, bias, windows)
+	}
+	in, w, state := x.perRow(), g.Use(weights).dense(), g.nextState(cell.States(), hidden, nil)
 	inputs := []*op{in.table, w}
 	var b *op
 	if bias != nil {
@@ -101,7 +119,7 @@ func recurrent(name string, cell device.Cell, x *Tensor, weights, bias *Paramete
 		inputs = append(inputs, b)
 	}
 	var backward func(device.RecurrentGradients) device.Kernel
-	return windows.add(&op{
+	h := windows.add(&op{
 		name: name + "(" + weights.Name + ")", rows: x.rows, cols: hidden, inputs: inputs, reads: []term{in},
 		bind: func(out device.Matrix) (forward device.Kernel) {
 			forward, backward = g.Device.Recurrent(device.Recurrent{
@@ -126,6 +144,7 @@ func recurrent(name string, cell device.Cell, x *Tensor, weights, bias *Paramete
 			return gradients
 		},
 	})
+	return g.remember(h, x)
 }
 
 // add adds an op that runs along the windows and leaves a state.

@@ -119,15 +119,20 @@ func (t term) back(gradient *op) *Tensor {
 	if t.index == nil && t.table.rows.same(gradient.rows) {
 		return gradient.tensor().Scale(t.scale)
 	}
-	g := gradient.graph
+	return sumRows(gradient, t.table.rows, t.index).tensor().Scale(t.scale)
+}
+
+// sumRows adds each row of in to the row that index picks, or without an index to the only row.
+func sumRows(in *op, rows *Count, index *Index) *op {
+	g := in.graph
 	return g.add(&op{
-		name: "sum rows", rows: t.table.rows, cols: gradient.cols, inputs: []*op{gradient},
+		name: "sum rows", rows: rows, cols: in.cols, inputs: []*op{in},
 		bind: func(out device.Matrix) device.Kernel {
-			sum := device.SumRows{Out: out, In: gradient.output()}
-			if t.index != nil {
-				sum.Starts, sum.Index = t.index.inverse()
+			sum := device.SumRows{Out: out, In: in.output()}
+			if index != nil {
+				sum.Starts, sum.Index = index.inverse()
 			}
 			return g.Device.SumRows(sum)
 		},
-	}).tensor().Scale(t.scale)
+	})
 }

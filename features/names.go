@@ -1,0 +1,152 @@
+package features
+
+// Feature is one number about a question, or about the answers before it. docs/models.md defines each.
+type Feature int
+
+// The features, in the order in which they are stored. Stored weights depend on that order.
+const (
+	// Of the question's difficulty.
+	QuestionEasiness Feature = iota
+	ItemEasiness
+	ExpectedScore
+	ItemShareRight
+
+	// Of the place where the item comes. These say nothing of its own effect.
+	SkillEasiness
+	ItemCertainty
+	ItemEvidence
+	ItemCompany
+	ItemOutcomeBefore
+	ItemCoupling
+	ItemPlaceInRun
+	ItemRunGoesOn
+	ItemPlaceInHistory
+	NeighbourEasiness
+	NeighbourCertainty
+
+	// Of the student on the question's skills.
+	SkillRight
+	SkillWrong
+	SkillStrength
+	SkillRecent
+	SkillRecentEasiness
+	SkillStreak
+	SkillLastOutcome
+	SkillIsNew
+	SkillWasLast
+	SkillAnswersSince
+	SkillPause
+	WeakestStrength
+	OtherSkills
+
+	// Of the student overall.
+	Right
+	Wrong
+	Strength
+	FirstStrength
+	Streak
+	Recent
+	Recent10
+	Recent40
+	LastResidual
+	SecondLastResidual
+	ThirdLastResidual
+	Pause
+	LastGap
+
+	// Of the student on the item.
+	ItemRight
+	ItemWrong
+	ItemLastOutcome
+	ItemAnswersSince
+
+	// Count is the number of features.
+	Count = iota
+)
+
+// The usual groups of features. All is OfQuestion and then OfStudent; OfPlace is a part of OfQuestion.
+var (
+	All        = between(QuestionEasiness, ItemAnswersSince)
+	OfQuestion = between(QuestionEasiness, NeighbourCertainty)
+	OfPlace    = between(SkillEasiness, NeighbourCertainty)
+	OfStudent  = between(SkillRight, ItemAnswersSince)
+	Gaps       = []Feature{SkillPause, Pause, LastGap}
+)
+
+func between(first, last Feature) []Feature {
+	group := make([]Feature, last+1-first)
+	for i := range group {
+		group[i] = first + Feature(i)
+	}
+	return group
+}
+
+// definitions has each feature's name, and the factor that brings its usual values to within about ±3.
+var definitions = [Count]struct {
+	name  string
+	scale float64
+}{
+	QuestionEasiness: {"question_easiness", 1},
+	ItemEasiness:     {"item_easiness", 1},
+	ExpectedScore:    {"expected_score", 1},
+	ItemShareRight:   {"item_share_right", 1},
+
+	SkillEasiness:      {"skill_easiness", 1},
+	ItemCertainty:      {"item_certainty", 1},
+	ItemEvidence:       {"item_evidence", 1.0 / 3},
+	ItemCompany:        {"item_company", 3},
+	ItemOutcomeBefore:  {"item_outcome_before", 5},
+	ItemCoupling:       {"item_coupling", 8},
+	ItemPlaceInRun:     {"item_place_in_run", 1.0 / 2},
+	ItemRunGoesOn:      {"item_run_goes_on", 1},
+	ItemPlaceInHistory: {"item_place_in_history", 1},
+	NeighbourEasiness:  {"neighbour_easiness", 1},
+	NeighbourCertainty: {"neighbour_certainty", 1.0 / 2},
+
+	SkillRight:          {"skill_right", 1.0 / 2},
+	SkillWrong:          {"skill_wrong", 1.0 / 2},
+	SkillStrength:       {"skill_strength", 1},
+	SkillRecent:         {"skill_recent", 3},
+	SkillRecentEasiness: {"skill_recent_easiness", 3},
+	SkillStreak:         {"skill_streak", 1},
+	SkillLastOutcome:    {"skill_last_outcome", 1},
+	SkillIsNew:          {"skill_is_new", 1},
+	SkillWasLast:        {"skill_was_last", 1},
+	SkillAnswersSince:   {"skill_answers_since", 1.0 / 3},
+	SkillPause:          {"skill_pause", 1.0 / 4},
+	WeakestStrength:     {"weakest_strength", 1},
+	OtherSkills:         {"other_skills", 1},
+
+	Right:              {"right", 1.0 / 4},
+	Wrong:              {"wrong", 1.0 / 4},
+	Strength:           {"strength", 1},
+	FirstStrength:      {"first_strength", 1},
+	Streak:             {"streak", 1.0 / 2},
+	Recent:             {"recent", 3},
+	Recent10:           {"recent_10", 5},
+	Recent40:           {"recent_40", 8},
+	LastResidual:       {"last_residual", 2},
+	SecondLastResidual: {"second_last_residual", 2},
+	ThirdLastResidual:  {"third_last_residual", 2},
+	Pause:              {"pause", 1.0 / 4},
+	LastGap:            {"last_gap", 1.0 / 4},
+
+	ItemRight:        {"item_right", 1},
+	ItemWrong:        {"item_wrong", 1},
+	ItemLastOutcome:  {"item_last_outcome", 1},
+	ItemAnswersSince: {"item_answers_since", 1.0 / 3},
+}
+
+func (f Feature) String() string { return definitions[f].name }
+
+func (f Feature) scaled(value float32) float32 {
+	return float32(float64(value) * definitions[f].scale)
+}
+
+// values holds the scaled features of one answer.
+type values [Count]float32
+
+func (x *values) set(f Feature, value float32) { x[f] = f.scaled(value) }
+
+// add adds one of the parts of a mean.
+func (x *values) add(f Feature, share, value float32) { x[f] += share * f.scaled(value) }
