@@ -139,3 +139,20 @@ func TestAnOpenBundleIsHiddenOnlyFromItself(t *testing.T) {
 		t.Error("a bundle that has ended left a trace in the state")
 	}
 }
+
+func TestColumnsThatOnlyTellAFewStudentsApartDoNoHarm(t *testing.T) {
+	settings, habits := quickSettings(t, "best-lr"), map[string][3]float64{}
+	withHabits := func(random *rand.Rand, a *datasets.Answer) {
+		if _, has := habits[a.Student]; !has {
+			habits[a.Student] = [3]float64{random.NormFloat64(), random.NormFloat64(), random.NormFloat64()}
+		}
+		for i, habit := range habits[a.Student] {
+			a.After = append(a.After, datasets.Number(fmt.Sprint("habit ", i), habit+random.NormFloat64()))
+		}
+	}
+	test := changed(2, 200, withHabits)
+	with, plain := aucOf(t, fit(t, settings, changed(1, 12, withHabits), 1), test), aucOf(t, fit(t, settings, classroom(1, 12, 70), 1), test)
+	if !(with > plain-0.005) {
+		t.Errorf("AUC is %.4f with the columns, and %.4f without", with, plain)
+	}
+}

@@ -23,12 +23,17 @@ func Defaults(s *model.Settings) {
 // Fit maximises the likelihood less the ridge penalty.
 func (f Features) Fit(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
 	l := newLayout(f, job.Shape)
+	stiffness, err := chooseStiffness(ctx, job, l)
+	if err != nil {
+		return nil, model.Report{}, err
+	}
 	job.Train = job.Shape.Side.Hide(job.Train, job.Settings.Seed)
 	m := &Model{layout: l, weights: make([]float64, l.size())}
 	r, err := newRegression(ctx, job, m)
 	if err != nil {
 		return nil, model.Report{}, err
 	}
+	r.stiffen(l, stiffness*job.Settings.Logistic.Ridge)
 	lbfgs, x := optim.LBFGS{Evaluate: r.evaluate, Curvature: r.curvature(), Progress: job.Progress}, m.weights
 	if needsTrades(job.Train, l) {
 		lbfgs, x = newTrades(job.Train, l).added(lbfgs, r, m.weights)
