@@ -49,9 +49,13 @@ test-browser:
 	SCREENSHOTS=$(abspath $(SCREENSHOTS)) go test -tags browser -count 1 -run Browser ./cmd/knowtrace
 
 # Release archives under dist/. TARGETS='linux/amd64 darwin/arm64' builds only those.
-.PHONY: dist test-race
+.PHONY: dist test-race test-avx512
 dist:
 	@.ci/dist $(TARGETS)
+
+# The kernel suite with AVX-512, emulated if the processor lacks it. CHECKS=MatMul picks some.
+test-avx512:
+	@.ci/test-avx512 $(CHECKS)
 
 test-race:
 	go test -race -timeout 30m ./...
