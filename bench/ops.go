@@ -108,6 +108,11 @@ func (s *stopwatch) Recurrent(args device.Recurrent) (device.Kernel, func(device
 	return timeSequence(s, "Recurrent", forward, backward)
 }
 
+func (s *stopwatch) Attention(args device.Attention) (device.Kernel, func(device.AttentionGradients) device.Kernel) {
+	forward, backward := s.Device.Attention(args)
+	return timeSequence(s, "Attention", forward, backward)
+}
+
 func (s *stopwatch) MatMul(args device.MatMul) device.Kernel {
 	op := [...]string{device.Plain: "MatMul", device.TransposeB: "MatMul input gradient", device.TransposeA: "MatMul weight gradient"}[args.Form]
 	return s.time(op, s.Device.MatMul(args))

@@ -33,6 +33,7 @@ type Kernels interface {
 	Shift(Shift) (forward Kernel, backward func(ShiftGradients) Kernel)
 	Scan(Scan) (forward Kernel, backward func(ScanGradients) Kernel)
 	Recurrent(Recurrent) (forward Kernel, backward func(RecurrentGradients) Kernel)
+	Attention(Attention) (forward Kernel, backward func(AttentionGradients) Kernel)
 
 	Update(Update) Kernel
 }

@@ -14,12 +14,32 @@ const (
 // Adam's usual constants.
 const AdamBeta2, AdamEpsilon = 0.999, 1e-8
 
-// Update is one optimiser step: w = w (1 - Rate Decay) - Rate step. First all
-// gradients are scaled together by Clip / max(Clip, their norm), unless Clip is 0.
+// Schedule is a factor on the rate. It rises in a straight line to 1 at step Warmup, falls in
+// another to Floor at step End, and stays there. Unless End is after Warmup, it does not fall.
+// So the zero value is a constant 1.
+type Schedule struct {
+	Warmup, End int
+	Floor       float32
+}
+
+// Factor returns the factor at a step, counted from 1.
+func (s Schedule) Factor(step int) float32 {
+	switch {
+	case step < s.Warmup:
+		return float32(step) / float32(s.Warmup)
+	case s.End <= s.Warmup:
+		return 1
+	}
+	return s.Floor + (1-s.Floor)*float32(max(s.End-step, 0))/float32(s.End-s.Warmup)
+}
+
+// Update is one optimiser step: w = w (1 - r Decay) - r step, where r = Rate Schedule.Factor(t).
+// First all gradients are scaled together by Clip / max(Clip, their norm), unless Clip is 0.
 type Update struct {
 	Parameters           []Parameter
 	Rule                 Rule
 	Rate, Momentum, Clip float32
+	Schedule             Schedule
 	Step                 Ints // t, counted from 1
 }
 

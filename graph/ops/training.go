@@ -66,12 +66,13 @@ func (t *Training) SetLabels(labels []int32) { t.graph.Device.WriteInts(t.labels
 type Optimizer struct {
 	Rule                        device.Rule
 	Rate, Momentum, Clip, Decay float32
+	Schedule                    device.Schedule
 	Mean, Square                *Weights // the moments; SGD has no Square
 }
 
 // Update binds the optimiser's step.
 func (t *Training) Update(o Optimizer) device.Kernel {
-	update := device.Update{Rule: o.Rule, Rate: o.Rate, Momentum: o.Momentum, Clip: o.Clip, Step: t.graph.step.extent.Live}
+	update := device.Update{Rule: o.Rule, Rate: o.Rate, Momentum: o.Momentum, Clip: o.Clip, Schedule: o.Schedule, Step: t.graph.step.extent.Live}
 	for i, p := range t.Gradients {
 		p.Mean, p.Decay = o.Mean.Matrices[t.places[i]], p.Decay*o.Decay
 		if o.Rule == device.Adam {

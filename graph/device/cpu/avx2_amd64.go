@@ -66,6 +66,22 @@ func avx2() *InstructionSet {
 			scanGradient2AVX2,
 		},
 		foldLanes: foldLanesAVX2,
+		stripSoftmax: [stripVectors]stripSoftmaxLoop{
+			stripSoftmax1AVX2,
+			stripSoftmax2AVX2,
+		},
+		stripSoftmaxGradient: [stripVectors]stripSoftmaxGradientLoop{
+			stripSoftmaxGradient1AVX2,
+			stripSoftmaxGradient2AVX2,
+		},
+		stripDecay: [stripVectors]stripDecayLoop{
+			stripDecay1AVX2,
+			stripDecay2AVX2,
+		},
+		stripDecayGradient: [stripVectors]stripDecayGradientLoop{
+			stripDecayGradient1AVX2,
+			stripDecayGradient2AVX2,
+		},
 	}
 }
 
@@ -206,3 +222,27 @@ func scanGradient2AVX2(dOut, dErase, dAdd, dWeights, dMemory, history []float32,
 
 //go:noescape
 func foldLanesAVX2(sums, vectors []float32)
+
+//go:noescape
+func stripSoftmax1AVX2(weights, scores, bias []float32, first, step int)
+
+//go:noescape
+func stripSoftmax2AVX2(weights, scores, bias []float32, first, step int)
+
+//go:noescape
+func stripSoftmaxGradient1AVX2(gradient, weights, total []float32)
+
+//go:noescape
+func stripSoftmaxGradient2AVX2(gradient, weights, total []float32)
+
+//go:noescape
+func stripDecay1AVX2(scores, factors, slopes, distances []float32, first, step int, rate float32)
+
+//go:noescape
+func stripDecay2AVX2(scores, factors, slopes, distances []float32, first, step int, rate float32)
+
+//go:noescape
+func stripDecayGradient1AVX2(gradient, factors, slopes, total []float32)
+
+//go:noescape
+func stripDecayGradient2AVX2(gradient, factors, slopes, total []float32)

@@ -3957,3 +3957,516 @@ loop1:
 	JNZ          loop1
 	VZEROUPPER
 	RET
+
+// func stripSoftmax1AVX2(weights []float32, scores []float32, bias []float32, first int, step int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·stripSoftmax1AVX2(SB), NOSPLIT, $0-88
+	MOVQ    bias_base+48(FP), AX
+	MOVQ    first+72(FP), CX
+	SHLQ    $0x02, CX
+	ADDQ    CX, AX
+	MOVQ    step+80(FP), CX
+	SHLQ    $0x02, CX
+	VMOVUPS xf0c9f2ca<>+0(SB), Y0
+	MOVQ    weights_len+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    weights_base+0(FP), SI
+	MOVQ    scores_base+24(FP), DI
+	XORQ    BX, BX
+
+rows1:
+	VMOVUPS (DI)(BX*1), Y1
+	VADDPS  (AX), Y1, Y1
+	VMOVUPS Y1, (SI)(BX*1)
+	VMAXPS  Y0, Y1, Y0
+	ADDQ    CX, AX
+	ADDQ    $+64, BX
+	CMPQ    BX, DX
+	JCS     rows1
+	VXORPS  Y1, Y1, Y1
+	MOVQ    weights_len+8(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    weights_base+0(FP), DX
+	XORQ    CX, CX
+
+rows2:
+	VMOVUPS     (DX)(CX*1), Y2
+	VSUBPS      Y0, Y2, Y2
+	VMOVUPS     xc2fe0000<>+0(SB), Y3
+	VMAXPS      Y2, Y3, Y2
+	VADDPS      x4b40007f<>+0(SB), Y2, Y3
+	VSUBPS      x4b40007f<>+0(SB), Y3, Y4
+	VSUBPS      Y4, Y2, Y2
+	VMOVUPS     x3aaddd0a<>+0(SB), Y4
+	VFMADD213PS x3c1e7544<>+0(SB), Y2, Y4
+	VFMADD213PS x3d635ba9<>+0(SB), Y2, Y4
+	VFMADD213PS x3e75fcde<>+0(SB), Y2, Y4
+	VFMADD213PS x3f317215<>+0(SB), Y2, Y4
+	VFMADD213PS x3f800000<>+0(SB), Y2, Y4
+	VPSLLD      $0x17, Y3, Y2
+	VMULPS      Y2, Y4, Y2
+	VMOVUPS     Y2, (DX)(CX*1)
+	VADDPS      Y2, Y1, Y1
+	ADDQ        $+64, CX
+	CMPQ        CX, AX
+	JCS         rows2
+	VMOVUPS     x3f800000<>+0(SB), Y0
+	VMAXPS      Y1, Y0, Y1
+	VDIVPS      Y1, Y0, Y0
+	MOVQ        weights_len+8(FP), AX
+	SHLQ        $0x02, AX
+	MOVQ        weights_base+0(FP), DX
+	XORQ        CX, CX
+
+rows3:
+	VMULPS  (DX)(CX*1), Y0, Y1
+	VMOVUPS Y1, (DX)(CX*1)
+	ADDQ    $+64, CX
+	CMPQ    CX, AX
+	JCS     rows3
+	VZEROUPPER
+	RET
+
+DATA xf0c9f2ca<>+0(SB)/8, $0xf0c9f2caf0c9f2ca
+DATA xf0c9f2ca<>+8(SB)/8, $0xf0c9f2caf0c9f2ca
+DATA xf0c9f2ca<>+16(SB)/8, $0xf0c9f2caf0c9f2ca
+DATA xf0c9f2ca<>+24(SB)/8, $0xf0c9f2caf0c9f2ca
+GLOBL xf0c9f2ca<>(SB), RODATA|NOPTR, $32
+
+DATA xc2fe0000<>+0(SB)/8, $0xc2fe0000c2fe0000
+DATA xc2fe0000<>+8(SB)/8, $0xc2fe0000c2fe0000
+DATA xc2fe0000<>+16(SB)/8, $0xc2fe0000c2fe0000
+DATA xc2fe0000<>+24(SB)/8, $0xc2fe0000c2fe0000
+GLOBL xc2fe0000<>(SB), RODATA|NOPTR, $32
+
+DATA x3aaddd0a<>+0(SB)/8, $0x3aaddd0a3aaddd0a
+DATA x3aaddd0a<>+8(SB)/8, $0x3aaddd0a3aaddd0a
+DATA x3aaddd0a<>+16(SB)/8, $0x3aaddd0a3aaddd0a
+DATA x3aaddd0a<>+24(SB)/8, $0x3aaddd0a3aaddd0a
+GLOBL x3aaddd0a<>(SB), RODATA|NOPTR, $32
+
+DATA x3c1e7544<>+0(SB)/8, $0x3c1e75443c1e7544
+DATA x3c1e7544<>+8(SB)/8, $0x3c1e75443c1e7544
+DATA x3c1e7544<>+16(SB)/8, $0x3c1e75443c1e7544
+DATA x3c1e7544<>+24(SB)/8, $0x3c1e75443c1e7544
+GLOBL x3c1e7544<>(SB), RODATA|NOPTR, $32
+
+DATA x3d635ba9<>+0(SB)/8, $0x3d635ba93d635ba9
+DATA x3d635ba9<>+8(SB)/8, $0x3d635ba93d635ba9
+DATA x3d635ba9<>+16(SB)/8, $0x3d635ba93d635ba9
+DATA x3d635ba9<>+24(SB)/8, $0x3d635ba93d635ba9
+GLOBL x3d635ba9<>(SB), RODATA|NOPTR, $32
+
+DATA x3e75fcde<>+0(SB)/8, $0x3e75fcde3e75fcde
+DATA x3e75fcde<>+8(SB)/8, $0x3e75fcde3e75fcde
+DATA x3e75fcde<>+16(SB)/8, $0x3e75fcde3e75fcde
+DATA x3e75fcde<>+24(SB)/8, $0x3e75fcde3e75fcde
+GLOBL x3e75fcde<>(SB), RODATA|NOPTR, $32
+
+DATA x3f317215<>+0(SB)/8, $0x3f3172153f317215
+DATA x3f317215<>+8(SB)/8, $0x3f3172153f317215
+DATA x3f317215<>+16(SB)/8, $0x3f3172153f317215
+DATA x3f317215<>+24(SB)/8, $0x3f3172153f317215
+GLOBL x3f317215<>(SB), RODATA|NOPTR, $32
+
+// func stripSoftmax2AVX2(weights []float32, scores []float32, bias []float32, first int, step int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·stripSoftmax2AVX2(SB), NOSPLIT, $0-88
+	MOVQ    bias_base+48(FP), AX
+	MOVQ    first+72(FP), CX
+	SHLQ    $0x02, CX
+	ADDQ    CX, AX
+	MOVQ    step+80(FP), CX
+	SHLQ    $0x02, CX
+	VMOVUPS xf0c9f2ca<>+0(SB), Y0
+	VMOVUPS xf0c9f2ca<>+0(SB), Y1
+	MOVQ    weights_len+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    weights_base+0(FP), SI
+	MOVQ    scores_base+24(FP), DI
+	XORQ    BX, BX
+
+rows1:
+	VMOVUPS (DI)(BX*1), Y2
+	VADDPS  (AX), Y2, Y2
+	VMOVUPS Y2, (SI)(BX*1)
+	VMAXPS  Y0, Y2, Y0
+	VMOVUPS 32(DI)(BX*1), Y2
+	VADDPS  32(AX), Y2, Y2
+	VMOVUPS Y2, 32(SI)(BX*1)
+	VMAXPS  Y1, Y2, Y1
+	ADDQ    CX, AX
+	ADDQ    $+64, BX
+	CMPQ    BX, DX
+	JCS     rows1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    weights_len+8(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    weights_base+0(FP), DX
+	XORQ    CX, CX
+
+rows2:
+	VMOVUPS     (DX)(CX*1), Y4
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     xc2fe0000<>+0(SB), Y5
+	VMAXPS      Y4, Y5, Y4
+	VADDPS      x4b40007f<>+0(SB), Y4, Y5
+	VSUBPS      x4b40007f<>+0(SB), Y5, Y6
+	VSUBPS      Y6, Y4, Y4
+	VMOVUPS     x3aaddd0a<>+0(SB), Y6
+	VFMADD213PS x3c1e7544<>+0(SB), Y4, Y6
+	VFMADD213PS x3d635ba9<>+0(SB), Y4, Y6
+	VFMADD213PS x3e75fcde<>+0(SB), Y4, Y6
+	VFMADD213PS x3f317215<>+0(SB), Y4, Y6
+	VFMADD213PS x3f800000<>+0(SB), Y4, Y6
+	VPSLLD      $0x17, Y5, Y4
+	VMULPS      Y4, Y6, Y4
+	VMOVUPS     Y4, (DX)(CX*1)
+	VADDPS      Y4, Y2, Y2
+	VMOVUPS     32(DX)(CX*1), Y4
+	VSUBPS      Y1, Y4, Y4
+	VMOVUPS     xc2fe0000<>+0(SB), Y5
+	VMAXPS      Y4, Y5, Y4
+	VADDPS      x4b40007f<>+0(SB), Y4, Y5
+	VSUBPS      x4b40007f<>+0(SB), Y5, Y6
+	VSUBPS      Y6, Y4, Y4
+	VMOVUPS     x3aaddd0a<>+0(SB), Y6
+	VFMADD213PS x3c1e7544<>+0(SB), Y4, Y6
+	VFMADD213PS x3d635ba9<>+0(SB), Y4, Y6
+	VFMADD213PS x3e75fcde<>+0(SB), Y4, Y6
+	VFMADD213PS x3f317215<>+0(SB), Y4, Y6
+	VFMADD213PS x3f800000<>+0(SB), Y4, Y6
+	VPSLLD      $0x17, Y5, Y4
+	VMULPS      Y4, Y6, Y4
+	VMOVUPS     Y4, 32(DX)(CX*1)
+	VADDPS      Y4, Y3, Y3
+	ADDQ        $+64, CX
+	CMPQ        CX, AX
+	JCS         rows2
+	VMOVUPS     x3f800000<>+0(SB), Y0
+	VMAXPS      Y2, Y0, Y1
+	VDIVPS      Y1, Y0, Y1
+	VMAXPS      Y3, Y0, Y2
+	VDIVPS      Y2, Y0, Y0
+	MOVQ        weights_len+8(FP), AX
+	SHLQ        $0x02, AX
+	MOVQ        weights_base+0(FP), DX
+	XORQ        CX, CX
+
+rows3:
+	VMULPS  (DX)(CX*1), Y1, Y2
+	VMOVUPS Y2, (DX)(CX*1)
+	VMULPS  32(DX)(CX*1), Y0, Y2
+	VMOVUPS Y2, 32(DX)(CX*1)
+	ADDQ    $+64, CX
+	CMPQ    CX, AX
+	JCS     rows3
+	VZEROUPPER
+	RET
+
+// func stripSoftmaxGradient1AVX2(gradient []float32, weights []float32, total []float32)
+// Requires: AVX, FMA3
+TEXT ·stripSoftmaxGradient1AVX2(SB), NOSPLIT, $0-72
+	VXORPS Y0, Y0, Y0
+	MOVQ   gradient_len+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   gradient_base+0(FP), DX
+	MOVQ   weights_base+24(FP), BX
+	XORQ   CX, CX
+
+rows1:
+	VMOVUPS     (BX)(CX*1), Y1
+	VFMADD231PS (DX)(CX*1), Y1, Y0
+	ADDQ        $+64, CX
+	CMPQ        CX, AX
+	JCS         rows1
+	MOVQ        gradient_len+8(FP), AX
+	SHLQ        $0x02, AX
+	MOVQ        gradient_base+0(FP), DX
+	MOVQ        weights_base+24(FP), BX
+	MOVQ        total_base+48(FP), SI
+	XORQ        CX, CX
+
+rows2:
+	VMOVUPS (DX)(CX*1), Y1
+	VSUBPS  Y0, Y1, Y1
+	VMULPS  (BX)(CX*1), Y1, Y1
+	VMOVUPS Y1, (DX)(CX*1)
+	VADDPS  (SI)(CX*1), Y1, Y1
+	VMOVUPS Y1, (SI)(CX*1)
+	ADDQ    $+64, CX
+	CMPQ    CX, AX
+	JCS     rows2
+	VZEROUPPER
+	RET
+
+// func stripSoftmaxGradient2AVX2(gradient []float32, weights []float32, total []float32)
+// Requires: AVX, FMA3
+TEXT ·stripSoftmaxGradient2AVX2(SB), NOSPLIT, $0-72
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   gradient_len+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   gradient_base+0(FP), DX
+	MOVQ   weights_base+24(FP), BX
+	XORQ   CX, CX
+
+rows1:
+	VMOVUPS     (BX)(CX*1), Y2
+	VFMADD231PS (DX)(CX*1), Y2, Y0
+	VMOVUPS     32(BX)(CX*1), Y2
+	VFMADD231PS 32(DX)(CX*1), Y2, Y1
+	ADDQ        $+64, CX
+	CMPQ        CX, AX
+	JCS         rows1
+	MOVQ        gradient_len+8(FP), AX
+	SHLQ        $0x02, AX
+	MOVQ        gradient_base+0(FP), DX
+	MOVQ        weights_base+24(FP), BX
+	MOVQ        total_base+48(FP), SI
+	XORQ        CX, CX
+
+rows2:
+	VMOVUPS (DX)(CX*1), Y2
+	VSUBPS  Y0, Y2, Y2
+	VMULPS  (BX)(CX*1), Y2, Y2
+	VMOVUPS Y2, (DX)(CX*1)
+	VADDPS  (SI)(CX*1), Y2, Y2
+	VMOVUPS Y2, (SI)(CX*1)
+	VMOVUPS 32(DX)(CX*1), Y2
+	VSUBPS  Y1, Y2, Y2
+	VMULPS  32(BX)(CX*1), Y2, Y2
+	VMOVUPS Y2, 32(DX)(CX*1)
+	VADDPS  32(SI)(CX*1), Y2, Y2
+	VMOVUPS Y2, 32(SI)(CX*1)
+	ADDQ    $+64, CX
+	CMPQ    CX, AX
+	JCS     rows2
+	VZEROUPPER
+	RET
+
+// func stripDecay1AVX2(scores []float32, factors []float32, slopes []float32, distances []float32, first int, step int, rate float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·stripDecay1AVX2(SB), NOSPLIT, $0-116
+	MOVQ   distances_base+72(FP), AX
+	MOVQ   first+96(FP), CX
+	SHLQ   $0x02, CX
+	ADDQ   CX, AX
+	MOVQ   step+104(FP), CX
+	SHLQ   $0x02, CX
+	MOVQ   scores_len+8(FP), DX
+	SHLQ   $0x02, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	DECQ   DX
+	IMULQ  CX, DX
+	ADDQ   DX, AX
+	VXORPS Y0, Y0, Y0
+	MOVQ   scores_len+8(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   scores_base+0(FP), BX
+	MOVQ   factors_base+24(FP), SI
+	MOVQ   slopes_base+48(FP), DI
+	XORQ   BX, BX
+	LEAQ   -64(DX), BX
+
+rows1:
+	VMULPS       (AX), Y0, Y1
+	VSQRTPS      Y1, Y1
+	VMOVUPS      Y1, (DI)(BX*1)
+	VADDPS       (SI)(BX*1), Y0, Y0
+	SUBQ         CX, AX
+	ADDQ         $-64, BX
+	CMPQ         BX, DX
+	JCS          rows1
+	VBROADCASTSS rate+112(FP), Y0
+	MOVQ         scores_len+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         scores_base+0(FP), DX
+	MOVQ         factors_base+24(FP), BX
+	MOVQ         slopes_base+48(FP), SI
+	XORQ         CX, CX
+
+rows2:
+	VMOVUPS     (SI)(CX*1), Y1
+	VMULPS      Y0, Y1, Y2
+	VMOVUPS     xc2fe0000<>+0(SB), Y3
+	VMAXPS      Y2, Y3, Y2
+	VADDPS      x4b40007f<>+0(SB), Y2, Y3
+	VSUBPS      x4b40007f<>+0(SB), Y3, Y4
+	VSUBPS      Y4, Y2, Y2
+	VMOVUPS     x3aaddd0a<>+0(SB), Y4
+	VFMADD213PS x3c1e7544<>+0(SB), Y2, Y4
+	VFMADD213PS x3d635ba9<>+0(SB), Y2, Y4
+	VFMADD213PS x3e75fcde<>+0(SB), Y2, Y4
+	VFMADD213PS x3f317215<>+0(SB), Y2, Y4
+	VFMADD213PS x3f800000<>+0(SB), Y2, Y4
+	VPSLLD      $0x17, Y3, Y2
+	VMULPS      Y2, Y4, Y2
+	VMULPS      (DX)(CX*1), Y2, Y3
+	VMOVUPS     Y3, (DX)(CX*1)
+	VMOVUPS     Y2, (BX)(CX*1)
+	VMULPS      Y1, Y3, Y1
+	VMOVUPS     Y1, (SI)(CX*1)
+	ADDQ        $+64, CX
+	CMPQ        CX, AX
+	JCS         rows2
+	VZEROUPPER
+	RET
+
+// func stripDecay2AVX2(scores []float32, factors []float32, slopes []float32, distances []float32, first int, step int, rate float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·stripDecay2AVX2(SB), NOSPLIT, $0-116
+	MOVQ   distances_base+72(FP), AX
+	MOVQ   first+96(FP), CX
+	SHLQ   $0x02, CX
+	ADDQ   CX, AX
+	MOVQ   step+104(FP), CX
+	SHLQ   $0x02, CX
+	MOVQ   scores_len+8(FP), DX
+	SHLQ   $0x02, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	DECQ   DX
+	IMULQ  CX, DX
+	ADDQ   DX, AX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   scores_len+8(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   scores_base+0(FP), BX
+	MOVQ   factors_base+24(FP), SI
+	MOVQ   slopes_base+48(FP), DI
+	XORQ   BX, BX
+	LEAQ   -64(DX), BX
+
+rows1:
+	VMULPS       (AX), Y0, Y2
+	VSQRTPS      Y2, Y2
+	VMOVUPS      Y2, (DI)(BX*1)
+	VADDPS       (SI)(BX*1), Y0, Y0
+	VMULPS       32(AX), Y1, Y2
+	VSQRTPS      Y2, Y2
+	VMOVUPS      Y2, 32(DI)(BX*1)
+	VADDPS       32(SI)(BX*1), Y1, Y1
+	SUBQ         CX, AX
+	ADDQ         $-64, BX
+	CMPQ         BX, DX
+	JCS          rows1
+	VBROADCASTSS rate+112(FP), Y0
+	MOVQ         scores_len+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         scores_base+0(FP), DX
+	MOVQ         factors_base+24(FP), BX
+	MOVQ         slopes_base+48(FP), SI
+	XORQ         CX, CX
+
+rows2:
+	VMOVUPS     (SI)(CX*1), Y1
+	VMULPS      Y0, Y1, Y2
+	VMOVUPS     xc2fe0000<>+0(SB), Y3
+	VMAXPS      Y2, Y3, Y2
+	VADDPS      x4b40007f<>+0(SB), Y2, Y3
+	VSUBPS      x4b40007f<>+0(SB), Y3, Y4
+	VSUBPS      Y4, Y2, Y2
+	VMOVUPS     x3aaddd0a<>+0(SB), Y4
+	VFMADD213PS x3c1e7544<>+0(SB), Y2, Y4
+	VFMADD213PS x3d635ba9<>+0(SB), Y2, Y4
+	VFMADD213PS x3e75fcde<>+0(SB), Y2, Y4
+	VFMADD213PS x3f317215<>+0(SB), Y2, Y4
+	VFMADD213PS x3f800000<>+0(SB), Y2, Y4
+	VPSLLD      $0x17, Y3, Y2
+	VMULPS      Y2, Y4, Y2
+	VMULPS      (DX)(CX*1), Y2, Y3
+	VMOVUPS     Y3, (DX)(CX*1)
+	VMOVUPS     Y2, (BX)(CX*1)
+	VMULPS      Y1, Y3, Y1
+	VMOVUPS     Y1, (SI)(CX*1)
+	VMOVUPS     32(SI)(CX*1), Y1
+	VMULPS      Y0, Y1, Y2
+	VMOVUPS     xc2fe0000<>+0(SB), Y3
+	VMAXPS      Y2, Y3, Y2
+	VADDPS      x4b40007f<>+0(SB), Y2, Y3
+	VSUBPS      x4b40007f<>+0(SB), Y3, Y4
+	VSUBPS      Y4, Y2, Y2
+	VMOVUPS     x3aaddd0a<>+0(SB), Y4
+	VFMADD213PS x3c1e7544<>+0(SB), Y2, Y4
+	VFMADD213PS x3d635ba9<>+0(SB), Y2, Y4
+	VFMADD213PS x3e75fcde<>+0(SB), Y2, Y4
+	VFMADD213PS x3f317215<>+0(SB), Y2, Y4
+	VFMADD213PS x3f800000<>+0(SB), Y2, Y4
+	VPSLLD      $0x17, Y3, Y2
+	VMULPS      Y2, Y4, Y2
+	VMULPS      32(DX)(CX*1), Y2, Y3
+	VMOVUPS     Y3, 32(DX)(CX*1)
+	VMOVUPS     Y2, 32(BX)(CX*1)
+	VMULPS      Y1, Y3, Y1
+	VMOVUPS     Y1, 32(SI)(CX*1)
+	ADDQ        $+64, CX
+	CMPQ        CX, AX
+	JCS         rows2
+	VZEROUPPER
+	RET
+
+// func stripDecayGradient1AVX2(gradient []float32, factors []float32, slopes []float32, total []float32)
+// Requires: AVX, FMA3
+TEXT ·stripDecayGradient1AVX2(SB), NOSPLIT, $0-96
+	MOVQ    total_base+72(FP), AX
+	VMOVUPS (AX), Y0
+	MOVQ    gradient_len+8(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    gradient_base+0(FP), BX
+	MOVQ    factors_base+24(FP), SI
+	MOVQ    slopes_base+48(FP), DI
+	XORQ    DX, DX
+
+rows1:
+	VMOVUPS     (BX)(DX*1), Y1
+	VFMADD231PS (DI)(DX*1), Y1, Y0
+	VMULPS      (SI)(DX*1), Y1, Y1
+	VMOVUPS     Y1, (BX)(DX*1)
+	ADDQ        $+64, DX
+	CMPQ        DX, CX
+	JCS         rows1
+	VMOVUPS     Y0, (AX)
+	VZEROUPPER
+	RET
+
+// func stripDecayGradient2AVX2(gradient []float32, factors []float32, slopes []float32, total []float32)
+// Requires: AVX, FMA3
+TEXT ·stripDecayGradient2AVX2(SB), NOSPLIT, $0-96
+	MOVQ    total_base+72(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	MOVQ    gradient_len+8(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    gradient_base+0(FP), BX
+	MOVQ    factors_base+24(FP), SI
+	MOVQ    slopes_base+48(FP), DI
+	XORQ    DX, DX
+
+rows1:
+	VMOVUPS     (BX)(DX*1), Y2
+	VFMADD231PS (DI)(DX*1), Y2, Y0
+	VMULPS      (SI)(DX*1), Y2, Y2
+	VMOVUPS     Y2, (BX)(DX*1)
+	VMOVUPS     32(BX)(DX*1), Y2
+	VFMADD231PS 32(DI)(DX*1), Y2, Y1
+	VMULPS      32(SI)(DX*1), Y2, Y2
+	VMOVUPS     Y2, 32(BX)(DX*1)
+	ADDQ        $+64, DX
+	CMPQ        DX, CX
+	JCS         rows1
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VZEROUPPER
+	RET

@@ -72,6 +72,22 @@ func avx512() *InstructionSet {
 			scanGradient2AVX512,
 		},
 		foldLanes: foldLanesAVX512,
+		stripSoftmax: [stripVectors]stripSoftmaxLoop{
+			stripSoftmax1AVX512,
+			stripSoftmax2AVX512,
+		},
+		stripSoftmaxGradient: [stripVectors]stripSoftmaxGradientLoop{
+			stripSoftmaxGradient1AVX512,
+			stripSoftmaxGradient2AVX512,
+		},
+		stripDecay: [stripVectors]stripDecayLoop{
+			stripDecay1AVX512,
+			stripDecay2AVX512,
+		},
+		stripDecayGradient: [stripVectors]stripDecayGradientLoop{
+			stripDecayGradient1AVX512,
+			stripDecayGradient2AVX512,
+		},
 	}
 }
 
@@ -230,3 +246,27 @@ func scanGradient2AVX512(dOut, dErase, dAdd, dWeights, dMemory, history []float3
 
 //go:noescape
 func foldLanesAVX512(sums, vectors []float32)
+
+//go:noescape
+func stripSoftmax1AVX512(weights, scores, bias []float32, first, step int)
+
+//go:noescape
+func stripSoftmax2AVX512(weights, scores, bias []float32, first, step int)
+
+//go:noescape
+func stripSoftmaxGradient1AVX512(gradient, weights, total []float32)
+
+//go:noescape
+func stripSoftmaxGradient2AVX512(gradient, weights, total []float32)
+
+//go:noescape
+func stripDecay1AVX512(scores, factors, slopes, distances []float32, first, step int, rate float32)
+
+//go:noescape
+func stripDecay2AVX512(scores, factors, slopes, distances []float32, first, step int, rate float32)
+
+//go:noescape
+func stripDecayGradient1AVX512(gradient, factors, slopes, total []float32)
+
+//go:noescape
+func stripDecayGradient2AVX512(gradient, factors, slopes, total []float32)

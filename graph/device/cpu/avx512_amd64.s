@@ -4961,3 +4961,546 @@ loop1:
 	JNZ          loop1
 	VZEROUPPER
 	RET
+
+// func stripSoftmax1AVX512(weights []float32, scores []float32, bias []float32, first int, step int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stripSoftmax1AVX512(SB), NOSPLIT, $0-88
+	MOVQ    bias_base+48(FP), AX
+	MOVQ    first+72(FP), CX
+	SHLQ    $0x02, CX
+	ADDQ    CX, AX
+	MOVQ    step+80(FP), CX
+	SHLQ    $0x02, CX
+	VMOVUPS xf0c9f2ca<>+0(SB), Z0
+	MOVQ    weights_len+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    weights_base+0(FP), SI
+	MOVQ    scores_base+24(FP), DI
+	XORQ    BX, BX
+
+rows1:
+	VMOVUPS (DI)(BX*1), Z1
+	VADDPS  (AX), Z1, Z1
+	VMOVUPS Z1, (SI)(BX*1)
+	VMAXPS  Z0, Z1, Z0
+	ADDQ    CX, AX
+	ADDQ    $+128, BX
+	CMPQ    BX, DX
+	JCS     rows1
+	VXORPS  Z1, Z1, Z1
+	MOVQ    weights_len+8(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    weights_base+0(FP), DX
+	XORQ    CX, CX
+
+rows2:
+	VMOVUPS     (DX)(CX*1), Z2
+	VSUBPS      Z0, Z2, Z2
+	VMOVUPS     xc2fe0000<>+0(SB), Z3
+	VMAXPS      Z2, Z3, Z2
+	VADDPS      x4b40007f<>+0(SB), Z2, Z3
+	VSUBPS      x4b40007f<>+0(SB), Z3, Z4
+	VSUBPS      Z4, Z2, Z2
+	VMOVUPS     x3aaddd0a<>+0(SB), Z4
+	VFMADD213PS x3c1e7544<>+0(SB), Z2, Z4
+	VFMADD213PS x3d635ba9<>+0(SB), Z2, Z4
+	VFMADD213PS x3e75fcde<>+0(SB), Z2, Z4
+	VFMADD213PS x3f317215<>+0(SB), Z2, Z4
+	VFMADD213PS x3f800000<>+0(SB), Z2, Z4
+	VPSLLD      $0x17, Z3, Z2
+	VMULPS      Z2, Z4, Z2
+	VMOVUPS     Z2, (DX)(CX*1)
+	VADDPS      Z2, Z1, Z1
+	ADDQ        $+128, CX
+	CMPQ        CX, AX
+	JCS         rows2
+	VMOVUPS     x3f800000<>+0(SB), Z0
+	VMAXPS      Z1, Z0, Z1
+	VDIVPS      Z1, Z0, Z0
+	MOVQ        weights_len+8(FP), AX
+	SHLQ        $0x02, AX
+	MOVQ        weights_base+0(FP), DX
+	XORQ        CX, CX
+
+rows3:
+	VMULPS  (DX)(CX*1), Z0, Z1
+	VMOVUPS Z1, (DX)(CX*1)
+	ADDQ    $+128, CX
+	CMPQ    CX, AX
+	JCS     rows3
+	VZEROUPPER
+	RET
+
+DATA xf0c9f2ca<>+0(SB)/8, $0xf0c9f2caf0c9f2ca
+DATA xf0c9f2ca<>+8(SB)/8, $0xf0c9f2caf0c9f2ca
+DATA xf0c9f2ca<>+16(SB)/8, $0xf0c9f2caf0c9f2ca
+DATA xf0c9f2ca<>+24(SB)/8, $0xf0c9f2caf0c9f2ca
+DATA xf0c9f2ca<>+32(SB)/8, $0xf0c9f2caf0c9f2ca
+DATA xf0c9f2ca<>+40(SB)/8, $0xf0c9f2caf0c9f2ca
+DATA xf0c9f2ca<>+48(SB)/8, $0xf0c9f2caf0c9f2ca
+DATA xf0c9f2ca<>+56(SB)/8, $0xf0c9f2caf0c9f2ca
+GLOBL xf0c9f2ca<>(SB), RODATA|NOPTR, $64
+
+DATA xc2fe0000<>+0(SB)/8, $0xc2fe0000c2fe0000
+DATA xc2fe0000<>+8(SB)/8, $0xc2fe0000c2fe0000
+DATA xc2fe0000<>+16(SB)/8, $0xc2fe0000c2fe0000
+DATA xc2fe0000<>+24(SB)/8, $0xc2fe0000c2fe0000
+DATA xc2fe0000<>+32(SB)/8, $0xc2fe0000c2fe0000
+DATA xc2fe0000<>+40(SB)/8, $0xc2fe0000c2fe0000
+DATA xc2fe0000<>+48(SB)/8, $0xc2fe0000c2fe0000
+DATA xc2fe0000<>+56(SB)/8, $0xc2fe0000c2fe0000
+GLOBL xc2fe0000<>(SB), RODATA|NOPTR, $64
+
+DATA x3aaddd0a<>+0(SB)/8, $0x3aaddd0a3aaddd0a
+DATA x3aaddd0a<>+8(SB)/8, $0x3aaddd0a3aaddd0a
+DATA x3aaddd0a<>+16(SB)/8, $0x3aaddd0a3aaddd0a
+DATA x3aaddd0a<>+24(SB)/8, $0x3aaddd0a3aaddd0a
+DATA x3aaddd0a<>+32(SB)/8, $0x3aaddd0a3aaddd0a
+DATA x3aaddd0a<>+40(SB)/8, $0x3aaddd0a3aaddd0a
+DATA x3aaddd0a<>+48(SB)/8, $0x3aaddd0a3aaddd0a
+DATA x3aaddd0a<>+56(SB)/8, $0x3aaddd0a3aaddd0a
+GLOBL x3aaddd0a<>(SB), RODATA|NOPTR, $64
+
+DATA x3c1e7544<>+0(SB)/8, $0x3c1e75443c1e7544
+DATA x3c1e7544<>+8(SB)/8, $0x3c1e75443c1e7544
+DATA x3c1e7544<>+16(SB)/8, $0x3c1e75443c1e7544
+DATA x3c1e7544<>+24(SB)/8, $0x3c1e75443c1e7544
+DATA x3c1e7544<>+32(SB)/8, $0x3c1e75443c1e7544
+DATA x3c1e7544<>+40(SB)/8, $0x3c1e75443c1e7544
+DATA x3c1e7544<>+48(SB)/8, $0x3c1e75443c1e7544
+DATA x3c1e7544<>+56(SB)/8, $0x3c1e75443c1e7544
+GLOBL x3c1e7544<>(SB), RODATA|NOPTR, $64
+
+DATA x3d635ba9<>+0(SB)/8, $0x3d635ba93d635ba9
+DATA x3d635ba9<>+8(SB)/8, $0x3d635ba93d635ba9
+DATA x3d635ba9<>+16(SB)/8, $0x3d635ba93d635ba9
+DATA x3d635ba9<>+24(SB)/8, $0x3d635ba93d635ba9
+DATA x3d635ba9<>+32(SB)/8, $0x3d635ba93d635ba9
+DATA x3d635ba9<>+40(SB)/8, $0x3d635ba93d635ba9
+DATA x3d635ba9<>+48(SB)/8, $0x3d635ba93d635ba9
+DATA x3d635ba9<>+56(SB)/8, $0x3d635ba93d635ba9
+GLOBL x3d635ba9<>(SB), RODATA|NOPTR, $64
+
+DATA x3e75fcde<>+0(SB)/8, $0x3e75fcde3e75fcde
+DATA x3e75fcde<>+8(SB)/8, $0x3e75fcde3e75fcde
+DATA x3e75fcde<>+16(SB)/8, $0x3e75fcde3e75fcde
+DATA x3e75fcde<>+24(SB)/8, $0x3e75fcde3e75fcde
+DATA x3e75fcde<>+32(SB)/8, $0x3e75fcde3e75fcde
+DATA x3e75fcde<>+40(SB)/8, $0x3e75fcde3e75fcde
+DATA x3e75fcde<>+48(SB)/8, $0x3e75fcde3e75fcde
+DATA x3e75fcde<>+56(SB)/8, $0x3e75fcde3e75fcde
+GLOBL x3e75fcde<>(SB), RODATA|NOPTR, $64
+
+DATA x3f317215<>+0(SB)/8, $0x3f3172153f317215
+DATA x3f317215<>+8(SB)/8, $0x3f3172153f317215
+DATA x3f317215<>+16(SB)/8, $0x3f3172153f317215
+DATA x3f317215<>+24(SB)/8, $0x3f3172153f317215
+DATA x3f317215<>+32(SB)/8, $0x3f3172153f317215
+DATA x3f317215<>+40(SB)/8, $0x3f3172153f317215
+DATA x3f317215<>+48(SB)/8, $0x3f3172153f317215
+DATA x3f317215<>+56(SB)/8, $0x3f3172153f317215
+GLOBL x3f317215<>(SB), RODATA|NOPTR, $64
+
+// func stripSoftmax2AVX512(weights []float32, scores []float32, bias []float32, first int, step int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stripSoftmax2AVX512(SB), NOSPLIT, $0-88
+	MOVQ    bias_base+48(FP), AX
+	MOVQ    first+72(FP), CX
+	SHLQ    $0x02, CX
+	ADDQ    CX, AX
+	MOVQ    step+80(FP), CX
+	SHLQ    $0x02, CX
+	VMOVUPS xf0c9f2ca<>+0(SB), Z0
+	VMOVUPS xf0c9f2ca<>+0(SB), Z1
+	MOVQ    weights_len+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    weights_base+0(FP), SI
+	MOVQ    scores_base+24(FP), DI
+	XORQ    BX, BX
+
+rows1:
+	VMOVUPS (DI)(BX*1), Z2
+	VADDPS  (AX), Z2, Z2
+	VMOVUPS Z2, (SI)(BX*1)
+	VMAXPS  Z0, Z2, Z0
+	VMOVUPS 64(DI)(BX*1), Z2
+	VADDPS  64(AX), Z2, Z2
+	VMOVUPS Z2, 64(SI)(BX*1)
+	VMAXPS  Z1, Z2, Z1
+	ADDQ    CX, AX
+	ADDQ    $+128, BX
+	CMPQ    BX, DX
+	JCS     rows1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	MOVQ    weights_len+8(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    weights_base+0(FP), DX
+	XORQ    CX, CX
+
+rows2:
+	VMOVUPS     (DX)(CX*1), Z4
+	VSUBPS      Z0, Z4, Z4
+	VMOVUPS     xc2fe0000<>+0(SB), Z5
+	VMAXPS      Z4, Z5, Z4
+	VADDPS      x4b40007f<>+0(SB), Z4, Z5
+	VSUBPS      x4b40007f<>+0(SB), Z5, Z6
+	VSUBPS      Z6, Z4, Z4
+	VMOVUPS     x3aaddd0a<>+0(SB), Z6
+	VFMADD213PS x3c1e7544<>+0(SB), Z4, Z6
+	VFMADD213PS x3d635ba9<>+0(SB), Z4, Z6
+	VFMADD213PS x3e75fcde<>+0(SB), Z4, Z6
+	VFMADD213PS x3f317215<>+0(SB), Z4, Z6
+	VFMADD213PS x3f800000<>+0(SB), Z4, Z6
+	VPSLLD      $0x17, Z5, Z4
+	VMULPS      Z4, Z6, Z4
+	VMOVUPS     Z4, (DX)(CX*1)
+	VADDPS      Z4, Z2, Z2
+	VMOVUPS     64(DX)(CX*1), Z4
+	VSUBPS      Z1, Z4, Z4
+	VMOVUPS     xc2fe0000<>+0(SB), Z5
+	VMAXPS      Z4, Z5, Z4
+	VADDPS      x4b40007f<>+0(SB), Z4, Z5
+	VSUBPS      x4b40007f<>+0(SB), Z5, Z6
+	VSUBPS      Z6, Z4, Z4
+	VMOVUPS     x3aaddd0a<>+0(SB), Z6
+	VFMADD213PS x3c1e7544<>+0(SB), Z4, Z6
+	VFMADD213PS x3d635ba9<>+0(SB), Z4, Z6
+	VFMADD213PS x3e75fcde<>+0(SB), Z4, Z6
+	VFMADD213PS x3f317215<>+0(SB), Z4, Z6
+	VFMADD213PS x3f800000<>+0(SB), Z4, Z6
+	VPSLLD      $0x17, Z5, Z4
+	VMULPS      Z4, Z6, Z4
+	VMOVUPS     Z4, 64(DX)(CX*1)
+	VADDPS      Z4, Z3, Z3
+	ADDQ        $+128, CX
+	CMPQ        CX, AX
+	JCS         rows2
+	VMOVUPS     x3f800000<>+0(SB), Z0
+	VMAXPS      Z2, Z0, Z1
+	VDIVPS      Z1, Z0, Z1
+	VMAXPS      Z3, Z0, Z2
+	VDIVPS      Z2, Z0, Z0
+	MOVQ        weights_len+8(FP), AX
+	SHLQ        $0x02, AX
+	MOVQ        weights_base+0(FP), DX
+	XORQ        CX, CX
+
+rows3:
+	VMULPS  (DX)(CX*1), Z1, Z2
+	VMOVUPS Z2, (DX)(CX*1)
+	VMULPS  64(DX)(CX*1), Z0, Z2
+	VMOVUPS Z2, 64(DX)(CX*1)
+	ADDQ    $+128, CX
+	CMPQ    CX, AX
+	JCS     rows3
+	VZEROUPPER
+	RET
+
+// func stripSoftmaxGradient1AVX512(gradient []float32, weights []float32, total []float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stripSoftmaxGradient1AVX512(SB), NOSPLIT, $0-72
+	VXORPS Z0, Z0, Z0
+	MOVQ   gradient_len+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   gradient_base+0(FP), DX
+	MOVQ   weights_base+24(FP), BX
+	XORQ   CX, CX
+
+rows1:
+	VMOVUPS     (BX)(CX*1), Z1
+	VFMADD231PS (DX)(CX*1), Z1, Z0
+	ADDQ        $+128, CX
+	CMPQ        CX, AX
+	JCS         rows1
+	MOVQ        gradient_len+8(FP), AX
+	SHLQ        $0x02, AX
+	MOVQ        gradient_base+0(FP), DX
+	MOVQ        weights_base+24(FP), BX
+	MOVQ        total_base+48(FP), SI
+	XORQ        CX, CX
+
+rows2:
+	VMOVUPS (DX)(CX*1), Z1
+	VSUBPS  Z0, Z1, Z1
+	VMULPS  (BX)(CX*1), Z1, Z1
+	VMOVUPS Z1, (DX)(CX*1)
+	VADDPS  (SI)(CX*1), Z1, Z1
+	VMOVUPS Z1, (SI)(CX*1)
+	ADDQ    $+128, CX
+	CMPQ    CX, AX
+	JCS     rows2
+	VZEROUPPER
+	RET
+
+// func stripSoftmaxGradient2AVX512(gradient []float32, weights []float32, total []float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stripSoftmaxGradient2AVX512(SB), NOSPLIT, $0-72
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   gradient_len+8(FP), AX
+	SHLQ   $0x02, AX
+	MOVQ   gradient_base+0(FP), DX
+	MOVQ   weights_base+24(FP), BX
+	XORQ   CX, CX
+
+rows1:
+	VMOVUPS     (BX)(CX*1), Z2
+	VFMADD231PS (DX)(CX*1), Z2, Z0
+	VMOVUPS     64(BX)(CX*1), Z2
+	VFMADD231PS 64(DX)(CX*1), Z2, Z1
+	ADDQ        $+128, CX
+	CMPQ        CX, AX
+	JCS         rows1
+	MOVQ        gradient_len+8(FP), AX
+	SHLQ        $0x02, AX
+	MOVQ        gradient_base+0(FP), DX
+	MOVQ        weights_base+24(FP), BX
+	MOVQ        total_base+48(FP), SI
+	XORQ        CX, CX
+
+rows2:
+	VMOVUPS (DX)(CX*1), Z2
+	VSUBPS  Z0, Z2, Z2
+	VMULPS  (BX)(CX*1), Z2, Z2
+	VMOVUPS Z2, (DX)(CX*1)
+	VADDPS  (SI)(CX*1), Z2, Z2
+	VMOVUPS Z2, (SI)(CX*1)
+	VMOVUPS 64(DX)(CX*1), Z2
+	VSUBPS  Z1, Z2, Z2
+	VMULPS  64(BX)(CX*1), Z2, Z2
+	VMOVUPS Z2, 64(DX)(CX*1)
+	VADDPS  64(SI)(CX*1), Z2, Z2
+	VMOVUPS Z2, 64(SI)(CX*1)
+	ADDQ    $+128, CX
+	CMPQ    CX, AX
+	JCS     rows2
+	VZEROUPPER
+	RET
+
+// func stripDecay1AVX512(scores []float32, factors []float32, slopes []float32, distances []float32, first int, step int, rate float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stripDecay1AVX512(SB), NOSPLIT, $0-116
+	MOVQ   distances_base+72(FP), AX
+	MOVQ   first+96(FP), CX
+	SHLQ   $0x02, CX
+	ADDQ   CX, AX
+	MOVQ   step+104(FP), CX
+	SHLQ   $0x02, CX
+	MOVQ   scores_len+8(FP), DX
+	SHLQ   $0x02, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	DECQ   DX
+	IMULQ  CX, DX
+	ADDQ   DX, AX
+	VXORPS Z0, Z0, Z0
+	MOVQ   scores_len+8(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   scores_base+0(FP), BX
+	MOVQ   factors_base+24(FP), SI
+	MOVQ   slopes_base+48(FP), DI
+	XORQ   BX, BX
+	LEAQ   -128(DX), BX
+
+rows1:
+	VMULPS       (AX), Z0, Z1
+	VSQRTPS      Z1, Z1
+	VMOVUPS      Z1, (DI)(BX*1)
+	VADDPS       (SI)(BX*1), Z0, Z0
+	SUBQ         CX, AX
+	ADDQ         $-128, BX
+	CMPQ         BX, DX
+	JCS          rows1
+	VBROADCASTSS rate+112(FP), Z0
+	MOVQ         scores_len+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         scores_base+0(FP), DX
+	MOVQ         factors_base+24(FP), BX
+	MOVQ         slopes_base+48(FP), SI
+	XORQ         CX, CX
+
+rows2:
+	VMOVUPS     (SI)(CX*1), Z1
+	VMULPS      Z0, Z1, Z2
+	VMOVUPS     xc2fe0000<>+0(SB), Z3
+	VMAXPS      Z2, Z3, Z2
+	VADDPS      x4b40007f<>+0(SB), Z2, Z3
+	VSUBPS      x4b40007f<>+0(SB), Z3, Z4
+	VSUBPS      Z4, Z2, Z2
+	VMOVUPS     x3aaddd0a<>+0(SB), Z4
+	VFMADD213PS x3c1e7544<>+0(SB), Z2, Z4
+	VFMADD213PS x3d635ba9<>+0(SB), Z2, Z4
+	VFMADD213PS x3e75fcde<>+0(SB), Z2, Z4
+	VFMADD213PS x3f317215<>+0(SB), Z2, Z4
+	VFMADD213PS x3f800000<>+0(SB), Z2, Z4
+	VPSLLD      $0x17, Z3, Z2
+	VMULPS      Z2, Z4, Z2
+	VMULPS      (DX)(CX*1), Z2, Z3
+	VMOVUPS     Z3, (DX)(CX*1)
+	VMOVUPS     Z2, (BX)(CX*1)
+	VMULPS      Z1, Z3, Z1
+	VMOVUPS     Z1, (SI)(CX*1)
+	ADDQ        $+128, CX
+	CMPQ        CX, AX
+	JCS         rows2
+	VZEROUPPER
+	RET
+
+// func stripDecay2AVX512(scores []float32, factors []float32, slopes []float32, distances []float32, first int, step int, rate float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stripDecay2AVX512(SB), NOSPLIT, $0-116
+	MOVQ   distances_base+72(FP), AX
+	MOVQ   first+96(FP), CX
+	SHLQ   $0x02, CX
+	ADDQ   CX, AX
+	MOVQ   step+104(FP), CX
+	SHLQ   $0x02, CX
+	MOVQ   scores_len+8(FP), DX
+	SHLQ   $0x02, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	SHRQ   $0x01, DX
+	DECQ   DX
+	IMULQ  CX, DX
+	ADDQ   DX, AX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   scores_len+8(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   scores_base+0(FP), BX
+	MOVQ   factors_base+24(FP), SI
+	MOVQ   slopes_base+48(FP), DI
+	XORQ   BX, BX
+	LEAQ   -128(DX), BX
+
+rows1:
+	VMULPS       (AX), Z0, Z2
+	VSQRTPS      Z2, Z2
+	VMOVUPS      Z2, (DI)(BX*1)
+	VADDPS       (SI)(BX*1), Z0, Z0
+	VMULPS       64(AX), Z1, Z2
+	VSQRTPS      Z2, Z2
+	VMOVUPS      Z2, 64(DI)(BX*1)
+	VADDPS       64(SI)(BX*1), Z1, Z1
+	SUBQ         CX, AX
+	ADDQ         $-128, BX
+	CMPQ         BX, DX
+	JCS          rows1
+	VBROADCASTSS rate+112(FP), Z0
+	MOVQ         scores_len+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         scores_base+0(FP), DX
+	MOVQ         factors_base+24(FP), BX
+	MOVQ         slopes_base+48(FP), SI
+	XORQ         CX, CX
+
+rows2:
+	VMOVUPS     (SI)(CX*1), Z1
+	VMULPS      Z0, Z1, Z2
+	VMOVUPS     xc2fe0000<>+0(SB), Z3
+	VMAXPS      Z2, Z3, Z2
+	VADDPS      x4b40007f<>+0(SB), Z2, Z3
+	VSUBPS      x4b40007f<>+0(SB), Z3, Z4
+	VSUBPS      Z4, Z2, Z2
+	VMOVUPS     x3aaddd0a<>+0(SB), Z4
+	VFMADD213PS x3c1e7544<>+0(SB), Z2, Z4
+	VFMADD213PS x3d635ba9<>+0(SB), Z2, Z4
+	VFMADD213PS x3e75fcde<>+0(SB), Z2, Z4
+	VFMADD213PS x3f317215<>+0(SB), Z2, Z4
+	VFMADD213PS x3f800000<>+0(SB), Z2, Z4
+	VPSLLD      $0x17, Z3, Z2
+	VMULPS      Z2, Z4, Z2
+	VMULPS      (DX)(CX*1), Z2, Z3
+	VMOVUPS     Z3, (DX)(CX*1)
+	VMOVUPS     Z2, (BX)(CX*1)
+	VMULPS      Z1, Z3, Z1
+	VMOVUPS     Z1, (SI)(CX*1)
+	VMOVUPS     64(SI)(CX*1), Z1
+	VMULPS      Z0, Z1, Z2
+	VMOVUPS     xc2fe0000<>+0(SB), Z3
+	VMAXPS      Z2, Z3, Z2
+	VADDPS      x4b40007f<>+0(SB), Z2, Z3
+	VSUBPS      x4b40007f<>+0(SB), Z3, Z4
+	VSUBPS      Z4, Z2, Z2
+	VMOVUPS     x3aaddd0a<>+0(SB), Z4
+	VFMADD213PS x3c1e7544<>+0(SB), Z2, Z4
+	VFMADD213PS x3d635ba9<>+0(SB), Z2, Z4
+	VFMADD213PS x3e75fcde<>+0(SB), Z2, Z4
+	VFMADD213PS x3f317215<>+0(SB), Z2, Z4
+	VFMADD213PS x3f800000<>+0(SB), Z2, Z4
+	VPSLLD      $0x17, Z3, Z2
+	VMULPS      Z2, Z4, Z2
+	VMULPS      64(DX)(CX*1), Z2, Z3
+	VMOVUPS     Z3, 64(DX)(CX*1)
+	VMOVUPS     Z2, 64(BX)(CX*1)
+	VMULPS      Z1, Z3, Z1
+	VMOVUPS     Z1, 64(SI)(CX*1)
+	ADDQ        $+128, CX
+	CMPQ        CX, AX
+	JCS         rows2
+	VZEROUPPER
+	RET
+
+// func stripDecayGradient1AVX512(gradient []float32, factors []float32, slopes []float32, total []float32)
+// Requires: AVX, AVX512F
+TEXT ·stripDecayGradient1AVX512(SB), NOSPLIT, $0-96
+	MOVQ    total_base+72(FP), AX
+	VMOVUPS (AX), Z0
+	MOVQ    gradient_len+8(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    gradient_base+0(FP), BX
+	MOVQ    factors_base+24(FP), SI
+	MOVQ    slopes_base+48(FP), DI
+	XORQ    DX, DX
+
+rows1:
+	VMOVUPS     (BX)(DX*1), Z1
+	VFMADD231PS (DI)(DX*1), Z1, Z0
+	VMULPS      (SI)(DX*1), Z1, Z1
+	VMOVUPS     Z1, (BX)(DX*1)
+	ADDQ        $+128, DX
+	CMPQ        DX, CX
+	JCS         rows1
+	VMOVUPS     Z0, (AX)
+	VZEROUPPER
+	RET
+
+// func stripDecayGradient2AVX512(gradient []float32, factors []float32, slopes []float32, total []float32)
+// Requires: AVX, AVX512F
+TEXT ·stripDecayGradient2AVX512(SB), NOSPLIT, $0-96
+	MOVQ    total_base+72(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	MOVQ    gradient_len+8(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    gradient_base+0(FP), BX
+	MOVQ    factors_base+24(FP), SI
+	MOVQ    slopes_base+48(FP), DI
+	XORQ    DX, DX
+
+rows1:
+	VMOVUPS     (BX)(DX*1), Z2
+	VFMADD231PS (DI)(DX*1), Z2, Z0
+	VMULPS      (SI)(DX*1), Z2, Z2
+	VMOVUPS     Z2, (BX)(DX*1)
+	VMOVUPS     64(BX)(DX*1), Z2
+	VFMADD231PS 64(DI)(DX*1), Z2, Z1
+	VMULPS      64(SI)(DX*1), Z2, Z2
+	VMOVUPS     Z2, 64(BX)(DX*1)
+	ADDQ        $+128, DX
+	CMPQ        DX, CX
+	JCS         rows1
+	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z1, 64(AX)
+	VZEROUPPER
+	RET

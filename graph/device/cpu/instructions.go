@@ -42,6 +42,12 @@ type InstructionSet struct {
 	scanGradient [scanVectors]scanGradientLoop
 	foldLanes    func(sums, vectors []float32)
 
+	// By vectors-1. These work on strips; see stripLoops.
+	stripSoftmax         [stripVectors]stripSoftmaxLoop
+	stripSoftmaxGradient [stripVectors]stripSoftmaxGradientLoop
+	stripDecay           [stripVectors]stripDecayLoop
+	stripDecayGradient   [stripVectors]stripDecayGradientLoop
+
 	// flushDenormals makes the calling thread treat tiny values as zero, or stop. It is nil in plain Go.
 	flushDenormals func(on bool)
 }
@@ -50,6 +56,11 @@ type (
 	tileLoop         = func(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
 	scanLoop         = func(out, memory []float32, in *scanInputs, column, first, steps int)
 	scanGradientLoop = func(dOut, dErase, dAdd, dWeights, dMemory, history []float32, in *scanInputs, column, first, steps int)
+
+	stripSoftmaxLoop         = func(weights, scores, bias []float32, first, step int)
+	stripSoftmaxGradientLoop = func(gradient, weights, total []float32)
+	stripDecayLoop           = func(scores, factors, slopes, distances []float32, first, step int, rate float32)
+	stripDecayGradientLoop   = func(gradient, factors, slopes, total []float32)
 )
 
 func (s *InstructionSet) pad(cols int) int { return numeric.CeilDiv(cols, s.lanes) * s.lanes }

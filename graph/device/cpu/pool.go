@@ -14,6 +14,7 @@ import (
 type worker struct {
 	scratch []float32
 	index   []int32
+	head    head
 	_       cpu.CacheLinePad
 }
 

@@ -26,6 +26,11 @@ func portable(lanes int) *InstructionSet {
 		block := scanBlock{v + 1, lanes}
 		s.scan[v], s.replay[v], s.scanGradient[v] = block.scan, block.replay, block.gradient
 	}
+	for v := range stripVectors {
+		strip := stripLoops{(v + 1) * lanes, stripVectors * lanes}
+		s.stripSoftmax[v], s.stripSoftmaxGradient[v] = strip.softmax, strip.softmaxGradient
+		s.stripDecay[v], s.stripDecayGradient[v] = strip.decay, strip.decayGradient
+	}
 	s.foldLanes = scanBlock{lanes: lanes}.fold
 	return s
 }

@@ -14,6 +14,7 @@ type update struct {
 	parameters []parameter
 	pieces     []piece
 	clipping   float32
+	rate       float32 // of this step
 }
 
 type parameter struct {
@@ -77,6 +78,7 @@ func (u *update) measure(part int, _ *worker) {
 
 func (u *update) setConstants() {
 	t := float64(ints(u.Step)[0])
+	u.rate = u.Rate * u.Schedule.Factor(int(t))
 	meanBias := float32(1 - math.Pow(float64(u.Momentum), t))
 	rootBias := float32(math.Sqrt(1 - math.Pow(device.AdamBeta2, t)))
 	for i := range u.parameters {
@@ -84,7 +86,7 @@ func (u *update) setConstants() {
 		p.adam = adamConstants{
 			keepMean: u.Momentum, toMean: (1 - u.Momentum) * u.clipping,
 			keepSquare: device.AdamBeta2, toSquare: (1 - device.AdamBeta2) * u.clipping * u.clipping,
-			keepWeight: 1 - u.Rate*p.decay, rate: u.Rate * rootBias / meanBias, epsilon: device.AdamEpsilon * rootBias,
+			keepWeight: 1 - u.rate*p.decay, rate: u.rate * rootBias / meanBias, epsilon: device.AdamEpsilon * rootBias,
 		}
 	}
 }
@@ -110,5 +112,5 @@ func (u *update) step(p *parameter, first, end int, gradient []float32) {
 	u.setRows(mean, mean, once, 0, 0, width, u.Momentum)
 	u.addRows(mean, gradient, once, 0, 0, width, u.clipping)
 	u.setRows(weights, weights, once, 0, 0, width, p.adam.keepWeight)
-	u.addRows(weights, mean, once, 0, 0, width, -u.Rate)
+	u.addRows(weights, mean, once, 0, 0, width, -u.rate)
 }

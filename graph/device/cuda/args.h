@@ -121,6 +121,31 @@ typedef struct {
 typedef struct { Recurrence r; Operand in; Target out, state, previous, slopes; Source bias; } RecurrentArgs;
 typedef struct { Recurrence r; Source dOut, slopes; Target dIn, dProduct; } RecurrentGradientArgs; // dProduct is for a GRU
 
+// attention.cu
+
+// A block of ATTENTION_BLOCK threads takes ATTENTION_TILE queries and as many keys at a time, for one chunk of a head's columns.
+enum { ATTENTION_TILE = 32, ATTENTION_BLOCK = 128, NARROW_CHUNK = 16, WIDE_CHUNK = 32 };
+
+typedef struct {
+  Windows windows;
+  Extent rows;
+  Operand queries, keys, values, ownKeys, ownValues; // without keys, it peeks
+  Indices places;
+  Source bias, decay;
+  Source rings; // by slot; for the gradient, by window
+  int cols, heads, span, self, distances;
+  int groups; // the blocks that share the queries of a window, for each head and chunk
+} AttentionInputs;
+typedef struct { AttentionInputs in; Target out, logSums; } AttentionArgs; // logSums is [rows][heads][before and after decay]
+typedef struct {
+  AttentionInputs in;
+  Source out, logSums, dOut;
+  Target dQueries, dOwnKeys, dOwnValues;
+  Target dKeys, dValues; // [group][rows][cols]
+  Target dBias, dDecay;  // [window][group], then as the operand
+} AttentionGradientArgs;
+typedef struct { Windows windows; Operand keys, values; Target state, before; int cols, span; } RememberArgs;
+
 // update.cu
 
 // Piece is one block's share of a parameter: every parts-th run of BLOCK elements.
@@ -130,13 +155,15 @@ typedef struct {
   Target weights, mean, square;
   Indices index;
   int cols, part, parts;
-  float keepWeight;
+  float shrink; // the rate times the weight decay
 } Piece;
 typedef struct { Source pieces; Target squares; } MeasureArgs;
 typedef struct {
   Source pieces, squares;
   Indices step;
   float rate, clip, momentum, logMomentum, beta2, logBeta2, toSquare, epsilon;
+  int warmup, end;
+  float floor;
 } UpdateArgs;
 
 // scatter.cu

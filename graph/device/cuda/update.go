@@ -24,6 +24,7 @@ func (d *gpu) Update(u device.Update) device.Kernel {
 		pieces: apply.source(upload(d, pieces)), step: apply.ints(u.Step), rate: C.float(u.Rate), clip: C.float(u.Clip), epsilon: device.AdamEpsilon,
 		momentum: C.float(u.Momentum), logMomentum: C.float(math.Log(float64(u.Momentum))),
 		beta2: device.AdamBeta2, logBeta2: C.float(math.Log(device.AdamBeta2)), toSquare: 1 - device.AdamBeta2,
+		warmup: C.int(u.Schedule.Warmup), end: C.int(u.Schedule.End), floor: C.float(u.Schedule.Floor),
 	}
 	apply.set(unsafe.Pointer(args), len(pieces), C.BLOCK)
 	if u.Clip == 0 {
@@ -44,7 +45,7 @@ func (l *launch) pieces(p device.Parameter, rate float32) []C.Piece {
 	pieces := slices.Repeat([]C.Piece{{
 		rows: l.extent(p.Gradient.Rows), gradient: l.in(p.Gradient), index: l.ints(p.Rows),
 		weights: l.out(p.Weights), mean: l.out(p.Mean), square: l.out(p.Square),
-		cols: C.int(p.Gradient.Cols), parts: C.int(parts), keepWeight: C.float(1 - rate*p.Decay),
+		cols: C.int(p.Gradient.Cols), parts: C.int(parts), shrink: C.float(rate * p.Decay),
 	}}, parts)
 	for i := range pieces {
 		pieces[i].part = C.int(i)

@@ -14,7 +14,7 @@ import (
 
 // Run tests the devices that open returns. It closes each.
 func Run(t *testing.T, open func() (device.Device, error)) {
-	for _, group := range []func() []check{productChecks, rowChecks, sequenceChecks, updateChecks} {
+	for _, group := range []func() []check{productChecks, rowChecks, sequenceChecks, attentionChecks, updateChecks} {
 		for _, c := range group() {
 			t.Run(c.name, func(t *testing.T) {
 				d, err := open()

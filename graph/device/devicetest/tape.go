@@ -33,6 +33,15 @@ func (t *tape) tanh(a *scalar) *scalar {
 	return t.push(y, a, 1-y*y, a, 0)
 }
 
+func (t *tape) exp(a *scalar) *scalar {
+	y := math.Exp(a.value)
+	return t.push(y, a, y, a, 0)
+}
+
+func (t *tape) softplus(a *scalar) *scalar {
+	return t.push(math.Log1p(math.Exp(a.value)), a, sigmoid(a.value), a, 0)
+}
+
 func (t *tape) power(a *scalar, exponent float64) *scalar {
 	return t.push(math.Pow(a.value, exponent), a, exponent*math.Pow(a.value, exponent-1), a, 0)
 }

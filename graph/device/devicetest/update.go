@@ -10,7 +10,18 @@ import (
 func updateChecks() (checks []check) {
 	for _, rule := range []device.Rule{device.Adam, device.SGD} {
 		for _, clip := range []float32{0, 2, 1e6} {
-			checks = append(checks, checkf(func(r *rig) { r.update(rule, clip) }, "Update/rule%d/clip%v", rule, clip))
+			checks = append(checks, checkf(func(r *rig) { r.update(rule, clip, device.Schedule{}, 1) }, "Update/rule%d/clip%v", rule, clip))
+		}
+		for _, c := range []struct {
+			device.Schedule
+			factor float64 // at step 7
+		}{
+			{device.Schedule{Warmup: 28, End: 40}, 0.25},
+			{device.Schedule{Warmup: 3}, 1},
+			{device.Schedule{Warmup: 5, End: 13, Floor: 0.2}, 0.8},
+			{device.Schedule{End: 4, Floor: 0.1}, 0.1},
+		} {
+			checks = append(checks, checkf(func(r *rig) { r.update(rule, 0, c.Schedule, c.factor) }, "Update/rule%d/factor%v", rule, c.factor))
 		}
 	}
 	return checks
@@ -35,12 +46,13 @@ func (r *rig) parameter(rows, cols int, touched []int32, decay float64) paramete
 	return p
 }
 
-func (r *rig) update(rule device.Rule, clip float32) {
-	const step, rate, momentum = 7, 0.1, 0.9
+func (r *rig) update(rule device.Rule, clip float32, schedule device.Schedule, factor float64) {
+	const step, fullRate, momentum = 7, 0.1, 0.9
+	rate := fullRate * factor
 	parameters := []parameter{
 		r.parameter(1, 1, nil, 0), r.parameter(130, 50, nil, 0.5), r.parameter(9, 33, []int32{8, 0, 3}, 0.25), r.parameter(4, 5, []int32{}, 1),
 	}
-	update := device.Update{Rule: rule, Rate: rate, Momentum: momentum, Clip: clip, Step: r.ints(step)}
+	update := device.Update{Rule: rule, Rate: fullRate, Schedule: schedule, Momentum: momentum, Clip: clip, Step: r.ints(step)}
 	var squares float64
 	for _, p := range parameters {
 		bound := device.Parameter{Weights: p.weights.Matrix, Gradient: p.gradient.Matrix, Mean: p.mean.Matrix, Decay: float32(p.decay)}

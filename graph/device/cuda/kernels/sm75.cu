@@ -1,4 +1,5 @@
 // The module that every card loads.
+#include "attention.cu"
 #include "fused.cu"
 #include "recurrent.cu"
 #include "scan.cu"

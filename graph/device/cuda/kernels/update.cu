@@ -35,20 +35,27 @@ DEVICE float clipping(const UpdateArgs &a) {
   return norm <= a.clip ? 1 : a.clip / norm;
 }
 
+// scheduled is device.Schedule.Factor.
+DEVICE float scheduled(const UpdateArgs &a) {
+  int step = *a.step;
+  if (step < a.warmup) return (float)step / a.warmup;
+  return a.end <= a.warmup ? 1 : a.floor + (1 - a.floor) * max(a.end - step, 0) / (a.end - a.warmup);
+}
+
 // descend moves each weight by step(piece, offset in the weights, clipped gradient).
 template <class Step> DEVICE void descend(const UpdateArgs &a, Step step) {
   Piece p = ownPiece(a.pieces);
-  float scale = clipping(a);
+  float scale = clipping(a), keepWeight = 1 - scheduled(a) * p.shrink;
   forGradient(p, [&](Offset at, float gradient) {
     if (p.index) at = (Offset)p.index[at / p.cols] * p.cols + at % p.cols;
-    float kept = p.keepWeight * p.weights[at];
+    float kept = keepWeight * p.weights[at];
     p.weights[at] = kept - step(p, at, scale * gradient);
   });
 }
 
 KERNEL(adam, UpdateArgs, BLOCK, 4) {
   float t = *a.step, rootBias = sqrtf(-expm1f(t * a.logBeta2));
-  float rate = a.rate * rootBias / -expm1f(t * a.logMomentum), epsilon = a.epsilon * rootBias;
+  float rate = a.rate * scheduled(a) * rootBias / -expm1f(t * a.logMomentum), epsilon = a.epsilon * rootBias;
   descend(a, [&](const Piece &p, Offset at, float gradient) {
     float mean = a.momentum * p.mean[at] + (1 - a.momentum) * gradient;
     float square = a.beta2 * p.square[at] + a.toSquare * gradient * gradient;
@@ -58,5 +65,6 @@ KERNEL(adam, UpdateArgs, BLOCK, 4) {
 }
 
 KERNEL(sgd, UpdateArgs, BLOCK, 4) {
-  descend(a, [&](const Piece &p, Offset at, float gradient) { return a.rate * (p.mean[at] = a.momentum * p.mean[at] + gradient); });
+  float rate = a.rate * scheduled(a);
+  descend(a, [&](const Piece &p, Offset at, float gradient) { return rate * (p.mean[at] = a.momentum * p.mean[at] + gradient); });
 }
