@@ -19,6 +19,8 @@ type batch struct {
 
 	extras    []byte
 	extraEnds []int32 // for each extra of each answer
+
+	_ [64]byte // so that the batches of two goroutines share no cache line
 }
 
 type batchAnswer struct {

@@ -84,7 +84,9 @@ func echoes(log *Log, asIs bool) iter.Seq[echo] {
 				for to < end && same(log.Time, from, to) {
 					to++
 				}
-				f.atOneTime(from, to)
+				if to > from+1 {
+					f.atOneTime(from, to)
+				}
 			}
 			if log.hasOneKindOfID() && ids <= mostSkillIDs {
 				f.byIDs(first, end)
@@ -99,7 +101,8 @@ type echoFinder struct {
 	ids           []int32 // by row: its item, or its set of skills in a log without items
 	none          int32   // the id of a row without one
 	asIs, seconds bool
-	firstRow      []int // by id: its first row at the latest time at which it occurred
+	firstRow      []int                     // by id: its first row at the latest time at which it occurred
+	skills        [MaxSkillsPerAnswer]int32 // scratch space
 
 	yield   func(echo) bool
 	stopped bool
@@ -115,8 +118,7 @@ func (f *echoFinder) add(kind echoKind, earlier, row int) {
 // atOneTime takes the rows of a student that have the same time, or none.
 func (f *echoFinder) atOneTime(from, to int) {
 	timed := f.Time != nil && !math.IsNaN(f.Time[from])
-	var held [MaxSkillsPerAnswer]int32
-	skills, run, certain := held[:0], 0, false
+	skills, run, certain := f.skills[:0], 0, false
 	for a := from; a < to; a++ {
 		continued := a > from && len(skills) < MaxSkillsPerAnswer && f.continues(skills, a-1, a)
 		if !continued {

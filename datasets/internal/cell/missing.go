@@ -18,6 +18,9 @@ func isMissingWord(text string) bool {
 // NoValue reports whether text is, to the letter, what a program writes for a missing value. Na, Nan and Null are names.
 func NoValue(text string) bool { return text != "" && startsNoValue[text[0]] && isNoValue(text) }
 
+// StartsValue reports whether the first letter of text shows it to be neither empty nor NoValue.
+func StartsValue(text string) bool { return text != "" && !startsNoValue[text[0]] }
+
 var startsNoValue = [256]bool{'N': true, 'n': true, '<': true, '(': true, '\\': true, '.': true, '#': true, 'E': true}
 
 func isNoValue(text string) bool {

@@ -41,24 +41,24 @@ func newDelimited(in io.Reader, delimiter byte) *delimited {
 	return d
 }
 
-func (d *delimited) next() (Row, error) {
+func (d *delimited) next() (*Row, error) {
 	for {
 		if d.text == "" && d.ended {
-			return Row{}, io.EOF
+			return nil, io.EOF
 		}
-		line := d.line + 1
+		d.row.Line, d.row.literal = d.line+1, d.row.literal[:0]
 		if d.delimiter != ' ' && d.splitPlain() {
-			return Row{Cells: d.row.Cells, Line: line}, nil
+			return &d.row, nil
 		}
 		err := d.split()
 		if err == nil {
-			return Row{d.row.Cells, line, d.row.literal}, nil
+			return &d.row, nil
 		}
 		if errors.Is(err, errMore) {
 			err = d.fill()
 		}
 		if err != nil {
-			return Row{}, fmt.Errorf("line %d: %w", line, err)
+			return nil, fmt.Errorf("line %d: %w", d.row.Line, err)
 		}
 	}
 }
@@ -83,7 +83,7 @@ func (d *delimited) fill() error {
 // split takes one row off the text.
 func (d *delimited) split() error {
 	text, cells, at, breaks := d.text, d.row.Cells[:0], 0, 1
-	d.tabs, d.row.literal = -1, d.row.literal[:0]
+	d.tabs = -1
 	for {
 		start := at
 		for at < len(text) && !d.endsCell[text[at]] {

@@ -74,7 +74,7 @@ func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // source is one format. It returns io.EOF after the last row, and may reuse a row's memory for the next.
 type source interface {
-	next() (Row, error)
+	next() (*Row, error)
 }
 
 // File is an open file.
@@ -176,13 +176,22 @@ func (f *File) Whole() bool { return f.ended }
 func (f *File) Skip(rows int) { f.served, f.skipped = rows, rows }
 
 // Next returns the next row, whose cells are valid until the next call, or io.EOF.
-func (f *File) Next() (row Row, err error) {
+func (f *File) Next() (Row, error) {
+	row, err := f.next()
+	if err != nil {
+		return Row{}, err
+	}
+	return *row, nil
+}
+
+// next passes a pointer, since a Row is too large for registers, and copying it took a tenth of the time.
+func (f *File) next() (row *Row, err error) {
 	switch {
 	case f.served < len(f.Head):
-		row = f.Head[f.served]
+		row = &f.Head[f.served]
 		f.served++
 	case f.ended:
-		return Row{}, io.EOF
+		return nil, io.EOF
 	default:
 		row, err = f.read()
 	}
@@ -193,9 +202,9 @@ func (f *File) Next() (row Row, err error) {
 }
 
 // Each visits the remaining rows, and puts the place before any error of visit.
-func (f *File) Each(visit func(Row) error) error {
+func (f *File) Each(visit func(*Row) error) error {
 	for {
-		row, err := f.Next()
+		row, err := f.next()
 		if err != nil {
 			if errors.Is(err, io.EOF) {
 				return nil
@@ -208,9 +217,9 @@ func (f *File) Each(visit func(Row) error) error {
 	}
 }
 
-func (f *File) read() (Row, error) {
+func (f *File) read() (*Row, error) {
 	for {
-		if row, err := f.rows.next(); err != nil || row.Width() > 0 {
+		if row, err := f.rows.next(); err != nil || slices.ContainsFunc(row.Cells, func(cell string) bool { return cell != "" }) {
 			return row, err
 		}
 	}

@@ -40,7 +40,7 @@ func (f *File) Sample(folderColumns []string) *File {
 
 type noRows struct{}
 
-func (noRows) next() (Row, error) { return Row{}, io.EOF }
+func (noRows) next() (*Row, error) { return nil, io.EOF }
 
 // joined gives the rows of a table and of the files after it that have its header. The layout is then told once, from many students.
 type joined struct {
@@ -56,7 +56,7 @@ type joined struct {
 	places        []int    // in own, of each column of the present file; nil if they are the same
 	files         int
 	late, remarks []string
-	row           Row
+	row, passed   Row // the one has its own cells, the other those of the present file
 }
 
 // lineBits is where the number of a joined file starts in Row.Line. Whoever gets a row keeps only that for an error.
@@ -98,25 +98,25 @@ func (j *joined) at(line int, err error) error {
 	return &FileError{j.pathAt(line), fmt.Errorf("%s %d: %w", j.first.unit, line&(1<<lineBits-1), err)}
 }
 
-func (j *joined) next() (Row, error) {
+func (j *joined) next() (*Row, error) {
 	if !j.begun {
 		j.begun = true
-		return j.header, nil
+		return &j.header, nil
 	}
 	for j.present != nil {
-		row, err := j.present.Next()
+		row, err := j.present.next()
 		if err == nil {
-			return j.complete(row), nil
+			return j.complete(*row), nil
 		} else if !errors.Is(err, io.EOF) {
-			return Row{}, &FileError{j.present.Path, err}
+			return nil, &FileError{j.present.Path, err}
 		}
 		j.late, j.remarks = addNew(j.late, j.present.LateColumns()), addNew(j.remarks, j.present.Remarks())
 		j.release()
 		if err := j.advance(); err != nil {
-			return Row{}, err
+			return nil, err
 		}
 	}
-	return Row{}, io.EOF
+	return nil, io.EOF
 }
 
 // addNew keeps a few distinct texts.
@@ -179,10 +179,11 @@ func (j *joined) admits(f *File, header []string) bool {
 }
 
 // complete puts a row's cells in the order of the header, and adds those of its folders.
-func (j *joined) complete(row Row) Row {
+func (j *joined) complete(row Row) *Row {
 	row.Line += (j.present.entry - j.first.entry) << lineBits
 	if j.places == nil && j.folderColumns == nil || len(row.Cells) < len(j.own) && !j.file.Sparse && j.places == nil {
-		return row // in the second case, to be refused for its width
+		j.passed = row
+		return &j.passed // in the second case, to be refused for its width
 	}
 	width := max(len(j.own), row.Width())
 	j.row = Row{slices.Grow(j.row.Cells[:0], width)[:width], row.Line, append(j.row.literal[:0], row.literal...)}
@@ -202,5 +203,5 @@ func (j *joined) complete(row Row) Row {
 		j.row.keepAsText(len(j.row.Cells), value)
 		j.row.Cells = append(j.row.Cells, value)
 	}
-	return j.row
+	return &j.row
 }

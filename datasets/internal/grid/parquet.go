@@ -63,15 +63,15 @@ func (f *File) openParquet(in *input, stored io.ReaderAt, size int64) (err error
 	return nil
 }
 
-func (p *parquetRows) next() (_ Row, err error) {
+func (p *parquetRows) next() (_ *Row, err error) {
 	defer survive(&err)
 	if p.row.Cells == nil {
 		p.row.Cells = make([]string, len(p.header))
-		return Row{Cells: p.header}, nil
+		return &Row{Cells: p.header}, nil
 	}
 	stored, err := p.nextStored()
 	if err != nil {
-		return Row{}, p.at(err)
+		return nil, p.at(err)
 	}
 	p.text, p.row.literal = p.text[:0], p.row.literal[:0]
 	for column, values := range stored.Range {
@@ -87,7 +87,7 @@ func (p *parquetRows) next() (_ Row, err error) {
 		p.row.Cells[column] = trim(View(p.text[start:]))
 		p.row.keepAsText(column, p.row.Cells[column])
 	}
-	return p.row, nil
+	return &p.row, nil
 }
 
 func (p *parquetRows) at(err error) error {

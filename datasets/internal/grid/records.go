@@ -73,21 +73,21 @@ func (r *records) read() (next record, err error) {
 	return next, err
 }
 
-func (r *records) next() (row Row, err error) {
+func (r *records) next() (row *Row, err error) {
 	for r.given == len(r.pending) {
 		var next record
 		if len(r.ahead) > 0 {
 			next, r.ahead = r.ahead[0], r.ahead[1:]
 		} else if next, err = r.read(); err != nil {
-			return Row{}, err
+			return nil, err
 		}
 		r.pending, r.cells, r.given, r.row.Line = r.pending[:0], r.cells[:0], 0, next.line
 		if err := r.addRecord(next.text); err != nil {
-			return Row{}, r.file.At(next.line, err)
+			return nil, r.file.At(next.line, err)
 		}
 	}
 	r.given++
-	return r.pending[r.given-1], nil
+	return &r.pending[r.given-1], nil
 }
 
 func (r *records) addRecord(text string) error {

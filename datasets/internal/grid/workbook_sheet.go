@@ -36,11 +36,11 @@ func (b *workbook) rows(s sheet, progress func(share float64)) (*sheetRows, erro
 func (s *sheetRows) close() { _ = s.part.Close() } // only read
 
 // next ends only at the end of the part, where an open element or a wrong checksum is an error.
-func (s *sheetRows) next() (Row, error) {
+func (s *sheetRows) next() (*Row, error) {
 	for {
 		token, err := s.decoder.Token()
 		if errors.Is(err, io.EOF) && s.begun {
-			return Row{}, io.EOF
+			return nil, io.EOF
 		}
 		switch element := token.(type) {
 		case xml.StartElement:
@@ -51,11 +51,11 @@ func (s *sheetRows) next() (Row, error) {
 			}
 		case xml.EndElement:
 			if element.Name.Local == "row" {
-				return s.row, nil
+				return &s.row, nil
 			}
 		}
 		if err != nil {
-			return Row{}, fmt.Errorf("row %d: %w", max(s.row.Line, 1), damagedWorkbook(err))
+			return nil, fmt.Errorf("row %d: %w", max(s.row.Line, 1), damagedWorkbook(err))
 		}
 	}
 }

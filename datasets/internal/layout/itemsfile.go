@@ -113,8 +113,8 @@ func splitVector(text string) []string {
 // Each visits every item with its facts, in the order of Names. Their text is valid only during the visit.
 func (f *ItemsFile) Each(visit func(item string, facts []string) error) error {
 	var facts []string
-	return f.file.Each(func(row grid.Row) error {
-		if err := checkWidth(f.file, row, len(f.names)); err != nil {
+	return f.file.Each(func(row *grid.Row) error {
+		if err := checkWidth(f.file, *row, len(f.names)); err != nil {
 			return err
 		}
 		if row.Cell(f.item) == "" {

@@ -15,7 +15,7 @@ const maxPatternAnswers = 200_000_000
 
 func (m *matrix) read(emit Emit) error {
 	a := newAnswer()
-	return m.file.Each(func(row grid.Row) error { return m.readRow(row, a, emit) })
+	return m.file.Each(func(row *grid.Row) error { return m.readRow(*row, a, emit) })
 }
 
 func (m *matrix) isFooter(row grid.Row) bool {

@@ -158,7 +158,7 @@ func looksLikeDate(text string) bool {
 // readTwice takes the most points that anyone has for a question's maximum, where the export gives none.
 func (m *matrix) readTwice(emit Emit) error {
 	var rows []grid.Row
-	if err := m.file.Each(func(row grid.Row) error { rows = append(rows, row.Clone()); return nil }); err != nil {
+	if err := m.file.Each(func(row *grid.Row) error { rows = append(rows, row.Clone()); return nil }); err != nil {
 		return err
 	}
 	attempts := slices.DeleteFunc(slices.Clone(rows), m.isFooter)

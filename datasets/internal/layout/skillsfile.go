@@ -23,13 +23,13 @@ func ReadSkills(file *grid.File, separator string, isItem func(string) bool, vis
 	if err != nil {
 		return err
 	}
-	return file.Each(func(row grid.Row) error {
+	return file.Each(func(row *grid.Row) error {
 		if width != absent {
-			if err := checkWidth(file, row, width); err != nil {
+			if err := checkWidth(file, *row, width); err != nil {
 				return err
 			}
 		}
-		tagging, err := tag(row)
+		tagging, err := tag(*row)
 		if err != nil {
 			return err
 		}

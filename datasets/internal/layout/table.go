@@ -59,17 +59,17 @@ func (t *table) read(emit Emit) error {
 	return nil
 }
 
-func (t *table) readRow(row grid.Row) error {
+func (t *table) readRow(row *grid.Row) error {
 	if len(row.Cells) == len(t.names) {
-		return t.readAnswer(&row)
+		return t.readAnswer(row)
 	}
-	if err := checkWidth(t.file, row, len(t.names)); err != nil {
-		return t.forgiveSummary(row, err)
+	if err := checkWidth(t.file, *row, len(t.names)); err != nil {
+		return t.forgiveSummary(*row, err)
 	}
 	if len(row.Cells) <= t.correct && t.file.Delimiter != 0 {
 		return fmt.Errorf("it ends after %d cells, before the outcome", len(row.Cells))
 	}
-	return t.readAnswer(&row)
+	return t.readAnswer(row)
 }
 
 func (t *table) readAnswer(row *grid.Row) (err error) {
@@ -78,7 +78,9 @@ func (t *table) readAnswer(row *grid.Row) (err error) {
 	if t.student == absent {
 		a.Student = t.learner.of(t.file, *row)
 	}
-	a.Item, a.Skills = t.ids(a.Item[:0], row, t.item), t.ids(a.Skills[:0], row, t.skills)
+	if !takePlainID(a.Item, row, t.item) || !takePlainID(a.Skills, row, t.skills) {
+		a.Item, a.Skills = t.ids(a.Item, row, t.item), t.ids(a.Skills, row, t.skills)
+	}
 	if reason := t.reasonAgainst(row); reason != "" {
 		t.LeftOut[reason]++
 		return nil
@@ -115,20 +117,38 @@ func (t *table) readAnswer(row *grid.Row) (err error) {
 
 // cellAt is Row.Cell without a copy of the row, for the cells that every row has.
 func cellAt(row *grid.Row, column int) string {
-	if uint(column) < uint(len(row.Cells)) && !cell.NoValue(row.Cells[column]) {
-		return row.Cells[column]
+	if text := plainAt(row, column); text != "" {
+		return text
 	}
 	return row.Cell(column)
 }
 
-// ids appends the ids in some columns.
+// plainAt returns a cell that its first letter shows to be no missing value, or else "". It is small enough to be inlined.
+func plainAt(row *grid.Row, column int) string {
+	if uint(column) < uint(len(row.Cells)) && cell.StartsValue(row.Cells[column]) {
+		return row.Cells[column]
+	}
+	return ""
+}
+
+// ids returns the ids in some columns, in the memory of those of the row before.
 func (t *table) ids(ids []string, row *grid.Row, columns []int) []string {
+	ids = ids[:0]
 	for _, column := range columns {
 		if id := cellAt(row, column); id != "" {
 			ids = append(ids, id)
 		}
 	}
 	return ids
+}
+
+// takePlainID is ids for the usual row: it replaces one id by that of one column, or reports false.
+func takePlainID(ids []string, row *grid.Row, columns []int) bool {
+	if len(columns) != 1 || len(ids) != 1 {
+		return len(columns) == 0
+	}
+	ids[0] = plainAt(row, columns[0])
+	return ids[0] != ""
 }
 
 func (t *table) reasonAgainst(row *grid.Row) Reason {
@@ -224,8 +244,8 @@ func (t *table) timeOf(row *grid.Row) string {
 }
 
 // readLists reads a row of lists as the rows that it stands for.
-func (t *table) readLists(row grid.Row) error {
-	if err := checkWidth(t.file, row, len(t.names)); err != nil {
+func (t *table) readLists(row *grid.Row) error {
+	if err := checkWidth(t.file, *row, len(t.names)); err != nil {
 		return err
 	}
 	columns := slices.DeleteFunc(slices.Concat([]int{t.correct, t.time, t.mask, t.repeat}, t.item, t.skills), func(column int) bool {
