@@ -30,6 +30,8 @@ type Attention struct {
 	Bias   Matrix // [Heads, distances]; the last column serves all greater distances too
 	Decay  Matrix // [1, Heads], optional
 	State  Matrix // [state slots * RingRows(Span), cols]
+	// Unread says that nothing reads Out, so a device may just move the states on.
+	Unread bool
 }
 
 // Peeks reports whether there are no Keys and Values. Then there are no Windows, Places or gradient

@@ -64,6 +64,9 @@ func (d *Device) Attention(args device.Attention) (device.Kernel, func(device.At
 		}), nil
 	}
 	attend, remember := a.byHeads(forward), d.byWindows(a.windows, a.remember)
+	if args.Unread {
+		return remember, nil
+	}
 	return d.kernel(func() {
 		a.fillBiases()
 		attend()
