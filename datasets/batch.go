@@ -18,7 +18,8 @@ type batch struct {
 	answers []batchAnswer
 
 	extras    []byte
-	extraEnds []int32 // for each extra of each answer
+	extraEnds []int32   // for each extra of each answer
+	lasting   []float32 // for each answer, if it has extras
 
 	_ [64]byte // so that the batches of two goroutines share no cache line
 }
@@ -51,7 +52,7 @@ func relay(ctx context.Context, read func(layout.Emit) error, take func(*batch) 
 			if err := take(b); err != nil {
 				return err
 			}
-			b.text, b.answers, b.extras, b.extraEnds = b.text[:0], b.answers[:0], b.extras[:0], b.extraEnds[:0]
+			*b = batch{text: b.text[:0], answers: b.answers[:0], extras: b.extras[:0], extraEnds: b.extraEnds[:0], lasting: b.lasting[:0]}
 			free <- b
 		}
 		return nil
@@ -93,6 +94,9 @@ func (b *batch) add(a *layout.Answer) {
 	added.line, added.position, added.correct = a.Line, int32(a.Position), a.Correct
 	if a.Event != "" {
 		added.event = hashID(a.Event)
+	}
+	if a.Extras != nil {
+		b.lasting = append(b.lasting, a.Lasting)
 	}
 	for _, text := range a.Extras {
 		b.extras = append(b.extras, text...)

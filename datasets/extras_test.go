@@ -116,6 +116,9 @@ func TestSideAndKeptColumns(t *testing.T) {
 		{name: "sorted and merged", text: assistments, options: ReadOptions{KnownBefore: []string{"opportunity"}, Keep: []string{"order_id"}},
 			want: "p q; before opportunity=6,7; after ms_first_response=50,80; after hint_count=0,2; after attempt_count=1,3; kept order_id=4,9"},
 		{name: "only one of an export's", text: assistments, options: ReadOptions{KnownAfter: []string{NoColumn, "Hint Count"}}, want: "p q; after hint_count=0,2"},
+		{name: "a step that outlasts the next answer", want: "p q r; after Hints=,1,2", note: "are left blank: 1",
+			text: "Anon Student Id,Problem Name,First Attempt,First Transaction Time,Step End Time,Hints\n" +
+				"a,q,hint,2024-01-31 09:00:20,2024-01-31 09:00:30,1\na,p,hint,2024-01-31 09:00:10,2024-01-31 09:00:25,3\na,r,hint,2024-01-31 09:00:30,2024-01-31 09:00:50,2\n"},
 		{name: "newest first", text: "student,item,correct,x,time\na,r,1,3,2024-01-02\na,q,1,2,2024-01-01\na,p,1,1,2024-01-01\n", options: after, want: "p q r; after x=1,2,3"},
 		{name: "pyKT text", text: pyKT, want: "p q p; after duration=30,,"},
 		{name: "pyKT text without", text: pyKT, options: ReadOptions{KnownAfter: []string{NoColumn}}, want: "p q p"},

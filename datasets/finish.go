@@ -97,6 +97,7 @@ func (r *reader) finish(ctx context.Context) (*Log, error) {
 		r.reading.Clashes = m.clashes
 	}
 	r.reading.Enclosed = d.makeBundles()
+	r.reading.Unfinished = d.hideUnfinished()
 	r.reading.Remarks = r.rows.side.settle(d.Side, d.Len())
 	if r.clock == "" || isConstant(d.Time) {
 		d.Time = nil

@@ -45,6 +45,9 @@ func (s *staging) sinkFor(extra layout.Extra, spelling cell.Numbers) sink {
 
 // addExtras stages the extras of one answer of a batch for the next row.
 func (in *intake) addExtras(b *batch, answer int, item int32) error {
+	if in.sinks != nil && b.lasting[answer] > 0 {
+		in.rows.lasting.set(in.rows.len(), b.lasting[answer], 0)
+	}
 	for i, sink := range in.sinks {
 		if err := sink(b.extra(answer*len(in.sinks)+i), item); err != nil {
 			return err

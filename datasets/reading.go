@@ -32,6 +32,8 @@ type Reading struct {
 	Undescribed int `json:"items_not_in_items_file,omitempty"`
 	// Enclosed counts the answers that joined a bundle because they lie between two of its answers.
 	Enclosed int `json:"answers_enclosed_by_a_bundle,omitempty"`
+	// Unfinished counts the steps that ended after the next answer, and whose columns known after are blank for that.
+	Unfinished int `json:"steps_that_outlast_the_next_answer,omitempty"`
 	// Remarks are about all files together.
 	Remarks []string `json:"remarks,omitempty"`
 
@@ -145,6 +147,7 @@ func (r *Reading) Notes() (notes []string) {
 		{r.Returning, "students who are in several files, each with one history"},
 		{r.Untagged, "items that the skills file does not list, left without a skill"},
 		{r.Undescribed, "items that the items file does not list, left blank"},
+		{r.Unfinished, "steps that went on past the next answer, whose hints, errors and duration were not yet known, and are left blank"},
 		{r.Enclosed, "answers that lie between two of one bundle, and so join it (if a value stands for several sittings, give each its own)"},
 	} {
 		if note.count > 0 {

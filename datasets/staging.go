@@ -55,7 +55,8 @@ type staging struct {
 	student, item, set chunked[int32]
 	correct            chunked[bool]
 	time, order        chunked[float64]
-	event, bundle      chunked[uint64] // a hash of the id, or 0 for none
+	event, bundle      chunked[uint64]  // a hash of the id, or 0 for none
+	lasting            chunked[float32] // see layout.Answer
 	side               stagedSides
 	kept               []*stagedKept
 
@@ -67,7 +68,7 @@ func (s *staging) columns(d *draft) []stagedColumn {
 	columns := []stagedColumn{
 		stage(&s.correct, &d.Correct, false), stage(&s.item, &d.Item, None), stage(&s.set, &d.Set, NoSkills),
 		stage(&s.time, &d.Time, math.NaN()), stage(&s.order, &d.order, math.NaN()),
-		stage(&s.event, &d.event, 0), stage(&s.bundle, &d.bundle, 0),
+		stage(&s.event, &d.event, 0), stage(&s.bundle, &d.bundle, 0), stage(&s.lasting, &d.lasting, 0),
 	}
 	d.Side, d.Kept = slices.Grow(d.Side, len(s.side)), slices.Grow(d.Kept, len(s.kept))
 	for i, c := range s.side {
@@ -102,10 +103,11 @@ type draft struct {
 	*Log
 	order         []float64
 	event, bundle []uint64
+	lasting       []float32
 }
 
 func (d *draft) columns() []column {
-	return append(d.Log.columns(), columnOf(&d.order), columnOf(&d.event), columnOf(&d.bundle))
+	return append(d.Log.columns(), columnOf(&d.order), columnOf(&d.event), columnOf(&d.bundle), columnOf(&d.lasting))
 }
 
 // group brings each student's rows together. It uses the staging up a column at a

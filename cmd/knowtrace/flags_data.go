@@ -93,7 +93,7 @@ func readFiles(c *cli.Context, paths []string) (*datasets.Log, error) {
 	for _, note := range reading.Notes() {
 		notef(c, "%s", note)
 	}
-	noteMissingTimes(c, log)
+	noteMissingInputs(c, log)
 	return log, nil
 }
 

@@ -62,15 +62,21 @@ func recallReading(c *cli.Context, options *datasets.ReadOptions) error {
 	return nil
 }
 
-// noteMissingTimes says if the model of --from gets data without the times that it was trained with.
-func noteMissingTimes(c *cli.Context, log *datasets.Log) {
-	if !c.IsSet("from") || log.Time != nil || log.Len() == 1 {
+// noteMissingInputs says if the model of --from gets data without the times or the side columns that it was trained with.
+func noteMissingInputs(c *cli.Context, log *datasets.Log) {
+	if !c.IsSet("from") {
 		return
 	}
-	// Whoever needs the model reports its failure.
-	if m, err := loadModel(c); err == nil && m.Vocabulary().HasTimes {
+	m, err := loadModel(c)
+	if err != nil {
+		return // whoever needs the model reports its failure
+	}
+	if log.Time == nil && log.Len() > 1 && m.Vocabulary().HasTimes {
 		notef(c, "note: the model was trained with times, but this data has no clock times, so it cannot see how long ago each answer was; "+
 			"--time and --time-unit name them")
+	}
+	for _, note := range m.Vocabulary().Notes(log) {
+		notef(c, "note: %s", note)
 	}
 }
 

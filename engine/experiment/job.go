@@ -78,7 +78,7 @@ func (j job) execute(ctx context.Context, on model.Compute, progress func(model.
 	test := split.Test
 	options := engine.Options{Valid: j.data.valid, Compute: on, Progress: progress, Leak: j.Leak.of(test)}
 	start := time.Now()
-	m, report, err := engine.Fit(ctx, split.Train, j.Settings, options)
+	m, report, err := engine.Fit(ctx, engine.Usable(j.Settings, split.Train), j.Settings, options)
 	if err != nil {
 		return outcome, scored{}, err
 	}

@@ -93,6 +93,9 @@ func readProgram() ([]byte, error) {
 
 // run returns the outcome of each job. A job that fails is no error: its outcome says so.
 func (r *Runner) run(ctx context.Context, jobs []job, need reach) ([]Outcome, error) {
+	if err := r.checkSide(jobs); err != nil {
+		return nil, err
+	}
 	f := folder(r.Dir)
 	program, err := programHash()
 	if err != nil {

@@ -114,6 +114,9 @@ func (t *table) chooseColumns() error {
 	if t.isNamedAs(t.header, t.correct, KnownBefore) {
 		return fmt.Errorf("--%s is %s, which is the outcome itself", KnownBefore, cell.Quote(t.names[t.correct]))
 	}
+	if t.end = t.first(t.export.end); t.time == absent || t.Sources[KnownAfter] == "" {
+		t.end = absent
+	}
 	used := slices.Concat(extras, t.item, t.skills, []int{t.student, t.correct, t.override, t.maximum, t.right, t.time, t.clock, t.order, t.event,
 		t.attempt, t.lecture, t.mask, t.repeat, t.session, t.sampleName})
 	if column := t.clockColumn(used); column != absent && t.time == absent && t.order == absent && t.options.Columns[Time] == "" {

@@ -18,6 +18,7 @@ type export struct {
 	before, after []string
 
 	step      words  // completes the item's id
+	end       words  // says when a step was finished, which may be after later steps began
 	attempt   words  // counts the attempts at a step
 	lecture   words  // is true for a lecture
 	mask      words  // is -1 for an answer that an earlier row had
@@ -60,11 +61,11 @@ var exports = []export{
 		columns: map[Role]words{Student: "anonstudentid", Item: "problemname", Correct: "outcome", Time: "time"},
 	},
 	{
-		name: "DataShop steps", signature: "anonstudentid firstattempt", step: "stepname", kcModels: true, after: stepEffort,
+		name: "DataShop steps", signature: "anonstudentid firstattempt", step: "stepname", kcModels: true, after: stepEffort, end: "stependtime",
 		columns: map[Role]words{Student: "anonstudentid", Item: "problemname", Correct: "firstattempt", Time: stepTimes},
 	},
 	{
-		name: "KDD Cup 2010", signature: "anonstudentid correctfirstattempt", missing: "-1", step: "stepname", kcModels: true, after: stepEffort,
+		name: "KDD Cup 2010", signature: "anonstudentid correctfirstattempt", missing: "-1", step: "stepname", kcModels: true, after: stepEffort, end: "stependtime",
 		columns: map[Role]words{Student: "anonstudentid", Item: "problemname", Correct: "correctfirstattempt", Time: stepTimes},
 	},
 	{

@@ -69,6 +69,7 @@ type Answer struct {
 	IfDayFirst int32
 	Order      float64 // NaN for none
 	Event      string
+	Lasting    float32  // the seconds after Time until the columns known after were known
 	Extras     []string // a cell for each of Layout.Extras
 
 	Line int

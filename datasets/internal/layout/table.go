@@ -22,8 +22,8 @@ type table struct {
 	time, clock, order, event int
 
 	// What only known exports have.
-	attempt, lecture, mask, repeat, session, original, sampleName int
-	identity                                                      []int // the columns that tell an answer from another, across samples
+	attempt, lecture, mask, repeat, session, original, sampleName, end int
+	identity                                                           []int // the columns that tell an answer from another, across samples
 
 	plain         bool // the outcome is what one cell says
 	learner       learner
@@ -32,7 +32,8 @@ type table struct {
 
 	answer *Answer
 	emit   Emit
-	joined []byte // a date and its time of day
+	ends   cell.Times // apart from the times of the answers, whose meaning it must not sway
+	joined []byte     // a date and its time of day
 }
 
 func (t *table) read(emit Emit) error {
@@ -111,6 +112,7 @@ func (t *table) readAnswer(row *grid.Row) (err error) {
 	}
 	if t.Extras != nil {
 		t.readExtras(a, row)
+		a.Lasting = t.lasting(row)
 	}
 	return t.emit(a)
 }
@@ -227,6 +229,22 @@ func (t *table) readOrder(row *grid.Row) (err error) {
 		}
 	}
 	return nil
+}
+
+// lasting returns the seconds for which a row's step stayed open after its answer, or 0.
+func (t *table) lasting(row *grid.Row) float32 {
+	if t.end == absent || row.Cell(t.end) == row.Cell(t.time) {
+		return 0
+	}
+	start, _, startErr := t.ends.Parse(t.timeOf(row))
+	end, _, endErr := t.ends.Parse(row.Cell(t.end))
+	if startErr != nil || endErr != nil || math.IsNaN(end-start) {
+		return 0
+	}
+	if isSerial := start < 1e5; isSerial { // a workbook counts days
+		start, end = cell.Days.Seconds(start), cell.Days.Seconds(end)
+	}
+	return float32(math.Abs(end - start)) // day and month may be swapped
 }
 
 func (t *table) timeOf(row *grid.Row) string {
