@@ -16,8 +16,9 @@ const (
 	identityBytes = 12
 	crcBytes      = 4
 
-	plainState  = 1 // the body is the family's bytes
-	bundleState = 2 // it is the name of the open bundle, and the family's bytes before and after that, each with its length
+	familyState = 1 // the body is the family's bytes; only format 1 wrote this
+	bundleState = 2 // it is the name of the open bundle, the family's bytes before that and the student's after it, each with its length
+	plainState  = 3 // it is the student's bytes
 )
 
 // MarshalBinary saves the student's state, with any open bundle. Only the same model can restore it.
@@ -42,7 +43,7 @@ func (t *Tracer) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary restores a saved state. After an error the tracer is as it was.
 func (t *Tracer) UnmarshalBinary(saved []byte) error {
 	const form, head = len(stateMagic), len(stateMagic) + 1 + identityBytes
-	if len(saved) < head+crcBytes || !bytes.HasPrefix(saved, []byte(stateMagic)) || saved[form] != plainState && saved[form] != bundleState {
+	if len(saved) < head+crcBytes || !bytes.HasPrefix(saved, []byte(stateMagic)) || saved[form] < familyState || saved[form] > plainState {
 		return errors.New("not a saved student state")
 	}
 	saved, crc := saved[:len(saved)-crcBytes], saved[len(saved)-crcBytes:]
@@ -73,7 +74,11 @@ func (t *Tracer) restore(form byte, body []byte) error {
 			return err
 		}
 	}
-	err := t.fitted.UnmarshalBinary(body)
+	unmarshal := t.fitted.UnmarshalBinary
+	if form == familyState {
+		unmarshal = t.fitted.migrate
+	}
+	err := unmarshal(body)
 	if err == nil {
 		t.open = open
 	}

@@ -98,7 +98,7 @@ func Encode(t testing.TB, m *engine.Model) []byte {
 
 // Question returns what is known before an answer.
 func Question(a datasets.Answer) engine.Question {
-	return engine.Question{Item: a.Item, Skills: a.Skills, Time: a.Time, Bundle: a.Bundle, Before: a.Before}
+	return engine.Question{Item: a.Item, Skills: a.Skills, Time: a.Time, Untimed: a.Time.IsZero(), Bundle: a.Bundle, Before: a.Before}
 }
 
 func observe(tracer *engine.Tracer, a datasets.Answer) {

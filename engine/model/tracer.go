@@ -35,3 +35,20 @@ type Tracer interface {
 	encoding.BinaryAppender
 	encoding.BinaryUnmarshaler
 }
+
+// Student is a family's Tracer as the engine hands it out: with a clock, and with the mastery that users see.
+// Its Mastery is as of the last answer. Times are in seconds, as in a Question.
+type Student interface {
+	Tracer
+	Undoer
+	Resetter
+	Replayer
+
+	// LastTime returns the latest time of an answer, or NaN if none had one.
+	LastTime() float64
+	// MasteryAt is Mastery as of a later time, with no answer until then. NaN, or an earlier time, stands for LastTime.
+	MasteryAt(skills []int32, at float64, into []float64)
+	// MasteryAfter fills into[i] with the mastery that q.Skills[i] would have right after that answer, and changes nothing.
+	// It reports false if the model has no faster way to that than Observe and Undo on a copy.
+	MasteryAfter(q Question, correct bool, into []float64) bool
+}

@@ -115,7 +115,7 @@ func (a *Adviser) Each(ctx context.Context, log *datasets.Log, on model.Compute,
 	if err != nil {
 		return err
 	}
-	follow := func(student int, tracer model.Tracer, emit func(Recommendation) error) error {
+	follow := func(student int, tracer model.Student, emit func(Recommendation) error) error {
 		first, end := log.History(student)
 		model.Replay(tracer, log, first, end)
 		recommendations, err := a.next(tracer, log.Item[first:end])
@@ -125,5 +125,5 @@ func (a *Adviser) Each(ctx context.Context, log *datasets.Log, on model.Compute,
 		}
 		return err
 	}
-	return eachStudent(ctx, a.model.Fitted(), len(log.Students), on, a.Progress, func() follower[Recommendation] { return follow }, visit)
+	return eachStudent(ctx, a.model, len(log.Students), on, a.Progress, func() follower[Recommendation] { return follow }, visit)
 }

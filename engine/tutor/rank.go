@@ -44,7 +44,7 @@ type ranker struct {
 func newRanker(a *Adviser) *ranker {
 	r := &ranker{Adviser: a, predictions: make([]model.Prediction, len(a.candidates)), answered: make([]bool, a.model.Vocabulary().Items.Len())}
 	if a.rules.Policy == Gain {
-		r.ahead = newLookahead(a.model.Fitted().NewTracer(), a.candidates)
+		r.ahead = newLookahead(a.model.NewStudent(), a.candidates)
 	}
 	return r
 }

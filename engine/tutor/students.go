@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -19,7 +20,7 @@ const (
 )
 
 // follower makes the rows of one student, whose tracer is blank. It stops once emit returns an error.
-type follower[Row any] func(student int, tracer model.Tracer, emit func(Row) error) error
+type follower[Row any] func(student int, tracer model.Student, emit func(Row) error) error
 
 type batch[Row any] struct {
 	rows      []Row
@@ -28,7 +29,7 @@ type batch[Row any] struct {
 
 // eachStudent follows students on several goroutines, each with a follower of its
 // own, and gives their rows to visit in order, on the caller's goroutine. So it calls progress, if that is set.
-func eachStudent[Row any](ctx context.Context, m model.Model, students int, on model.Compute, progress func(share float64), newFollower func() follower[Row], visit func(Row) error) error {
+func eachStudent[Row any](ctx context.Context, m *engine.Model, students int, on model.Compute, progress func(share float64), newFollower func() follower[Row], visit func(Row) error) error {
 	blocks := (students + blockStudents - 1) / blockStudents
 	lanes := make([]chan batch[Row], min(on.Workers(), blocks))
 	var workers sync.WaitGroup
@@ -71,8 +72,8 @@ type lane[Row any] struct {
 	rows   []Row
 }
 
-func (l *lane[Row]) run(ctx context.Context, m model.Model, first, stride, students int) error {
-	var tracer model.Tracer
+func (l *lane[Row]) run(ctx context.Context, m *engine.Model, first, stride, students int) error {
+	tracer := m.NewStudent()
 	emit := func(row Row) error {
 		if l.rows = append(l.rows, row); len(l.rows) < batchRows {
 			return nil
@@ -84,11 +85,7 @@ func (l *lane[Row]) run(ctx context.Context, m model.Model, first, stride, stude
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if resetter, can := tracer.(model.Resetter); can {
-				resetter.Reset()
-			} else {
-				tracer = m.NewTracer()
-			}
+			tracer.Reset()
 			if err := l.follow(student, tracer, emit); err != nil {
 				return err
 			}

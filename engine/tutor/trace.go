@@ -48,7 +48,7 @@ func (t Trace) Each(ctx context.Context, log *datasets.Log, visit func(Reading) 
 			fixed = append(fixed, skill)
 		}
 	}
-	return eachStudent(ctx, t.Model.Fitted(), len(log.Students), t.Compute, t.Progress, func() follower[Reading] {
+	return eachStudent(ctx, t.Model, len(log.Students), t.Compute, t.Progress, func() follower[Reading] {
 		r := &reader{
 			Trace: t, log: translated, bySkill: questions, fixed: fixed, answers: make([]int, len(questions)),
 			mastery: make([]float64, len(questions)), predictions: make([]model.Prediction, len(questions)),
@@ -72,7 +72,7 @@ type reader struct {
 	predictions []model.Prediction
 }
 
-func (r *reader) follow(student int, tracer model.Tracer, emit func(Reading) error) error {
+func (r *reader) follow(student int, tracer model.Student, emit func(Reading) error) error {
 	for _, skill := range r.met {
 		r.answers[skill] = 0
 	}

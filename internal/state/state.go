@@ -97,6 +97,12 @@ func (r *Reader) Bytes() (data []byte) {
 	return data
 }
 
+// Rest returns all that is left to read. The result points into the state.
+func (r *Reader) Rest() (data []byte) {
+	data, r.rest = r.rest, nil
+	return data
+}
+
 // ReadMap is the inverse of AppendMap, for ids from first to end-1 and values that are sound.
 func ReadMap[T any](r *Reader, into map[int32]T, first, end int32, sound func(T) bool) {
 	var count uint32
