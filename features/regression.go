@@ -13,6 +13,11 @@ func RegressionPrior(side Side) (mean, precision Regression) {
 	mean, precision = make(Regression, bias+1), slices.Repeat(Regression{40}, bias+1)
 	mean[SkillStrength], mean[Strength] = 0.3, 0.5
 	precision[QuestionEasiness], precision[ItemEasiness], precision[bias] = 8, 8, 20
+	// The summaries are many and alike, and in real logs most say nothing new. Freer, they fit the noise of a few students.
+	earlier, _ := side.Span(KnownEarlier)
+	for i := range summaries * side.After {
+		precision[earlier+i] = 500
+	}
 	return mean, precision
 }
 

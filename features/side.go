@@ -24,14 +24,24 @@ const (
 	KnownBefore SidePart = iota
 	// KnownEarlier sums up the columns known after, over the answers of earlier bundles: their last values
 	// on the question's skills, their running mean on those skills, and their running mean overall.
+	// Then come the StandIns if the student has had none of those columns, and else as many zeros.
 	KnownEarlier
 	// KnownAfter is the answer's own columns known after. Like its outcome, it must be delayed.
 	KnownAfter
 )
 
+// summaries is how many numbers KnownEarlier has for each that is known after.
+const summaries = 3
+
+// StandIns is the features that must say more of a student where the columns known after are missing.
+var StandIns = [...]Feature{SkillStrength, SkillRecent, SkillLastOutcome, Strength}
+
 // Span returns where a part lies in a row of History. Its width is 0 if the data has nothing for it.
 func (s Side) Span(part SidePart) (first, width int) {
-	widths := [...]int{KnownBefore: s.Before + s.Facts, KnownEarlier: 3 * s.After, KnownAfter: s.After}
+	widths := [...]int{KnownBefore: s.Before + s.Facts, KnownAfter: s.After}
+	if s.After > 0 {
+		widths[KnownEarlier] = summaries*s.After + len(StandIns)
+	}
 	first = Count
 	for _, earlier := range widths[:part] {
 		first += earlier
@@ -85,7 +95,7 @@ func approach(means, values []float32, share float32) {
 }
 
 // describe fills KnownEarlier.
-func (h *sideHistory) describe(q Question, into []int16) {
+func (h *sideHistory) describe(q Question, x *values, into []int16) {
 	skills := recordedSkills(q)
 	clear(into)
 	for _, skill := range skills {
@@ -94,6 +104,12 @@ func (h *sideHistory) describe(q Question, into []int16) {
 		}
 	}
 	putFixed(into[2*h.After:], h.overall, 1)
+	// A column that is there has a number that says so, whose running mean is above 0.
+	if slices.Max(h.overall) <= 0 {
+		for i, f := range StandIns {
+			into[summaries*h.After+i] = fixedPoint(x[f])
+		}
+	}
 }
 
 // putFixed stores values times a factor. Values of nil stand for zeros.

@@ -92,7 +92,7 @@ func (s *Student) AppendHistory(rows []int16, q Question, outcome Outcome) []int
 		}
 	}
 	if side.After > 0 {
-		s.side.describe(q, side.of(row, KnownEarlier))
+		s.side.describe(q, &x, side.of(row, KnownEarlier))
 		putFixed(side.of(row, KnownAfter), outcome.After, 1)
 	}
 	return rows
