@@ -148,7 +148,7 @@ func (h *sideHistory) load(r *state.Reader) {
 	var count uint32
 	h.overall = read(h.After)
 	state.Read(r, &count)
-	for next := int32(datasets.None); count > 0 && r.More(); count-- {
+	for next := datasets.None; count > 0 && r.More(); count-- {
 		skill := r.ID(next, h.skillCount)
 		h.skills[skill], next = read(2*h.After), skill+1
 	}
