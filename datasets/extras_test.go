@@ -2,31 +2,36 @@ package datasets
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/parquet-go/parquet-go"
 )
 
 // describeExtras writes the items, with + between those of a bundle, and then each further column.
 func describeExtras(log *Log) string {
-	text := ""
+	var items strings.Builder
 	for a, item := range log.Item {
 		if log.BundleStart(a) < a {
-			text += "+"
+			items.WriteString("+")
 		} else if a > 0 {
-			text += " "
+			items.WriteString(" ")
 		}
-		text += log.Items.Name(item)
+		items.WriteString(log.Items.Name(item))
 	}
+	parts := []string{items.String()}
 	add := func(when string, c SideColumn, rows int) {
 		var entries []string
 		for row := range rows {
 			entries = append(entries, c.Category(row))
 		}
-		format := "; %s %s=%s"
+		format := "%s %s=%s"
 		if c.Categories != nil {
-			format = "; %s %s in %s"
+			format = "%s %s in %s"
 		}
-		text += fmt.Sprintf(format, when, c.Name, strings.Join(entries, ","))
+		parts = append(parts, fmt.Sprintf(format, when, c.Name, strings.Join(entries, ",")))
 	}
 	for _, side := range log.Side {
 		add(string(side.Known), side, log.Len())
@@ -35,9 +40,9 @@ func describeExtras(log *Log) string {
 		add("item", fact, log.Items.Len())
 	}
 	for _, kept := range log.Kept {
-		text += fmt.Sprintf("; kept %s=%s", kept.Name, strings.Join(kept.Text, ","))
+		parts = append(parts, fmt.Sprintf("kept %s=%s", kept.Name, strings.Join(kept.Text, ",")))
 	}
-	return text
+	return strings.Join(parts, "; ")
 }
 
 func checkExtras(t *testing.T, cases []readCase) {
@@ -143,12 +148,19 @@ func TestItemsFile(t *testing.T) {
 	const answers = plain + "a,1,,1\na,2,,0\n"
 	file := func(text string) ReadOptions { return ReadOptions{ItemsFile: writeFile(t, "items", text)} }
 	const vectors = "1 2; item v[1]=0.5,-1; item v[2]=2,0.25"
+	type record struct {
+		Item int32     `parquet:"item"`
+		V    []float32 `parquet:"v,list"`
+	}
+	var stored strings.Builder
+	check(t, parquet.Write(&stored, []record{{2, []float32{-1, 0.25}}, {1, []float32{0.5, 2}}, {3, nil}}))
 	others := file("item,size\n9,1\n")
 	checkExtras(t, []readCase{
 		{name: "table", text: answers, options: file("form,question_id,size\nopen,3,\nmc,1.0,4\n"), want: "1 2; item form in mc,,open; item size=4,,", note: "does not list, left blank: 1"},
 		{name: "lists", text: answers, options: file("item,v\n2,\"[-1, 0.25]\"\n1,[0.5 2. ]\n"), want: vectors},
 		{name: "spaces", text: answers, options: file("item,v\n1,0.5 2\n2,-1 0.25\n"), want: vectors},
 		{name: "JSON", text: answers, options: file(`{"id":1,"v":[0.5,2]}` + "\n" + `{"id":2,"v":[-1,2.5e-1]}`), want: vectors},
+		{name: "Parquet", text: answers, options: file(stored.String()), want: "1 2; item v[1]=0.5,-1,; item v[2]=2,0.25,"},
 		{name: "no header", text: answers, options: file("1 0.5 2\n2 -1 0.25\n"), want: "1 2; item 2=0.5,-1; item 3=2,0.25"},
 		{name: "an index without a name", text: answers, options: file(",0,1\n1,0.5,2\n2,-1,0.25\n"), want: "1 2; item 0=0.5,-1; item 1=2,0.25"},
 		{name: "a blank list", text: answers, options: file("item,v\n1,\n2,0.5 2\n"), want: "1 2; item v[1]=,0.5; item v[2]=,2"},
@@ -184,5 +196,17 @@ func TestAKeptColumnTakesNoRoleOnceConverted(t *testing.T) {
 		if read, _ := mustRead(t, text.String(), ReadOptions{Keep: options.Keep}); describeExtras(read) != describeExtras(log) {
 			t.Errorf("read %s back as %s", describeExtras(log), describeExtras(read))
 		}
+	}
+}
+
+func TestFurtherColumnsOfAFolder(t *testing.T) {
+	const head = "solving_id,question_id,correct,elapsed_time\n"
+	dir := filepath.Dir(writeFile(t, "u1.csv", head+"1,p,1,5\n1,q,0,6\n"))
+	items := filepath.Join(dir, "items.csv")
+	check(t, os.WriteFile(filepath.Join(dir, "u2.csv"), []byte(head+"1,q,1,7\n2,p,0,8\n"), 0o666), os.WriteFile(items, []byte("item,size\np,3\nq,4\n"), 0o666))
+	log, _, err := Read(t.Context(), []string{dir}, ReadOptions{ItemsFile: items, Keep: []string{"solving_id"}})
+	check(t, err)
+	if got, want := describeExtras(log), "p+q q p; after elapsed_time=5,6,7,8; item size=3,4; kept solving_id=1,1,1,2"; got != want {
+		t.Errorf("read\n%s, want\n%s", got, want)
 	}
 }

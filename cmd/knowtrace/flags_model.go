@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"github.com/urfave/cli/v2"
@@ -46,7 +45,7 @@ func recallReading(c *cli.Context, options *datasets.ReadOptions) error {
 	if filepath.Base(folder) == engine.ModelFile {
 		folder = filepath.Dir(folder)
 	}
-	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+	if !isFolder(folder) {
 		return nil // no run is named, or only a model file
 	}
 	record, err := run.ReadRecord(folder)

@@ -19,7 +19,7 @@ type ItemsFile struct {
 	header
 	file   *grid.File
 	item   int
-	widths []int // by column: the length of its lists, or 0
+	widths []int // by column: the length of its lists, 0 for single values, or absent if it is no fact
 }
 
 // OpenItems tells the columns of a file of items. Its items are in the column of the given
@@ -57,6 +57,7 @@ func (f *ItemsFile) nameFacts() error {
 	f.widths = make([]int, len(f.names))
 	for column, name := range f.names {
 		if !f.isFact(column) {
+			f.widths[column] = absent
 			continue
 		}
 		if slices.Index(f.names, name) < column {
@@ -123,7 +124,7 @@ func (f *ItemsFile) Each(visit func(item string, facts []string) error) error {
 		facts = facts[:0]
 		for column, width := range f.widths {
 			switch text := row.Cell(column); {
-			case !f.isFact(column):
+			case width == absent:
 			case width == 0:
 				facts = append(facts, text)
 			case cell.Missing(text) || text == "[]":
