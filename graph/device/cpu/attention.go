@@ -87,7 +87,11 @@ func (a *attention) biasesOf(head int) []float32 {
 func (a *attention) fillBiases() {
 	for head := range a.Heads {
 		from, to := a.bias.row(head)[:a.bias.cols], a.biasesOf(head)[a.block:][:a.Span+1]
-		for distance := range to {
+		whole := min(len(from), len(to)) / a.lanes * a.lanes
+		if whole > 0 {
+			a.setRows(to, from, a.counting[:1], 0, 0, whole, math.Log2E)
+		}
+		for distance := whole; distance < len(to); distance++ {
 			to[distance] = math.Log2E * from[min(distance, len(from)-1)]
 		}
 		if !a.self {

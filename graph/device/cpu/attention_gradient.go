@@ -39,8 +39,8 @@ func (g *attentionGradient) backward(part int, w *worker) {
 	h := g.head(part, w, true)
 	// Regular blocks add the gradient of their scores to byOffset, a strip whose row r is the key
 	// farthest - r rows before the block's first place. So each of its diagonals has one distance.
-	farthest := min(g.Span, h.past.count()+h.end-h.first-1)
-	byOffset, byDistance := h.byOffset[:(farthest+g.block)*g.block], h.byDistance[:farthest+2*g.block]
+	farthest := h.farthest
+	byOffset, byDistance := h.byOffset[:(farthest+g.block)*g.block], h.byDistance
 	clear(byOffset)
 	clear(byDistance)
 	dRate := h.dRate
@@ -84,23 +84,33 @@ func (h *head) addToKeys(dScores []float32) {
 	at := 0
 	for i := range h.segments {
 		s := &h.segments[i]
-		if s.rows > 0 && s.dKeys != nil {
-			h.product(s.dKeys, s.stride, s.rows, left{dScores[at:], h.block, 1}, right{h.queryRows, h.padded, h.count}, h.panels, true)
-			h.product(s.dValues, s.stride, s.rows, left{h.weights[at:], h.block, 1}, right{h.spareRows, h.padded, h.count}, h.panels, true)
+		for p := 0; p < len(h.panels) && s.rows > 0 && s.dKeys != nil; p++ {
+			first, vectors := h.panels[p].first, h.panels[p].width/h.lanes
+			h.panelProduct(s.dKeys[first:], s.stride, s.rows, left{dScores[at:], h.block, 1}, right{h.queryRows[first:], h.padded, h.count}, vectors, true)
+			h.panelProduct(s.dValues[first:], s.stride, s.rows, left{h.weights[at:], h.block, 1}, right{h.spareRows[first:], h.padded, h.count}, vectors, true)
 		}
 		at += s.rows * h.block
 	}
 }
 
-// addByDistance is the gradient of spellOut.
+// addByDistance is the gradient of spellOut. It reverses the keys as it transposes them.
 func (h *head) addByDistance(sums, dScores []float32) {
+	for query := 0; query < h.count && h.self; query++ {
+		sums[0] += dScores[(h.earlier+query)*h.block+query]
+	}
+	// A query's row of byQuery has the latest key first. Keys that it does not see have a gradient of 0.
+	keys := h.pad(h.earlier)
+	stride, reversed := keys+h.lanes, h.stripBias[:(keys+h.lanes)*h.block]
+	for key := range h.earlier {
+		copy(reversed[key*h.block:][:h.block], dScores[(h.earlier-1-key)*h.block:])
+	}
+	clear(reversed[h.earlier*h.block:])
+	for key := 0; key < stride; key += transposeSide {
+		h.transpose(h.byQuery[key:], reversed[key*h.block:], stride, h.block, h.vectors*h.lanes/transposeSide)
+	}
 	for query := range h.count {
-		first, end := h.seen(query)
-		for i, distance := first*h.block+query, end-first; distance > 0; i, distance = i+h.block, distance-1 {
-			sums[distance] += dScores[i]
-		}
-		if h.self {
-			sums[0] += dScores[(h.earlier+query)*h.block+query]
+		if first, end := h.seen(query); first < end {
+			h.addRows(sums[1:], h.byQuery[query*stride+h.earlier-end:], h.counting[:1], 0, 0, h.pad(end-first), 1)
 		}
 	}
 }

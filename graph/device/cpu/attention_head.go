@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math"
+	"slices"
 
 	"github.com/knowtrace/knowtrace/graph/device"
 )
@@ -11,6 +12,7 @@ type head struct {
 	*attention
 	window, index, column int
 	first, end            int // rows
+	farthest              int // the greatest distance that a query sees
 	past                  ring
 	rate                  float32 // of decay, in units of ln 2
 	answers, own          segment // the part's keys and values, packed; own is what Self shows
@@ -22,10 +24,11 @@ type head struct {
 	earlier    int        // how many are not from own
 	regular    bool       // distances grow by one from query to query, and fall by one from key to key
 
-	queryRows, spareRows, columns        []float32 // [block, padded], twice, and [padded, block]
-	weights, factors, slopes             []float32 // strips
-	stripBias, stripDistances            []float32 // strips, for a block that is not regular
-	dScores, byOffset, byDistance, dRate []float32 // for the gradient
+	queryRows, spareRows, columns            []float32 // [block, padded], twice, and [padded, block]
+	weights, factors, slopes                 []float32 // strips
+	stripBias, stripDistances                []float32 // strips, for a block that is not regular
+	byQuery, reversedBias, reversedDistances []float32 // see spellOut
+	dScores, byOffset, byDistance, dRate     []float32 // for the gradient
 }
 
 // segment is consecutive keys and values of one head, with room for their gradients if they have any.
@@ -37,13 +40,13 @@ type segment struct {
 func keysOf(s *segment) []float32   { return s.keys }
 func valuesOf(s *segment) []float32 { return s.values }
 
-func (s *segment) slice(first, end int) segment {
-	at := first * s.stride
-	part := segment{rows: end - first, stride: s.stride, keys: s.keys[at:], values: s.values[at:]}
-	if len(s.dKeys) > 0 {
-		part.dKeys, part.dValues = s.dKeys[at:], s.dValues[at:]
+// setTo makes s some rows of whole.
+func (s *segment) setTo(whole *segment, first, end int) {
+	at := first * whole.stride
+	s.rows, s.stride, s.keys, s.values = end-first, whole.stride, whole.keys[at:], whole.values[at:]
+	if whole.dKeys != nil {
+		s.dKeys, s.dValues = whole.dKeys[at:], whole.dValues[at:]
 	}
-	return part
 }
 
 // head packs the keys and values of a part. Its memory grows with the window, not with its square.
@@ -68,10 +71,13 @@ func (a *attention) head(part int, w *worker, forGradient bool) *head {
 
 	length := h.end - h.first
 	tile, packed := a.block*a.padded, length*a.padded
-	strip := (min(a.Span, h.past.count()) + length + a.block) * a.block
-	w.carve([]int{tile, tile, tile, strip, strip, strip, strip, strip, strip, strip, 2 * packed, 2 * packed, 2 * packed, 2 * packed, strip, a.block},
-		&h.queryRows, &h.spareRows, &h.columns, &h.weights, &h.dScores, &h.byOffset, &h.factors, &h.slopes, &h.stripBias, &h.stripDistances,
-		&h.answers.keys, &h.answers.values, &h.own.keys, &h.own.values, &h.byDistance, &h.dRate)
+	h.farthest = min(a.Span, h.past.count()+length-1)
+	strip := a.pad(min(a.Span, h.past.count())+length+a.block) * a.block
+	w.carve([]int{tile, tile, tile, 2 * packed, 2 * packed, 2 * packed, 2 * packed, a.block, h.farthest + 3*a.block, h.farthest + 1, h.farthest + 1,
+		strip, strip, strip, strip, strip, strip, strip, strip},
+		&h.queryRows, &h.spareRows, &h.columns, &h.answers.keys, &h.answers.values, &h.own.keys, &h.own.values,
+		&h.dRate, &h.byDistance, &h.reversedBias, &h.reversedDistances,
+		&h.weights, &h.dScores, &h.byOffset, &h.factors, &h.slopes, &h.stripBias, &h.stripDistances, &h.byQuery)
 	h.pack(&h.answers, a.keys, a.values, forGradient)
 	h.pack(&h.own, a.ownKeys, a.ownValues, forGradient)
 	if a.ownKeys == nil {
@@ -109,8 +115,8 @@ func (h *head) place(query int) int {
 // findKeys sets the segments of the block.
 func (h *head) findKeys() {
 	first, end := h.place(0), h.place(h.count-1)
-	h.regular = h.ownKeys == nil
-	for query := range h.count {
+	h.regular = h.ownKeys == nil && !h.peeks
+	for query := 0; query < h.count && h.places != nil; query++ {
 		h.regular = h.regular && h.place(query) == h.row+query
 	}
 	if h.regular = h.regular || h.count == 1; h.regular && h.self {
@@ -118,16 +124,16 @@ func (h *head) findKeys() {
 	}
 	count := h.past.count()
 	h.oldest = max(first-h.Span, h.first-min(count, h.Span))
-	h.earlier, h.segments = end-h.oldest, [4]segment{}
+	h.earlier, h.segments[0].rows, h.segments[1].rows = end-h.oldest, 0, 0
 	for i, left := 0, h.first-h.oldest; left > 0; i++ {
 		place := (count - left) % h.Span
 		rows := min(left, h.Span-place)
 		h.segments[i] = segment{rows: rows, stride: h.past.stride, keys: h.past.keys(place)[h.column:], values: h.past.values(place)[h.column:]}
 		left -= rows
 	}
-	h.segments[2] = h.answers.slice(max(h.oldest-h.first, 0), end-h.first)
+	h.segments[2].setTo(&h.answers, max(h.oldest-h.first, 0), end-h.first)
 	if h.self {
-		h.segments[3] = h.own.slice(h.row-h.first, h.row-h.first+h.count)
+		h.segments[3].setTo(&h.own, h.row-h.first, h.row-h.first+h.count)
 	}
 }
 
@@ -140,22 +146,32 @@ func (h *head) seen(query int) (first, end int) {
 	return max(end-h.Span, 0), end
 }
 
-// spellOut writes the biases and distances of a block that is not regular.
-func (h *head) spellOut() {
-	bias, distances, table := h.stripBias[:h.stripSize()], h.stripDistances[:h.stripSize()], h.biasesOf(h.index)[h.block:]
-	for i := 0; i < len(bias); i += h.block {
-		copy(bias[i:], h.biases[:h.block]) // all hidden
+// spellOut makes a strip of a table by distance, for a block that is not regular. What a query does not see gets the table's first entry.
+// It goes through byQuery, the strip's transpose, in which a query's keys are one run of the reversed table.
+func (h *head) spellOut(strip, table, reversed []float32) {
+	stride, lanes := h.pad(h.stripSize()/h.block), h.vectors*h.lanes
+	for at := 0; at < lanes*stride; at += copy(h.byQuery[at:lanes*stride], h.byQuery[:at]) {
+		if at == 0 {
+			at = copy(h.byQuery, table[:h.lanes])
+		}
 	}
-	clear(distances)
 	for query := range h.count {
+		row := h.byQuery[query*stride:]
 		first, end := h.seen(query)
-		for i, distance := first*h.block+query, end-first; distance > 0; i, distance = i+h.block, distance-1 {
-			bias[i], distances[i] = table[distance], float32(distance)
-		}
-		if h.self {
-			bias[(h.earlier+query)*h.block+query] = table[0]
+		if copy(row[first:end], reversed[len(reversed)-(end-first):]); h.self {
+			row[h.earlier+query] = table[h.block]
 		}
 	}
+	for query := 0; query < lanes; query += transposeSide {
+		h.transpose(strip[query:], h.byQuery[query*stride:], h.block, stride, stride/transposeSide)
+	}
+}
+
+// reverse returns a table's entries from the farthest distance of the part down to 1.
+func (h *head) reverse(into, table []float32) []float32 {
+	into = append(into[:0], table[h.block+1:][:h.farthest]...)
+	slices.Reverse(into)
+	return into
 }
 
 // scale turns the product of a query and a key into a score.
@@ -172,7 +188,12 @@ func (h *head) weigh(row int) {
 	}
 	biases, distances, first, step := h.biasesOf(h.index), h.distances, h.block+h.place(0)-h.oldest, -1
 	if !h.regular {
-		h.spellOut()
+		if len(h.reversedBias) != h.farthest { // not yet filled
+			h.reversedBias, h.reversedDistances = h.reverse(h.reversedBias, biases), h.reverse(h.reversedDistances, distances)
+		}
+		if h.spellOut(h.stripBias, biases, h.reversedBias); h.decay.data != nil {
+			h.spellOut(h.stripDistances, distances, h.reversedDistances)
+		}
 		biases, distances, first, step = h.stripBias, h.stripDistances, 0, h.block
 	}
 	h.copyRows(h.queryRows, h.queries.data[h.column:], h.queries.index[row:row+h.count], h.padded, h.queries.step, math.Log2E*h.scale())
@@ -187,14 +208,14 @@ func (h *head) weigh(row int) {
 
 // timesKeys sets a strip to the products of the keys, or the values, with a row for each query.
 func (h *head) timesKeys(strip, rows []float32, of func(*segment) []float32) {
-	lanes := []panel{{0, h.vectors * h.lanes}}
-	clear(rows[h.count*h.padded : lanes[0].width*h.padded])
-	for query := 0; query < lanes[0].width; query += transposeSide {
+	lanes := h.vectors * h.lanes
+	clear(rows[h.count*h.padded : lanes*h.padded])
+	for query := 0; query < lanes; query += transposeSide {
 		h.transpose(h.columns[query:], rows[query*h.padded:], h.block, h.padded, h.padded/transposeSide)
 	}
 	for i := range h.segments {
 		if s := &h.segments[i]; s.rows > 0 {
-			h.product(strip, h.block, s.rows, left{of(s), s.stride, 1}, right{h.columns, h.block, h.width}, lanes, false)
+			h.panelProduct(strip, h.block, s.rows, left{of(s), s.stride, 1}, right{h.columns, h.block, h.width}, h.vectors, false)
 			strip = strip[s.rows*h.block:]
 		}
 	}
@@ -202,16 +223,17 @@ func (h *head) timesKeys(strip, rows []float32, of func(*segment) []float32) {
 
 // sumOverKeys sets the block's part of out to scale times the keys, or the values, weighted by a strip.
 func (h *head) sumOverKeys(out *matrix, strip []float32, of func(*segment) []float32, scale float32) {
-	lanes := []panel{{0, h.vectors * h.lanes}}
 	clear(h.columns)
 	for i := range h.segments {
-		if s := &h.segments[i]; s.rows > 0 {
-			h.product(h.columns, h.block, h.width, left{of(s), 1, s.stride}, right{strip, h.block, s.rows}, lanes, true)
-			strip = strip[s.rows*h.block:]
+		const run = 128 // keys, which stay in the first-level cache
+		for s, first := &h.segments[i], 0; first < s.rows; first += run {
+			keys := min(run, s.rows-first)
+			h.panelProduct(h.columns, h.block, h.width, left{of(s)[first*s.stride:], 1, s.stride}, right{strip, h.block, keys}, h.vectors, true)
+			strip = strip[keys*h.block:]
 		}
 	}
 	for column := 0; column < h.width; column += transposeSide {
-		h.transpose(h.spareRows[column:], h.columns[column*h.block:], h.padded, h.block, lanes[0].width/transposeSide)
+		h.transpose(h.spareRows[column:], h.columns[column*h.block:], h.padded, h.block, h.vectors*h.lanes/transposeSide)
 	}
 	h.copyRows(out.data[h.row*out.stride+h.column:], h.spareRows, h.counting[:h.count], out.stride, h.padded, scale)
 }

@@ -3984,13 +3984,92 @@ rows1:
 	CMPQ    BX, DX
 	JCS     rows1
 	VXORPS  Y1, Y1, Y1
-	MOVQ    weights_len+8(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    weights_base+0(FP), DX
-	XORQ    CX, CX
+	MOVQ    weights_base+0(FP), AX
+	MOVQ    weights_len+8(FP), CX
+	SHLQ    $0x02, CX
+	CMPQ    CX, $0x00000100
+	JLT     done3
 
-rows2:
-	VMOVUPS     (DX)(CX*1), Y2
+unrolled2:
+	VMOVUPS     (AX), Y2
+	VSUBPS      Y0, Y2, Y2
+	VMOVUPS     64(AX), Y3
+	VSUBPS      Y0, Y3, Y3
+	VMOVUPS     128(AX), Y4
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     192(AX), Y5
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     xc2fe0000<>+0(SB), Y6
+	VMAXPS      Y2, Y6, Y2
+	VMOVUPS     xc2fe0000<>+0(SB), Y6
+	VMAXPS      Y3, Y6, Y3
+	VMOVUPS     xc2fe0000<>+0(SB), Y6
+	VMAXPS      Y4, Y6, Y4
+	VMOVUPS     xc2fe0000<>+0(SB), Y6
+	VMAXPS      Y5, Y6, Y5
+	VADDPS      x4b40007f<>+0(SB), Y2, Y6
+	VADDPS      x4b40007f<>+0(SB), Y3, Y7
+	VADDPS      x4b40007f<>+0(SB), Y4, Y8
+	VADDPS      x4b40007f<>+0(SB), Y5, Y9
+	VSUBPS      x4b40007f<>+0(SB), Y6, Y10
+	VSUBPS      x4b40007f<>+0(SB), Y7, Y11
+	VSUBPS      x4b40007f<>+0(SB), Y8, Y12
+	VSUBPS      x4b40007f<>+0(SB), Y9, Y13
+	VSUBPS      Y10, Y2, Y2
+	VSUBPS      Y11, Y3, Y3
+	VSUBPS      Y12, Y4, Y4
+	VSUBPS      Y13, Y5, Y5
+	VMOVUPS     x3aaddd0a<>+0(SB), Y10
+	VMOVUPS     x3aaddd0a<>+0(SB), Y11
+	VMOVUPS     x3aaddd0a<>+0(SB), Y12
+	VMOVUPS     x3aaddd0a<>+0(SB), Y13
+	VFMADD213PS x3c1e7544<>+0(SB), Y2, Y10
+	VFMADD213PS x3c1e7544<>+0(SB), Y3, Y11
+	VFMADD213PS x3c1e7544<>+0(SB), Y4, Y12
+	VFMADD213PS x3c1e7544<>+0(SB), Y5, Y13
+	VFMADD213PS x3d635ba9<>+0(SB), Y2, Y10
+	VFMADD213PS x3d635ba9<>+0(SB), Y3, Y11
+	VFMADD213PS x3d635ba9<>+0(SB), Y4, Y12
+	VFMADD213PS x3d635ba9<>+0(SB), Y5, Y13
+	VFMADD213PS x3e75fcde<>+0(SB), Y2, Y10
+	VFMADD213PS x3e75fcde<>+0(SB), Y3, Y11
+	VFMADD213PS x3e75fcde<>+0(SB), Y4, Y12
+	VFMADD213PS x3e75fcde<>+0(SB), Y5, Y13
+	VFMADD213PS x3f317215<>+0(SB), Y2, Y10
+	VFMADD213PS x3f317215<>+0(SB), Y3, Y11
+	VFMADD213PS x3f317215<>+0(SB), Y4, Y12
+	VFMADD213PS x3f317215<>+0(SB), Y5, Y13
+	VFMADD213PS x3f800000<>+0(SB), Y2, Y10
+	VFMADD213PS x3f800000<>+0(SB), Y3, Y11
+	VFMADD213PS x3f800000<>+0(SB), Y4, Y12
+	VFMADD213PS x3f800000<>+0(SB), Y5, Y13
+	VPSLLD      $0x17, Y6, Y2
+	VMULPS      Y10, Y2, Y2
+	VPSLLD      $0x17, Y7, Y3
+	VMULPS      Y11, Y3, Y3
+	VPSLLD      $0x17, Y8, Y4
+	VMULPS      Y12, Y4, Y4
+	VPSLLD      $0x17, Y9, Y5
+	VMULPS      Y13, Y5, Y5
+	VMOVUPS     Y2, (AX)
+	VADDPS      Y2, Y1, Y1
+	VMOVUPS     Y3, 64(AX)
+	VADDPS      Y3, Y1, Y1
+	VMOVUPS     Y4, 128(AX)
+	VADDPS      Y4, Y1, Y1
+	VMOVUPS     Y5, 192(AX)
+	VADDPS      Y5, Y1, Y1
+	ADDQ        $0x00000100, AX
+	SUBQ        $0x00000100, CX
+	CMPQ        CX, $0x00000100
+	JGE         unrolled2
+
+done3:
+	CMPQ CX, $0x00000040
+	JLT  done5
+
+unrolled4:
+	VMOVUPS     (AX), Y2
 	VSUBPS      Y0, Y2, Y2
 	VMOVUPS     xc2fe0000<>+0(SB), Y3
 	VMAXPS      Y2, Y3, Y2
@@ -4004,26 +4083,29 @@ rows2:
 	VFMADD213PS x3f317215<>+0(SB), Y2, Y4
 	VFMADD213PS x3f800000<>+0(SB), Y2, Y4
 	VPSLLD      $0x17, Y3, Y2
-	VMULPS      Y2, Y4, Y2
-	VMOVUPS     Y2, (DX)(CX*1)
+	VMULPS      Y4, Y2, Y2
+	VMOVUPS     Y2, (AX)
 	VADDPS      Y2, Y1, Y1
-	ADDQ        $+64, CX
-	CMPQ        CX, AX
-	JCS         rows2
-	VMOVUPS     x3f800000<>+0(SB), Y0
-	VMAXPS      Y1, Y0, Y1
-	VDIVPS      Y1, Y0, Y0
-	MOVQ        weights_len+8(FP), AX
-	SHLQ        $0x02, AX
-	MOVQ        weights_base+0(FP), DX
-	XORQ        CX, CX
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x00000040, CX
+	CMPQ        CX, $0x00000040
+	JGE         unrolled4
 
-rows3:
+done5:
+	VMOVUPS x3f800000<>+0(SB), Y0
+	VMAXPS  Y1, Y0, Y1
+	VDIVPS  Y1, Y0, Y0
+	MOVQ    weights_len+8(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    weights_base+0(FP), DX
+	XORQ    CX, CX
+
+rows6:
 	VMULPS  (DX)(CX*1), Y0, Y1
 	VMOVUPS Y1, (DX)(CX*1)
 	ADDQ    $+64, CX
 	CMPQ    CX, AX
-	JCS     rows3
+	JCS     rows6
 	VZEROUPPER
 	RET
 
@@ -4101,67 +4183,217 @@ rows1:
 	JCS     rows1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
+	MOVQ    weights_base+0(FP), AX
+	MOVQ    weights_len+8(FP), CX
+	SHLQ    $0x02, CX
+	CMPQ    CX, $0x00000100
+	JLT     done3
+
+unrolled2:
+	VMOVUPS     (AX), Y4
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     32(AX), Y5
+	VSUBPS      Y1, Y5, Y5
+	VMOVUPS     64(AX), Y6
+	VSUBPS      Y0, Y6, Y6
+	VMOVUPS     96(AX), Y7
+	VSUBPS      Y1, Y7, Y7
+	VMOVUPS     xc2fe0000<>+0(SB), Y8
+	VMAXPS      Y4, Y8, Y4
+	VMOVUPS     xc2fe0000<>+0(SB), Y8
+	VMAXPS      Y5, Y8, Y5
+	VMOVUPS     xc2fe0000<>+0(SB), Y8
+	VMAXPS      Y6, Y8, Y6
+	VMOVUPS     xc2fe0000<>+0(SB), Y8
+	VMAXPS      Y7, Y8, Y7
+	VADDPS      x4b40007f<>+0(SB), Y4, Y8
+	VADDPS      x4b40007f<>+0(SB), Y5, Y9
+	VADDPS      x4b40007f<>+0(SB), Y6, Y10
+	VADDPS      x4b40007f<>+0(SB), Y7, Y11
+	VSUBPS      x4b40007f<>+0(SB), Y8, Y12
+	VSUBPS      x4b40007f<>+0(SB), Y9, Y13
+	VSUBPS      x4b40007f<>+0(SB), Y10, Y14
+	VSUBPS      x4b40007f<>+0(SB), Y11, Y15
+	VSUBPS      Y12, Y4, Y4
+	VSUBPS      Y13, Y5, Y5
+	VSUBPS      Y14, Y6, Y6
+	VSUBPS      Y15, Y7, Y7
+	VMOVUPS     x3aaddd0a<>+0(SB), Y12
+	VMOVUPS     x3aaddd0a<>+0(SB), Y13
+	VMOVUPS     x3aaddd0a<>+0(SB), Y14
+	VMOVUPS     x3aaddd0a<>+0(SB), Y15
+	VFMADD213PS x3c1e7544<>+0(SB), Y4, Y12
+	VFMADD213PS x3c1e7544<>+0(SB), Y5, Y13
+	VFMADD213PS x3c1e7544<>+0(SB), Y6, Y14
+	VFMADD213PS x3c1e7544<>+0(SB), Y7, Y15
+	VFMADD213PS x3d635ba9<>+0(SB), Y4, Y12
+	VFMADD213PS x3d635ba9<>+0(SB), Y5, Y13
+	VFMADD213PS x3d635ba9<>+0(SB), Y6, Y14
+	VFMADD213PS x3d635ba9<>+0(SB), Y7, Y15
+	VFMADD213PS x3e75fcde<>+0(SB), Y4, Y12
+	VFMADD213PS x3e75fcde<>+0(SB), Y5, Y13
+	VFMADD213PS x3e75fcde<>+0(SB), Y6, Y14
+	VFMADD213PS x3e75fcde<>+0(SB), Y7, Y15
+	VFMADD213PS x3f317215<>+0(SB), Y4, Y12
+	VFMADD213PS x3f317215<>+0(SB), Y5, Y13
+	VFMADD213PS x3f317215<>+0(SB), Y6, Y14
+	VFMADD213PS x3f317215<>+0(SB), Y7, Y15
+	VFMADD213PS x3f800000<>+0(SB), Y4, Y12
+	VFMADD213PS x3f800000<>+0(SB), Y5, Y13
+	VFMADD213PS x3f800000<>+0(SB), Y6, Y14
+	VFMADD213PS x3f800000<>+0(SB), Y7, Y15
+	VPSLLD      $0x17, Y8, Y4
+	VMULPS      Y12, Y4, Y4
+	VPSLLD      $0x17, Y9, Y5
+	VMULPS      Y13, Y5, Y5
+	VPSLLD      $0x17, Y10, Y6
+	VMULPS      Y14, Y6, Y6
+	VPSLLD      $0x17, Y11, Y7
+	VMULPS      Y15, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VADDPS      Y4, Y2, Y2
+	VMOVUPS     Y5, 32(AX)
+	VADDPS      Y5, Y3, Y3
+	VMOVUPS     Y6, 64(AX)
+	VADDPS      Y6, Y2, Y2
+	VMOVUPS     Y7, 96(AX)
+	VADDPS      Y7, Y3, Y3
+	VMOVUPS     128(AX), Y4
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     160(AX), Y5
+	VSUBPS      Y1, Y5, Y5
+	VMOVUPS     192(AX), Y6
+	VSUBPS      Y0, Y6, Y6
+	VMOVUPS     224(AX), Y7
+	VSUBPS      Y1, Y7, Y7
+	VMOVUPS     xc2fe0000<>+0(SB), Y8
+	VMAXPS      Y4, Y8, Y4
+	VMOVUPS     xc2fe0000<>+0(SB), Y8
+	VMAXPS      Y5, Y8, Y5
+	VMOVUPS     xc2fe0000<>+0(SB), Y8
+	VMAXPS      Y6, Y8, Y6
+	VMOVUPS     xc2fe0000<>+0(SB), Y8
+	VMAXPS      Y7, Y8, Y7
+	VADDPS      x4b40007f<>+0(SB), Y4, Y8
+	VADDPS      x4b40007f<>+0(SB), Y5, Y9
+	VADDPS      x4b40007f<>+0(SB), Y6, Y10
+	VADDPS      x4b40007f<>+0(SB), Y7, Y11
+	VSUBPS      x4b40007f<>+0(SB), Y8, Y12
+	VSUBPS      x4b40007f<>+0(SB), Y9, Y13
+	VSUBPS      x4b40007f<>+0(SB), Y10, Y14
+	VSUBPS      x4b40007f<>+0(SB), Y11, Y15
+	VSUBPS      Y12, Y4, Y4
+	VSUBPS      Y13, Y5, Y5
+	VSUBPS      Y14, Y6, Y6
+	VSUBPS      Y15, Y7, Y7
+	VMOVUPS     x3aaddd0a<>+0(SB), Y12
+	VMOVUPS     x3aaddd0a<>+0(SB), Y13
+	VMOVUPS     x3aaddd0a<>+0(SB), Y14
+	VMOVUPS     x3aaddd0a<>+0(SB), Y15
+	VFMADD213PS x3c1e7544<>+0(SB), Y4, Y12
+	VFMADD213PS x3c1e7544<>+0(SB), Y5, Y13
+	VFMADD213PS x3c1e7544<>+0(SB), Y6, Y14
+	VFMADD213PS x3c1e7544<>+0(SB), Y7, Y15
+	VFMADD213PS x3d635ba9<>+0(SB), Y4, Y12
+	VFMADD213PS x3d635ba9<>+0(SB), Y5, Y13
+	VFMADD213PS x3d635ba9<>+0(SB), Y6, Y14
+	VFMADD213PS x3d635ba9<>+0(SB), Y7, Y15
+	VFMADD213PS x3e75fcde<>+0(SB), Y4, Y12
+	VFMADD213PS x3e75fcde<>+0(SB), Y5, Y13
+	VFMADD213PS x3e75fcde<>+0(SB), Y6, Y14
+	VFMADD213PS x3e75fcde<>+0(SB), Y7, Y15
+	VFMADD213PS x3f317215<>+0(SB), Y4, Y12
+	VFMADD213PS x3f317215<>+0(SB), Y5, Y13
+	VFMADD213PS x3f317215<>+0(SB), Y6, Y14
+	VFMADD213PS x3f317215<>+0(SB), Y7, Y15
+	VFMADD213PS x3f800000<>+0(SB), Y4, Y12
+	VFMADD213PS x3f800000<>+0(SB), Y5, Y13
+	VFMADD213PS x3f800000<>+0(SB), Y6, Y14
+	VFMADD213PS x3f800000<>+0(SB), Y7, Y15
+	VPSLLD      $0x17, Y8, Y4
+	VMULPS      Y12, Y4, Y4
+	VPSLLD      $0x17, Y9, Y5
+	VMULPS      Y13, Y5, Y5
+	VPSLLD      $0x17, Y10, Y6
+	VMULPS      Y14, Y6, Y6
+	VPSLLD      $0x17, Y11, Y7
+	VMULPS      Y15, Y7, Y7
+	VMOVUPS     Y4, 128(AX)
+	VADDPS      Y4, Y2, Y2
+	VMOVUPS     Y5, 160(AX)
+	VADDPS      Y5, Y3, Y3
+	VMOVUPS     Y6, 192(AX)
+	VADDPS      Y6, Y2, Y2
+	VMOVUPS     Y7, 224(AX)
+	VADDPS      Y7, Y3, Y3
+	ADDQ        $0x00000100, AX
+	SUBQ        $0x00000100, CX
+	CMPQ        CX, $0x00000100
+	JGE         unrolled2
+
+done3:
+	CMPQ CX, $0x00000040
+	JLT  done5
+
+unrolled4:
+	VMOVUPS     (AX), Y4
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     32(AX), Y5
+	VSUBPS      Y1, Y5, Y5
+	VMOVUPS     xc2fe0000<>+0(SB), Y6
+	VMAXPS      Y4, Y6, Y4
+	VMOVUPS     xc2fe0000<>+0(SB), Y6
+	VMAXPS      Y5, Y6, Y5
+	VADDPS      x4b40007f<>+0(SB), Y4, Y6
+	VADDPS      x4b40007f<>+0(SB), Y5, Y7
+	VSUBPS      x4b40007f<>+0(SB), Y6, Y8
+	VSUBPS      x4b40007f<>+0(SB), Y7, Y9
+	VSUBPS      Y8, Y4, Y4
+	VSUBPS      Y9, Y5, Y5
+	VMOVUPS     x3aaddd0a<>+0(SB), Y8
+	VMOVUPS     x3aaddd0a<>+0(SB), Y9
+	VFMADD213PS x3c1e7544<>+0(SB), Y4, Y8
+	VFMADD213PS x3c1e7544<>+0(SB), Y5, Y9
+	VFMADD213PS x3d635ba9<>+0(SB), Y4, Y8
+	VFMADD213PS x3d635ba9<>+0(SB), Y5, Y9
+	VFMADD213PS x3e75fcde<>+0(SB), Y4, Y8
+	VFMADD213PS x3e75fcde<>+0(SB), Y5, Y9
+	VFMADD213PS x3f317215<>+0(SB), Y4, Y8
+	VFMADD213PS x3f317215<>+0(SB), Y5, Y9
+	VFMADD213PS x3f800000<>+0(SB), Y4, Y8
+	VFMADD213PS x3f800000<>+0(SB), Y5, Y9
+	VPSLLD      $0x17, Y6, Y4
+	VMULPS      Y8, Y4, Y4
+	VPSLLD      $0x17, Y7, Y5
+	VMULPS      Y9, Y5, Y5
+	VMOVUPS     Y4, (AX)
+	VADDPS      Y4, Y2, Y2
+	VMOVUPS     Y5, 32(AX)
+	VADDPS      Y5, Y3, Y3
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x00000040, CX
+	CMPQ        CX, $0x00000040
+	JGE         unrolled4
+
+done5:
+	VMOVUPS x3f800000<>+0(SB), Y0
+	VMAXPS  Y2, Y0, Y1
+	VDIVPS  Y1, Y0, Y1
+	VMAXPS  Y3, Y0, Y2
+	VDIVPS  Y2, Y0, Y0
 	MOVQ    weights_len+8(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    weights_base+0(FP), DX
 	XORQ    CX, CX
 
-rows2:
-	VMOVUPS     (DX)(CX*1), Y4
-	VSUBPS      Y0, Y4, Y4
-	VMOVUPS     xc2fe0000<>+0(SB), Y5
-	VMAXPS      Y4, Y5, Y4
-	VADDPS      x4b40007f<>+0(SB), Y4, Y5
-	VSUBPS      x4b40007f<>+0(SB), Y5, Y6
-	VSUBPS      Y6, Y4, Y4
-	VMOVUPS     x3aaddd0a<>+0(SB), Y6
-	VFMADD213PS x3c1e7544<>+0(SB), Y4, Y6
-	VFMADD213PS x3d635ba9<>+0(SB), Y4, Y6
-	VFMADD213PS x3e75fcde<>+0(SB), Y4, Y6
-	VFMADD213PS x3f317215<>+0(SB), Y4, Y6
-	VFMADD213PS x3f800000<>+0(SB), Y4, Y6
-	VPSLLD      $0x17, Y5, Y4
-	VMULPS      Y4, Y6, Y4
-	VMOVUPS     Y4, (DX)(CX*1)
-	VADDPS      Y4, Y2, Y2
-	VMOVUPS     32(DX)(CX*1), Y4
-	VSUBPS      Y1, Y4, Y4
-	VMOVUPS     xc2fe0000<>+0(SB), Y5
-	VMAXPS      Y4, Y5, Y4
-	VADDPS      x4b40007f<>+0(SB), Y4, Y5
-	VSUBPS      x4b40007f<>+0(SB), Y5, Y6
-	VSUBPS      Y6, Y4, Y4
-	VMOVUPS     x3aaddd0a<>+0(SB), Y6
-	VFMADD213PS x3c1e7544<>+0(SB), Y4, Y6
-	VFMADD213PS x3d635ba9<>+0(SB), Y4, Y6
-	VFMADD213PS x3e75fcde<>+0(SB), Y4, Y6
-	VFMADD213PS x3f317215<>+0(SB), Y4, Y6
-	VFMADD213PS x3f800000<>+0(SB), Y4, Y6
-	VPSLLD      $0x17, Y5, Y4
-	VMULPS      Y4, Y6, Y4
-	VMOVUPS     Y4, 32(DX)(CX*1)
-	VADDPS      Y4, Y3, Y3
-	ADDQ        $+64, CX
-	CMPQ        CX, AX
-	JCS         rows2
-	VMOVUPS     x3f800000<>+0(SB), Y0
-	VMAXPS      Y2, Y0, Y1
-	VDIVPS      Y1, Y0, Y1
-	VMAXPS      Y3, Y0, Y2
-	VDIVPS      Y2, Y0, Y0
-	MOVQ        weights_len+8(FP), AX
-	SHLQ        $0x02, AX
-	MOVQ        weights_base+0(FP), DX
-	XORQ        CX, CX
-
-rows3:
+rows6:
 	VMULPS  (DX)(CX*1), Y1, Y2
 	VMOVUPS Y2, (DX)(CX*1)
 	VMULPS  32(DX)(CX*1), Y0, Y2
 	VMOVUPS Y2, 32(DX)(CX*1)
 	ADDQ    $+64, CX
 	CMPQ    CX, AX
-	JCS     rows3
+	JCS     rows6
 	VZEROUPPER
 	RET
 
@@ -4257,12 +4489,7 @@ TEXT ·stripDecay1AVX2(SB), NOSPLIT, $0-116
 	SHLQ   $0x02, CX
 	MOVQ   scores_len+8(FP), DX
 	SHLQ   $0x02, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
+	SHRQ   $0x06, DX
 	DECQ   DX
 	IMULQ  CX, DX
 	ADDQ   DX, AX
@@ -4285,37 +4512,130 @@ rows1:
 	CMPQ         BX, DX
 	JCS          rows1
 	VBROADCASTSS rate+112(FP), Y0
-	MOVQ         scores_len+8(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         scores_base+0(FP), DX
-	MOVQ         factors_base+24(FP), BX
-	MOVQ         slopes_base+48(FP), SI
-	XORQ         CX, CX
+	MOVQ         scores_base+0(FP), AX
+	MOVQ         factors_base+24(FP), CX
+	MOVQ         slopes_base+48(FP), DX
+	MOVQ         scores_len+8(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         BX, $0x00000100
+	JLT          done3
 
-rows2:
-	VMOVUPS     (SI)(CX*1), Y1
-	VMULPS      Y0, Y1, Y2
-	VMOVUPS     xc2fe0000<>+0(SB), Y3
-	VMAXPS      Y2, Y3, Y2
-	VADDPS      x4b40007f<>+0(SB), Y2, Y3
-	VSUBPS      x4b40007f<>+0(SB), Y3, Y4
-	VSUBPS      Y4, Y2, Y2
-	VMOVUPS     x3aaddd0a<>+0(SB), Y4
-	VFMADD213PS x3c1e7544<>+0(SB), Y2, Y4
-	VFMADD213PS x3d635ba9<>+0(SB), Y2, Y4
-	VFMADD213PS x3e75fcde<>+0(SB), Y2, Y4
-	VFMADD213PS x3f317215<>+0(SB), Y2, Y4
-	VFMADD213PS x3f800000<>+0(SB), Y2, Y4
-	VPSLLD      $0x17, Y3, Y2
-	VMULPS      Y2, Y4, Y2
-	VMULPS      (DX)(CX*1), Y2, Y3
-	VMOVUPS     Y3, (DX)(CX*1)
-	VMOVUPS     Y2, (BX)(CX*1)
-	VMULPS      Y1, Y3, Y1
-	VMOVUPS     Y1, (SI)(CX*1)
-	ADDQ        $+64, CX
-	CMPQ        CX, AX
-	JCS         rows2
+unrolled2:
+	VMULPS      (DX), Y0, Y1
+	VMULPS      64(DX), Y0, Y2
+	VMULPS      128(DX), Y0, Y3
+	VMULPS      192(DX), Y0, Y4
+	VMOVUPS     xc2fe0000<>+0(SB), Y5
+	VMAXPS      Y1, Y5, Y1
+	VMOVUPS     xc2fe0000<>+0(SB), Y5
+	VMAXPS      Y2, Y5, Y2
+	VMOVUPS     xc2fe0000<>+0(SB), Y5
+	VMAXPS      Y3, Y5, Y3
+	VMOVUPS     xc2fe0000<>+0(SB), Y5
+	VMAXPS      Y4, Y5, Y4
+	VADDPS      x4b40007f<>+0(SB), Y1, Y5
+	VADDPS      x4b40007f<>+0(SB), Y2, Y6
+	VADDPS      x4b40007f<>+0(SB), Y3, Y7
+	VADDPS      x4b40007f<>+0(SB), Y4, Y8
+	VSUBPS      x4b40007f<>+0(SB), Y5, Y9
+	VSUBPS      x4b40007f<>+0(SB), Y6, Y10
+	VSUBPS      x4b40007f<>+0(SB), Y7, Y11
+	VSUBPS      x4b40007f<>+0(SB), Y8, Y12
+	VSUBPS      Y9, Y1, Y1
+	VSUBPS      Y10, Y2, Y2
+	VSUBPS      Y11, Y3, Y3
+	VSUBPS      Y12, Y4, Y4
+	VMOVUPS     x3aaddd0a<>+0(SB), Y9
+	VMOVUPS     x3aaddd0a<>+0(SB), Y10
+	VMOVUPS     x3aaddd0a<>+0(SB), Y11
+	VMOVUPS     x3aaddd0a<>+0(SB), Y12
+	VFMADD213PS x3c1e7544<>+0(SB), Y1, Y9
+	VFMADD213PS x3c1e7544<>+0(SB), Y2, Y10
+	VFMADD213PS x3c1e7544<>+0(SB), Y3, Y11
+	VFMADD213PS x3c1e7544<>+0(SB), Y4, Y12
+	VFMADD213PS x3d635ba9<>+0(SB), Y1, Y9
+	VFMADD213PS x3d635ba9<>+0(SB), Y2, Y10
+	VFMADD213PS x3d635ba9<>+0(SB), Y3, Y11
+	VFMADD213PS x3d635ba9<>+0(SB), Y4, Y12
+	VFMADD213PS x3e75fcde<>+0(SB), Y1, Y9
+	VFMADD213PS x3e75fcde<>+0(SB), Y2, Y10
+	VFMADD213PS x3e75fcde<>+0(SB), Y3, Y11
+	VFMADD213PS x3e75fcde<>+0(SB), Y4, Y12
+	VFMADD213PS x3f317215<>+0(SB), Y1, Y9
+	VFMADD213PS x3f317215<>+0(SB), Y2, Y10
+	VFMADD213PS x3f317215<>+0(SB), Y3, Y11
+	VFMADD213PS x3f317215<>+0(SB), Y4, Y12
+	VFMADD213PS x3f800000<>+0(SB), Y1, Y9
+	VFMADD213PS x3f800000<>+0(SB), Y2, Y10
+	VFMADD213PS x3f800000<>+0(SB), Y3, Y11
+	VFMADD213PS x3f800000<>+0(SB), Y4, Y12
+	VPSLLD      $0x17, Y5, Y1
+	VMULPS      Y9, Y1, Y1
+	VPSLLD      $0x17, Y6, Y2
+	VMULPS      Y10, Y2, Y2
+	VPSLLD      $0x17, Y7, Y3
+	VMULPS      Y11, Y3, Y3
+	VPSLLD      $0x17, Y8, Y4
+	VMULPS      Y12, Y4, Y4
+	VMULPS      (AX), Y1, Y5
+	VMOVUPS     Y5, (AX)
+	VMOVUPS     Y1, (CX)
+	VMULPS      (DX), Y5, Y1
+	VMOVUPS     Y1, (DX)
+	VMULPS      64(AX), Y2, Y1
+	VMOVUPS     Y1, 64(AX)
+	VMOVUPS     Y2, 64(CX)
+	VMULPS      64(DX), Y1, Y1
+	VMOVUPS     Y1, 64(DX)
+	VMULPS      128(AX), Y3, Y1
+	VMOVUPS     Y1, 128(AX)
+	VMOVUPS     Y3, 128(CX)
+	VMULPS      128(DX), Y1, Y1
+	VMOVUPS     Y1, 128(DX)
+	VMULPS      192(AX), Y4, Y1
+	VMOVUPS     Y1, 192(AX)
+	VMOVUPS     Y4, 192(CX)
+	VMULPS      192(DX), Y1, Y1
+	VMOVUPS     Y1, 192(DX)
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x00000100, CX
+	ADDQ        $0x00000100, DX
+	SUBQ        $0x00000100, BX
+	CMPQ        BX, $0x00000100
+	JGE         unrolled2
+
+done3:
+	CMPQ BX, $0x00000040
+	JLT  done5
+
+unrolled4:
+	VMULPS      (DX), Y0, Y1
+	VMOVUPS     xc2fe0000<>+0(SB), Y2
+	VMAXPS      Y1, Y2, Y1
+	VADDPS      x4b40007f<>+0(SB), Y1, Y2
+	VSUBPS      x4b40007f<>+0(SB), Y2, Y3
+	VSUBPS      Y3, Y1, Y1
+	VMOVUPS     x3aaddd0a<>+0(SB), Y3
+	VFMADD213PS x3c1e7544<>+0(SB), Y1, Y3
+	VFMADD213PS x3d635ba9<>+0(SB), Y1, Y3
+	VFMADD213PS x3e75fcde<>+0(SB), Y1, Y3
+	VFMADD213PS x3f317215<>+0(SB), Y1, Y3
+	VFMADD213PS x3f800000<>+0(SB), Y1, Y3
+	VPSLLD      $0x17, Y2, Y1
+	VMULPS      Y3, Y1, Y1
+	VMULPS      (AX), Y1, Y2
+	VMOVUPS     Y2, (AX)
+	VMOVUPS     Y1, (CX)
+	VMULPS      (DX), Y2, Y1
+	VMOVUPS     Y1, (DX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, CX
+	ADDQ        $0x00000040, DX
+	SUBQ        $0x00000040, BX
+	CMPQ        BX, $0x00000040
+	JGE         unrolled4
+
+done5:
 	VZEROUPPER
 	RET
 
@@ -4330,12 +4650,7 @@ TEXT ·stripDecay2AVX2(SB), NOSPLIT, $0-116
 	SHLQ   $0x02, CX
 	MOVQ   scores_len+8(FP), DX
 	SHLQ   $0x02, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
+	SHRQ   $0x06, DX
 	DECQ   DX
 	IMULQ  CX, DX
 	ADDQ   DX, AX
@@ -4363,57 +4678,225 @@ rows1:
 	CMPQ         BX, DX
 	JCS          rows1
 	VBROADCASTSS rate+112(FP), Y0
-	MOVQ         scores_len+8(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         scores_base+0(FP), DX
-	MOVQ         factors_base+24(FP), BX
-	MOVQ         slopes_base+48(FP), SI
-	XORQ         CX, CX
+	MOVQ         scores_base+0(FP), AX
+	MOVQ         factors_base+24(FP), CX
+	MOVQ         slopes_base+48(FP), DX
+	MOVQ         scores_len+8(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         BX, $0x00000100
+	JLT          done3
 
-rows2:
-	VMOVUPS     (SI)(CX*1), Y1
-	VMULPS      Y0, Y1, Y2
+unrolled2:
+	VMULPS      (DX), Y0, Y1
+	VMULPS      32(DX), Y0, Y2
+	VMULPS      64(DX), Y0, Y3
+	VMULPS      96(DX), Y0, Y4
+	VMOVUPS     xc2fe0000<>+0(SB), Y5
+	VMAXPS      Y1, Y5, Y1
+	VMOVUPS     xc2fe0000<>+0(SB), Y5
+	VMAXPS      Y2, Y5, Y2
+	VMOVUPS     xc2fe0000<>+0(SB), Y5
+	VMAXPS      Y3, Y5, Y3
+	VMOVUPS     xc2fe0000<>+0(SB), Y5
+	VMAXPS      Y4, Y5, Y4
+	VADDPS      x4b40007f<>+0(SB), Y1, Y5
+	VADDPS      x4b40007f<>+0(SB), Y2, Y6
+	VADDPS      x4b40007f<>+0(SB), Y3, Y7
+	VADDPS      x4b40007f<>+0(SB), Y4, Y8
+	VSUBPS      x4b40007f<>+0(SB), Y5, Y9
+	VSUBPS      x4b40007f<>+0(SB), Y6, Y10
+	VSUBPS      x4b40007f<>+0(SB), Y7, Y11
+	VSUBPS      x4b40007f<>+0(SB), Y8, Y12
+	VSUBPS      Y9, Y1, Y1
+	VSUBPS      Y10, Y2, Y2
+	VSUBPS      Y11, Y3, Y3
+	VSUBPS      Y12, Y4, Y4
+	VMOVUPS     x3aaddd0a<>+0(SB), Y9
+	VMOVUPS     x3aaddd0a<>+0(SB), Y10
+	VMOVUPS     x3aaddd0a<>+0(SB), Y11
+	VMOVUPS     x3aaddd0a<>+0(SB), Y12
+	VFMADD213PS x3c1e7544<>+0(SB), Y1, Y9
+	VFMADD213PS x3c1e7544<>+0(SB), Y2, Y10
+	VFMADD213PS x3c1e7544<>+0(SB), Y3, Y11
+	VFMADD213PS x3c1e7544<>+0(SB), Y4, Y12
+	VFMADD213PS x3d635ba9<>+0(SB), Y1, Y9
+	VFMADD213PS x3d635ba9<>+0(SB), Y2, Y10
+	VFMADD213PS x3d635ba9<>+0(SB), Y3, Y11
+	VFMADD213PS x3d635ba9<>+0(SB), Y4, Y12
+	VFMADD213PS x3e75fcde<>+0(SB), Y1, Y9
+	VFMADD213PS x3e75fcde<>+0(SB), Y2, Y10
+	VFMADD213PS x3e75fcde<>+0(SB), Y3, Y11
+	VFMADD213PS x3e75fcde<>+0(SB), Y4, Y12
+	VFMADD213PS x3f317215<>+0(SB), Y1, Y9
+	VFMADD213PS x3f317215<>+0(SB), Y2, Y10
+	VFMADD213PS x3f317215<>+0(SB), Y3, Y11
+	VFMADD213PS x3f317215<>+0(SB), Y4, Y12
+	VFMADD213PS x3f800000<>+0(SB), Y1, Y9
+	VFMADD213PS x3f800000<>+0(SB), Y2, Y10
+	VFMADD213PS x3f800000<>+0(SB), Y3, Y11
+	VFMADD213PS x3f800000<>+0(SB), Y4, Y12
+	VPSLLD      $0x17, Y5, Y1
+	VMULPS      Y9, Y1, Y1
+	VPSLLD      $0x17, Y6, Y2
+	VMULPS      Y10, Y2, Y2
+	VPSLLD      $0x17, Y7, Y3
+	VMULPS      Y11, Y3, Y3
+	VPSLLD      $0x17, Y8, Y4
+	VMULPS      Y12, Y4, Y4
+	VMULPS      (AX), Y1, Y5
+	VMOVUPS     Y5, (AX)
+	VMOVUPS     Y1, (CX)
+	VMULPS      (DX), Y5, Y1
+	VMOVUPS     Y1, (DX)
+	VMULPS      32(AX), Y2, Y1
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 32(CX)
+	VMULPS      32(DX), Y1, Y1
+	VMOVUPS     Y1, 32(DX)
+	VMULPS      64(AX), Y3, Y1
+	VMOVUPS     Y1, 64(AX)
+	VMOVUPS     Y3, 64(CX)
+	VMULPS      64(DX), Y1, Y1
+	VMOVUPS     Y1, 64(DX)
+	VMULPS      96(AX), Y4, Y1
+	VMOVUPS     Y1, 96(AX)
+	VMOVUPS     Y4, 96(CX)
+	VMULPS      96(DX), Y1, Y1
+	VMOVUPS     Y1, 96(DX)
+	VMULPS      128(DX), Y0, Y1
+	VMULPS      160(DX), Y0, Y2
+	VMULPS      192(DX), Y0, Y3
+	VMULPS      224(DX), Y0, Y4
+	VMOVUPS     xc2fe0000<>+0(SB), Y5
+	VMAXPS      Y1, Y5, Y1
+	VMOVUPS     xc2fe0000<>+0(SB), Y5
+	VMAXPS      Y2, Y5, Y2
+	VMOVUPS     xc2fe0000<>+0(SB), Y5
+	VMAXPS      Y3, Y5, Y3
+	VMOVUPS     xc2fe0000<>+0(SB), Y5
+	VMAXPS      Y4, Y5, Y4
+	VADDPS      x4b40007f<>+0(SB), Y1, Y5
+	VADDPS      x4b40007f<>+0(SB), Y2, Y6
+	VADDPS      x4b40007f<>+0(SB), Y3, Y7
+	VADDPS      x4b40007f<>+0(SB), Y4, Y8
+	VSUBPS      x4b40007f<>+0(SB), Y5, Y9
+	VSUBPS      x4b40007f<>+0(SB), Y6, Y10
+	VSUBPS      x4b40007f<>+0(SB), Y7, Y11
+	VSUBPS      x4b40007f<>+0(SB), Y8, Y12
+	VSUBPS      Y9, Y1, Y1
+	VSUBPS      Y10, Y2, Y2
+	VSUBPS      Y11, Y3, Y3
+	VSUBPS      Y12, Y4, Y4
+	VMOVUPS     x3aaddd0a<>+0(SB), Y9
+	VMOVUPS     x3aaddd0a<>+0(SB), Y10
+	VMOVUPS     x3aaddd0a<>+0(SB), Y11
+	VMOVUPS     x3aaddd0a<>+0(SB), Y12
+	VFMADD213PS x3c1e7544<>+0(SB), Y1, Y9
+	VFMADD213PS x3c1e7544<>+0(SB), Y2, Y10
+	VFMADD213PS x3c1e7544<>+0(SB), Y3, Y11
+	VFMADD213PS x3c1e7544<>+0(SB), Y4, Y12
+	VFMADD213PS x3d635ba9<>+0(SB), Y1, Y9
+	VFMADD213PS x3d635ba9<>+0(SB), Y2, Y10
+	VFMADD213PS x3d635ba9<>+0(SB), Y3, Y11
+	VFMADD213PS x3d635ba9<>+0(SB), Y4, Y12
+	VFMADD213PS x3e75fcde<>+0(SB), Y1, Y9
+	VFMADD213PS x3e75fcde<>+0(SB), Y2, Y10
+	VFMADD213PS x3e75fcde<>+0(SB), Y3, Y11
+	VFMADD213PS x3e75fcde<>+0(SB), Y4, Y12
+	VFMADD213PS x3f317215<>+0(SB), Y1, Y9
+	VFMADD213PS x3f317215<>+0(SB), Y2, Y10
+	VFMADD213PS x3f317215<>+0(SB), Y3, Y11
+	VFMADD213PS x3f317215<>+0(SB), Y4, Y12
+	VFMADD213PS x3f800000<>+0(SB), Y1, Y9
+	VFMADD213PS x3f800000<>+0(SB), Y2, Y10
+	VFMADD213PS x3f800000<>+0(SB), Y3, Y11
+	VFMADD213PS x3f800000<>+0(SB), Y4, Y12
+	VPSLLD      $0x17, Y5, Y1
+	VMULPS      Y9, Y1, Y1
+	VPSLLD      $0x17, Y6, Y2
+	VMULPS      Y10, Y2, Y2
+	VPSLLD      $0x17, Y7, Y3
+	VMULPS      Y11, Y3, Y3
+	VPSLLD      $0x17, Y8, Y4
+	VMULPS      Y12, Y4, Y4
+	VMULPS      128(AX), Y1, Y5
+	VMOVUPS     Y5, 128(AX)
+	VMOVUPS     Y1, 128(CX)
+	VMULPS      128(DX), Y5, Y1
+	VMOVUPS     Y1, 128(DX)
+	VMULPS      160(AX), Y2, Y1
+	VMOVUPS     Y1, 160(AX)
+	VMOVUPS     Y2, 160(CX)
+	VMULPS      160(DX), Y1, Y1
+	VMOVUPS     Y1, 160(DX)
+	VMULPS      192(AX), Y3, Y1
+	VMOVUPS     Y1, 192(AX)
+	VMOVUPS     Y3, 192(CX)
+	VMULPS      192(DX), Y1, Y1
+	VMOVUPS     Y1, 192(DX)
+	VMULPS      224(AX), Y4, Y1
+	VMOVUPS     Y1, 224(AX)
+	VMOVUPS     Y4, 224(CX)
+	VMULPS      224(DX), Y1, Y1
+	VMOVUPS     Y1, 224(DX)
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x00000100, CX
+	ADDQ        $0x00000100, DX
+	SUBQ        $0x00000100, BX
+	CMPQ        BX, $0x00000100
+	JGE         unrolled2
+
+done3:
+	CMPQ BX, $0x00000040
+	JLT  done5
+
+unrolled4:
+	VMULPS      (DX), Y0, Y1
+	VMULPS      32(DX), Y0, Y2
+	VMOVUPS     xc2fe0000<>+0(SB), Y3
+	VMAXPS      Y1, Y3, Y1
 	VMOVUPS     xc2fe0000<>+0(SB), Y3
 	VMAXPS      Y2, Y3, Y2
-	VADDPS      x4b40007f<>+0(SB), Y2, Y3
-	VSUBPS      x4b40007f<>+0(SB), Y3, Y4
-	VSUBPS      Y4, Y2, Y2
-	VMOVUPS     x3aaddd0a<>+0(SB), Y4
-	VFMADD213PS x3c1e7544<>+0(SB), Y2, Y4
-	VFMADD213PS x3d635ba9<>+0(SB), Y2, Y4
-	VFMADD213PS x3e75fcde<>+0(SB), Y2, Y4
-	VFMADD213PS x3f317215<>+0(SB), Y2, Y4
-	VFMADD213PS x3f800000<>+0(SB), Y2, Y4
-	VPSLLD      $0x17, Y3, Y2
-	VMULPS      Y2, Y4, Y2
-	VMULPS      (DX)(CX*1), Y2, Y3
-	VMOVUPS     Y3, (DX)(CX*1)
-	VMOVUPS     Y2, (BX)(CX*1)
-	VMULPS      Y1, Y3, Y1
-	VMOVUPS     Y1, (SI)(CX*1)
-	VMOVUPS     32(SI)(CX*1), Y1
-	VMULPS      Y0, Y1, Y2
-	VMOVUPS     xc2fe0000<>+0(SB), Y3
-	VMAXPS      Y2, Y3, Y2
-	VADDPS      x4b40007f<>+0(SB), Y2, Y3
-	VSUBPS      x4b40007f<>+0(SB), Y3, Y4
-	VSUBPS      Y4, Y2, Y2
-	VMOVUPS     x3aaddd0a<>+0(SB), Y4
-	VFMADD213PS x3c1e7544<>+0(SB), Y2, Y4
-	VFMADD213PS x3d635ba9<>+0(SB), Y2, Y4
-	VFMADD213PS x3e75fcde<>+0(SB), Y2, Y4
-	VFMADD213PS x3f317215<>+0(SB), Y2, Y4
-	VFMADD213PS x3f800000<>+0(SB), Y2, Y4
-	VPSLLD      $0x17, Y3, Y2
-	VMULPS      Y2, Y4, Y2
-	VMULPS      32(DX)(CX*1), Y2, Y3
-	VMOVUPS     Y3, 32(DX)(CX*1)
-	VMOVUPS     Y2, 32(BX)(CX*1)
-	VMULPS      Y1, Y3, Y1
-	VMOVUPS     Y1, 32(SI)(CX*1)
-	ADDQ        $+64, CX
-	CMPQ        CX, AX
-	JCS         rows2
+	VADDPS      x4b40007f<>+0(SB), Y1, Y3
+	VADDPS      x4b40007f<>+0(SB), Y2, Y4
+	VSUBPS      x4b40007f<>+0(SB), Y3, Y5
+	VSUBPS      x4b40007f<>+0(SB), Y4, Y6
+	VSUBPS      Y5, Y1, Y1
+	VSUBPS      Y6, Y2, Y2
+	VMOVUPS     x3aaddd0a<>+0(SB), Y5
+	VMOVUPS     x3aaddd0a<>+0(SB), Y6
+	VFMADD213PS x3c1e7544<>+0(SB), Y1, Y5
+	VFMADD213PS x3c1e7544<>+0(SB), Y2, Y6
+	VFMADD213PS x3d635ba9<>+0(SB), Y1, Y5
+	VFMADD213PS x3d635ba9<>+0(SB), Y2, Y6
+	VFMADD213PS x3e75fcde<>+0(SB), Y1, Y5
+	VFMADD213PS x3e75fcde<>+0(SB), Y2, Y6
+	VFMADD213PS x3f317215<>+0(SB), Y1, Y5
+	VFMADD213PS x3f317215<>+0(SB), Y2, Y6
+	VFMADD213PS x3f800000<>+0(SB), Y1, Y5
+	VFMADD213PS x3f800000<>+0(SB), Y2, Y6
+	VPSLLD      $0x17, Y3, Y1
+	VMULPS      Y5, Y1, Y1
+	VPSLLD      $0x17, Y4, Y2
+	VMULPS      Y6, Y2, Y2
+	VMULPS      (AX), Y1, Y3
+	VMOVUPS     Y3, (AX)
+	VMOVUPS     Y1, (CX)
+	VMULPS      (DX), Y3, Y1
+	VMOVUPS     Y1, (DX)
+	VMULPS      32(AX), Y2, Y1
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 32(CX)
+	VMULPS      32(DX), Y1, Y1
+	VMOVUPS     Y1, 32(DX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, CX
+	ADDQ        $0x00000040, DX
+	SUBQ        $0x00000040, BX
+	CMPQ        BX, $0x00000040
+	JGE         unrolled4
+
+done5:
 	VZEROUPPER
 	RET
 

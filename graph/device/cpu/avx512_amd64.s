@@ -4988,13 +4988,92 @@ rows1:
 	CMPQ    BX, DX
 	JCS     rows1
 	VXORPS  Z1, Z1, Z1
-	MOVQ    weights_len+8(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    weights_base+0(FP), DX
-	XORQ    CX, CX
+	MOVQ    weights_base+0(FP), AX
+	MOVQ    weights_len+8(FP), CX
+	SHLQ    $0x02, CX
+	CMPQ    CX, $0x00000200
+	JLT     done3
 
-rows2:
-	VMOVUPS     (DX)(CX*1), Z2
+unrolled2:
+	VMOVUPS     (AX), Z2
+	VSUBPS      Z0, Z2, Z2
+	VMOVUPS     128(AX), Z3
+	VSUBPS      Z0, Z3, Z3
+	VMOVUPS     256(AX), Z4
+	VSUBPS      Z0, Z4, Z4
+	VMOVUPS     384(AX), Z5
+	VSUBPS      Z0, Z5, Z5
+	VMOVUPS     xc2fe0000<>+0(SB), Z6
+	VMAXPS      Z2, Z6, Z2
+	VMOVUPS     xc2fe0000<>+0(SB), Z6
+	VMAXPS      Z3, Z6, Z3
+	VMOVUPS     xc2fe0000<>+0(SB), Z6
+	VMAXPS      Z4, Z6, Z4
+	VMOVUPS     xc2fe0000<>+0(SB), Z6
+	VMAXPS      Z5, Z6, Z5
+	VADDPS      x4b40007f<>+0(SB), Z2, Z6
+	VADDPS      x4b40007f<>+0(SB), Z3, Z7
+	VADDPS      x4b40007f<>+0(SB), Z4, Z8
+	VADDPS      x4b40007f<>+0(SB), Z5, Z9
+	VSUBPS      x4b40007f<>+0(SB), Z6, Z10
+	VSUBPS      x4b40007f<>+0(SB), Z7, Z11
+	VSUBPS      x4b40007f<>+0(SB), Z8, Z12
+	VSUBPS      x4b40007f<>+0(SB), Z9, Z13
+	VSUBPS      Z10, Z2, Z2
+	VSUBPS      Z11, Z3, Z3
+	VSUBPS      Z12, Z4, Z4
+	VSUBPS      Z13, Z5, Z5
+	VMOVUPS     x3aaddd0a<>+0(SB), Z10
+	VMOVUPS     x3aaddd0a<>+0(SB), Z11
+	VMOVUPS     x3aaddd0a<>+0(SB), Z12
+	VMOVUPS     x3aaddd0a<>+0(SB), Z13
+	VFMADD213PS x3c1e7544<>+0(SB), Z2, Z10
+	VFMADD213PS x3c1e7544<>+0(SB), Z3, Z11
+	VFMADD213PS x3c1e7544<>+0(SB), Z4, Z12
+	VFMADD213PS x3c1e7544<>+0(SB), Z5, Z13
+	VFMADD213PS x3d635ba9<>+0(SB), Z2, Z10
+	VFMADD213PS x3d635ba9<>+0(SB), Z3, Z11
+	VFMADD213PS x3d635ba9<>+0(SB), Z4, Z12
+	VFMADD213PS x3d635ba9<>+0(SB), Z5, Z13
+	VFMADD213PS x3e75fcde<>+0(SB), Z2, Z10
+	VFMADD213PS x3e75fcde<>+0(SB), Z3, Z11
+	VFMADD213PS x3e75fcde<>+0(SB), Z4, Z12
+	VFMADD213PS x3e75fcde<>+0(SB), Z5, Z13
+	VFMADD213PS x3f317215<>+0(SB), Z2, Z10
+	VFMADD213PS x3f317215<>+0(SB), Z3, Z11
+	VFMADD213PS x3f317215<>+0(SB), Z4, Z12
+	VFMADD213PS x3f317215<>+0(SB), Z5, Z13
+	VFMADD213PS x3f800000<>+0(SB), Z2, Z10
+	VFMADD213PS x3f800000<>+0(SB), Z3, Z11
+	VFMADD213PS x3f800000<>+0(SB), Z4, Z12
+	VFMADD213PS x3f800000<>+0(SB), Z5, Z13
+	VPSLLD      $0x17, Z6, Z2
+	VMULPS      Z10, Z2, Z2
+	VPSLLD      $0x17, Z7, Z3
+	VMULPS      Z11, Z3, Z3
+	VPSLLD      $0x17, Z8, Z4
+	VMULPS      Z12, Z4, Z4
+	VPSLLD      $0x17, Z9, Z5
+	VMULPS      Z13, Z5, Z5
+	VMOVUPS     Z2, (AX)
+	VADDPS      Z2, Z1, Z1
+	VMOVUPS     Z3, 128(AX)
+	VADDPS      Z3, Z1, Z1
+	VMOVUPS     Z4, 256(AX)
+	VADDPS      Z4, Z1, Z1
+	VMOVUPS     Z5, 384(AX)
+	VADDPS      Z5, Z1, Z1
+	ADDQ        $0x00000200, AX
+	SUBQ        $0x00000200, CX
+	CMPQ        CX, $0x00000200
+	JGE         unrolled2
+
+done3:
+	CMPQ CX, $0x00000080
+	JLT  done5
+
+unrolled4:
+	VMOVUPS     (AX), Z2
 	VSUBPS      Z0, Z2, Z2
 	VMOVUPS     xc2fe0000<>+0(SB), Z3
 	VMAXPS      Z2, Z3, Z2
@@ -5008,26 +5087,29 @@ rows2:
 	VFMADD213PS x3f317215<>+0(SB), Z2, Z4
 	VFMADD213PS x3f800000<>+0(SB), Z2, Z4
 	VPSLLD      $0x17, Z3, Z2
-	VMULPS      Z2, Z4, Z2
-	VMOVUPS     Z2, (DX)(CX*1)
+	VMULPS      Z4, Z2, Z2
+	VMOVUPS     Z2, (AX)
 	VADDPS      Z2, Z1, Z1
-	ADDQ        $+128, CX
-	CMPQ        CX, AX
-	JCS         rows2
-	VMOVUPS     x3f800000<>+0(SB), Z0
-	VMAXPS      Z1, Z0, Z1
-	VDIVPS      Z1, Z0, Z0
-	MOVQ        weights_len+8(FP), AX
-	SHLQ        $0x02, AX
-	MOVQ        weights_base+0(FP), DX
-	XORQ        CX, CX
+	ADDQ        $0x00000080, AX
+	SUBQ        $0x00000080, CX
+	CMPQ        CX, $0x00000080
+	JGE         unrolled4
 
-rows3:
+done5:
+	VMOVUPS x3f800000<>+0(SB), Z0
+	VMAXPS  Z1, Z0, Z1
+	VDIVPS  Z1, Z0, Z0
+	MOVQ    weights_len+8(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    weights_base+0(FP), DX
+	XORQ    CX, CX
+
+rows6:
 	VMULPS  (DX)(CX*1), Z0, Z1
 	VMOVUPS Z1, (DX)(CX*1)
 	ADDQ    $+128, CX
 	CMPQ    CX, AX
-	JCS     rows3
+	JCS     rows6
 	VZEROUPPER
 	RET
 
@@ -5133,67 +5215,217 @@ rows1:
 	JCS     rows1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
+	MOVQ    weights_base+0(FP), AX
+	MOVQ    weights_len+8(FP), CX
+	SHLQ    $0x02, CX
+	CMPQ    CX, $0x00000200
+	JLT     done3
+
+unrolled2:
+	VMOVUPS     (AX), Z4
+	VSUBPS      Z0, Z4, Z4
+	VMOVUPS     64(AX), Z5
+	VSUBPS      Z1, Z5, Z5
+	VMOVUPS     128(AX), Z6
+	VSUBPS      Z0, Z6, Z6
+	VMOVUPS     192(AX), Z7
+	VSUBPS      Z1, Z7, Z7
+	VMOVUPS     xc2fe0000<>+0(SB), Z8
+	VMAXPS      Z4, Z8, Z4
+	VMOVUPS     xc2fe0000<>+0(SB), Z8
+	VMAXPS      Z5, Z8, Z5
+	VMOVUPS     xc2fe0000<>+0(SB), Z8
+	VMAXPS      Z6, Z8, Z6
+	VMOVUPS     xc2fe0000<>+0(SB), Z8
+	VMAXPS      Z7, Z8, Z7
+	VADDPS      x4b40007f<>+0(SB), Z4, Z8
+	VADDPS      x4b40007f<>+0(SB), Z5, Z9
+	VADDPS      x4b40007f<>+0(SB), Z6, Z10
+	VADDPS      x4b40007f<>+0(SB), Z7, Z11
+	VSUBPS      x4b40007f<>+0(SB), Z8, Z12
+	VSUBPS      x4b40007f<>+0(SB), Z9, Z13
+	VSUBPS      x4b40007f<>+0(SB), Z10, Z14
+	VSUBPS      x4b40007f<>+0(SB), Z11, Z15
+	VSUBPS      Z12, Z4, Z4
+	VSUBPS      Z13, Z5, Z5
+	VSUBPS      Z14, Z6, Z6
+	VSUBPS      Z15, Z7, Z7
+	VMOVUPS     x3aaddd0a<>+0(SB), Z12
+	VMOVUPS     x3aaddd0a<>+0(SB), Z13
+	VMOVUPS     x3aaddd0a<>+0(SB), Z14
+	VMOVUPS     x3aaddd0a<>+0(SB), Z15
+	VFMADD213PS x3c1e7544<>+0(SB), Z4, Z12
+	VFMADD213PS x3c1e7544<>+0(SB), Z5, Z13
+	VFMADD213PS x3c1e7544<>+0(SB), Z6, Z14
+	VFMADD213PS x3c1e7544<>+0(SB), Z7, Z15
+	VFMADD213PS x3d635ba9<>+0(SB), Z4, Z12
+	VFMADD213PS x3d635ba9<>+0(SB), Z5, Z13
+	VFMADD213PS x3d635ba9<>+0(SB), Z6, Z14
+	VFMADD213PS x3d635ba9<>+0(SB), Z7, Z15
+	VFMADD213PS x3e75fcde<>+0(SB), Z4, Z12
+	VFMADD213PS x3e75fcde<>+0(SB), Z5, Z13
+	VFMADD213PS x3e75fcde<>+0(SB), Z6, Z14
+	VFMADD213PS x3e75fcde<>+0(SB), Z7, Z15
+	VFMADD213PS x3f317215<>+0(SB), Z4, Z12
+	VFMADD213PS x3f317215<>+0(SB), Z5, Z13
+	VFMADD213PS x3f317215<>+0(SB), Z6, Z14
+	VFMADD213PS x3f317215<>+0(SB), Z7, Z15
+	VFMADD213PS x3f800000<>+0(SB), Z4, Z12
+	VFMADD213PS x3f800000<>+0(SB), Z5, Z13
+	VFMADD213PS x3f800000<>+0(SB), Z6, Z14
+	VFMADD213PS x3f800000<>+0(SB), Z7, Z15
+	VPSLLD      $0x17, Z8, Z4
+	VMULPS      Z12, Z4, Z4
+	VPSLLD      $0x17, Z9, Z5
+	VMULPS      Z13, Z5, Z5
+	VPSLLD      $0x17, Z10, Z6
+	VMULPS      Z14, Z6, Z6
+	VPSLLD      $0x17, Z11, Z7
+	VMULPS      Z15, Z7, Z7
+	VMOVUPS     Z4, (AX)
+	VADDPS      Z4, Z2, Z2
+	VMOVUPS     Z5, 64(AX)
+	VADDPS      Z5, Z3, Z3
+	VMOVUPS     Z6, 128(AX)
+	VADDPS      Z6, Z2, Z2
+	VMOVUPS     Z7, 192(AX)
+	VADDPS      Z7, Z3, Z3
+	VMOVUPS     256(AX), Z4
+	VSUBPS      Z0, Z4, Z4
+	VMOVUPS     320(AX), Z5
+	VSUBPS      Z1, Z5, Z5
+	VMOVUPS     384(AX), Z6
+	VSUBPS      Z0, Z6, Z6
+	VMOVUPS     448(AX), Z7
+	VSUBPS      Z1, Z7, Z7
+	VMOVUPS     xc2fe0000<>+0(SB), Z8
+	VMAXPS      Z4, Z8, Z4
+	VMOVUPS     xc2fe0000<>+0(SB), Z8
+	VMAXPS      Z5, Z8, Z5
+	VMOVUPS     xc2fe0000<>+0(SB), Z8
+	VMAXPS      Z6, Z8, Z6
+	VMOVUPS     xc2fe0000<>+0(SB), Z8
+	VMAXPS      Z7, Z8, Z7
+	VADDPS      x4b40007f<>+0(SB), Z4, Z8
+	VADDPS      x4b40007f<>+0(SB), Z5, Z9
+	VADDPS      x4b40007f<>+0(SB), Z6, Z10
+	VADDPS      x4b40007f<>+0(SB), Z7, Z11
+	VSUBPS      x4b40007f<>+0(SB), Z8, Z12
+	VSUBPS      x4b40007f<>+0(SB), Z9, Z13
+	VSUBPS      x4b40007f<>+0(SB), Z10, Z14
+	VSUBPS      x4b40007f<>+0(SB), Z11, Z15
+	VSUBPS      Z12, Z4, Z4
+	VSUBPS      Z13, Z5, Z5
+	VSUBPS      Z14, Z6, Z6
+	VSUBPS      Z15, Z7, Z7
+	VMOVUPS     x3aaddd0a<>+0(SB), Z12
+	VMOVUPS     x3aaddd0a<>+0(SB), Z13
+	VMOVUPS     x3aaddd0a<>+0(SB), Z14
+	VMOVUPS     x3aaddd0a<>+0(SB), Z15
+	VFMADD213PS x3c1e7544<>+0(SB), Z4, Z12
+	VFMADD213PS x3c1e7544<>+0(SB), Z5, Z13
+	VFMADD213PS x3c1e7544<>+0(SB), Z6, Z14
+	VFMADD213PS x3c1e7544<>+0(SB), Z7, Z15
+	VFMADD213PS x3d635ba9<>+0(SB), Z4, Z12
+	VFMADD213PS x3d635ba9<>+0(SB), Z5, Z13
+	VFMADD213PS x3d635ba9<>+0(SB), Z6, Z14
+	VFMADD213PS x3d635ba9<>+0(SB), Z7, Z15
+	VFMADD213PS x3e75fcde<>+0(SB), Z4, Z12
+	VFMADD213PS x3e75fcde<>+0(SB), Z5, Z13
+	VFMADD213PS x3e75fcde<>+0(SB), Z6, Z14
+	VFMADD213PS x3e75fcde<>+0(SB), Z7, Z15
+	VFMADD213PS x3f317215<>+0(SB), Z4, Z12
+	VFMADD213PS x3f317215<>+0(SB), Z5, Z13
+	VFMADD213PS x3f317215<>+0(SB), Z6, Z14
+	VFMADD213PS x3f317215<>+0(SB), Z7, Z15
+	VFMADD213PS x3f800000<>+0(SB), Z4, Z12
+	VFMADD213PS x3f800000<>+0(SB), Z5, Z13
+	VFMADD213PS x3f800000<>+0(SB), Z6, Z14
+	VFMADD213PS x3f800000<>+0(SB), Z7, Z15
+	VPSLLD      $0x17, Z8, Z4
+	VMULPS      Z12, Z4, Z4
+	VPSLLD      $0x17, Z9, Z5
+	VMULPS      Z13, Z5, Z5
+	VPSLLD      $0x17, Z10, Z6
+	VMULPS      Z14, Z6, Z6
+	VPSLLD      $0x17, Z11, Z7
+	VMULPS      Z15, Z7, Z7
+	VMOVUPS     Z4, 256(AX)
+	VADDPS      Z4, Z2, Z2
+	VMOVUPS     Z5, 320(AX)
+	VADDPS      Z5, Z3, Z3
+	VMOVUPS     Z6, 384(AX)
+	VADDPS      Z6, Z2, Z2
+	VMOVUPS     Z7, 448(AX)
+	VADDPS      Z7, Z3, Z3
+	ADDQ        $0x00000200, AX
+	SUBQ        $0x00000200, CX
+	CMPQ        CX, $0x00000200
+	JGE         unrolled2
+
+done3:
+	CMPQ CX, $0x00000080
+	JLT  done5
+
+unrolled4:
+	VMOVUPS     (AX), Z4
+	VSUBPS      Z0, Z4, Z4
+	VMOVUPS     64(AX), Z5
+	VSUBPS      Z1, Z5, Z5
+	VMOVUPS     xc2fe0000<>+0(SB), Z6
+	VMAXPS      Z4, Z6, Z4
+	VMOVUPS     xc2fe0000<>+0(SB), Z6
+	VMAXPS      Z5, Z6, Z5
+	VADDPS      x4b40007f<>+0(SB), Z4, Z6
+	VADDPS      x4b40007f<>+0(SB), Z5, Z7
+	VSUBPS      x4b40007f<>+0(SB), Z6, Z8
+	VSUBPS      x4b40007f<>+0(SB), Z7, Z9
+	VSUBPS      Z8, Z4, Z4
+	VSUBPS      Z9, Z5, Z5
+	VMOVUPS     x3aaddd0a<>+0(SB), Z8
+	VMOVUPS     x3aaddd0a<>+0(SB), Z9
+	VFMADD213PS x3c1e7544<>+0(SB), Z4, Z8
+	VFMADD213PS x3c1e7544<>+0(SB), Z5, Z9
+	VFMADD213PS x3d635ba9<>+0(SB), Z4, Z8
+	VFMADD213PS x3d635ba9<>+0(SB), Z5, Z9
+	VFMADD213PS x3e75fcde<>+0(SB), Z4, Z8
+	VFMADD213PS x3e75fcde<>+0(SB), Z5, Z9
+	VFMADD213PS x3f317215<>+0(SB), Z4, Z8
+	VFMADD213PS x3f317215<>+0(SB), Z5, Z9
+	VFMADD213PS x3f800000<>+0(SB), Z4, Z8
+	VFMADD213PS x3f800000<>+0(SB), Z5, Z9
+	VPSLLD      $0x17, Z6, Z4
+	VMULPS      Z8, Z4, Z4
+	VPSLLD      $0x17, Z7, Z5
+	VMULPS      Z9, Z5, Z5
+	VMOVUPS     Z4, (AX)
+	VADDPS      Z4, Z2, Z2
+	VMOVUPS     Z5, 64(AX)
+	VADDPS      Z5, Z3, Z3
+	ADDQ        $0x00000080, AX
+	SUBQ        $0x00000080, CX
+	CMPQ        CX, $0x00000080
+	JGE         unrolled4
+
+done5:
+	VMOVUPS x3f800000<>+0(SB), Z0
+	VMAXPS  Z2, Z0, Z1
+	VDIVPS  Z1, Z0, Z1
+	VMAXPS  Z3, Z0, Z2
+	VDIVPS  Z2, Z0, Z0
 	MOVQ    weights_len+8(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    weights_base+0(FP), DX
 	XORQ    CX, CX
 
-rows2:
-	VMOVUPS     (DX)(CX*1), Z4
-	VSUBPS      Z0, Z4, Z4
-	VMOVUPS     xc2fe0000<>+0(SB), Z5
-	VMAXPS      Z4, Z5, Z4
-	VADDPS      x4b40007f<>+0(SB), Z4, Z5
-	VSUBPS      x4b40007f<>+0(SB), Z5, Z6
-	VSUBPS      Z6, Z4, Z4
-	VMOVUPS     x3aaddd0a<>+0(SB), Z6
-	VFMADD213PS x3c1e7544<>+0(SB), Z4, Z6
-	VFMADD213PS x3d635ba9<>+0(SB), Z4, Z6
-	VFMADD213PS x3e75fcde<>+0(SB), Z4, Z6
-	VFMADD213PS x3f317215<>+0(SB), Z4, Z6
-	VFMADD213PS x3f800000<>+0(SB), Z4, Z6
-	VPSLLD      $0x17, Z5, Z4
-	VMULPS      Z4, Z6, Z4
-	VMOVUPS     Z4, (DX)(CX*1)
-	VADDPS      Z4, Z2, Z2
-	VMOVUPS     64(DX)(CX*1), Z4
-	VSUBPS      Z1, Z4, Z4
-	VMOVUPS     xc2fe0000<>+0(SB), Z5
-	VMAXPS      Z4, Z5, Z4
-	VADDPS      x4b40007f<>+0(SB), Z4, Z5
-	VSUBPS      x4b40007f<>+0(SB), Z5, Z6
-	VSUBPS      Z6, Z4, Z4
-	VMOVUPS     x3aaddd0a<>+0(SB), Z6
-	VFMADD213PS x3c1e7544<>+0(SB), Z4, Z6
-	VFMADD213PS x3d635ba9<>+0(SB), Z4, Z6
-	VFMADD213PS x3e75fcde<>+0(SB), Z4, Z6
-	VFMADD213PS x3f317215<>+0(SB), Z4, Z6
-	VFMADD213PS x3f800000<>+0(SB), Z4, Z6
-	VPSLLD      $0x17, Z5, Z4
-	VMULPS      Z4, Z6, Z4
-	VMOVUPS     Z4, 64(DX)(CX*1)
-	VADDPS      Z4, Z3, Z3
-	ADDQ        $+128, CX
-	CMPQ        CX, AX
-	JCS         rows2
-	VMOVUPS     x3f800000<>+0(SB), Z0
-	VMAXPS      Z2, Z0, Z1
-	VDIVPS      Z1, Z0, Z1
-	VMAXPS      Z3, Z0, Z2
-	VDIVPS      Z2, Z0, Z0
-	MOVQ        weights_len+8(FP), AX
-	SHLQ        $0x02, AX
-	MOVQ        weights_base+0(FP), DX
-	XORQ        CX, CX
-
-rows3:
+rows6:
 	VMULPS  (DX)(CX*1), Z1, Z2
 	VMOVUPS Z2, (DX)(CX*1)
 	VMULPS  64(DX)(CX*1), Z0, Z2
 	VMOVUPS Z2, 64(DX)(CX*1)
 	ADDQ    $+128, CX
 	CMPQ    CX, AX
-	JCS     rows3
+	JCS     rows6
 	VZEROUPPER
 	RET
 
@@ -5289,13 +5521,7 @@ TEXT ·stripDecay1AVX512(SB), NOSPLIT, $0-116
 	SHLQ   $0x02, CX
 	MOVQ   scores_len+8(FP), DX
 	SHLQ   $0x02, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
+	SHRQ   $0x07, DX
 	DECQ   DX
 	IMULQ  CX, DX
 	ADDQ   DX, AX
@@ -5318,37 +5544,130 @@ rows1:
 	CMPQ         BX, DX
 	JCS          rows1
 	VBROADCASTSS rate+112(FP), Z0
-	MOVQ         scores_len+8(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         scores_base+0(FP), DX
-	MOVQ         factors_base+24(FP), BX
-	MOVQ         slopes_base+48(FP), SI
-	XORQ         CX, CX
+	MOVQ         scores_base+0(FP), AX
+	MOVQ         factors_base+24(FP), CX
+	MOVQ         slopes_base+48(FP), DX
+	MOVQ         scores_len+8(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         BX, $0x00000200
+	JLT          done3
 
-rows2:
-	VMOVUPS     (SI)(CX*1), Z1
-	VMULPS      Z0, Z1, Z2
-	VMOVUPS     xc2fe0000<>+0(SB), Z3
-	VMAXPS      Z2, Z3, Z2
-	VADDPS      x4b40007f<>+0(SB), Z2, Z3
-	VSUBPS      x4b40007f<>+0(SB), Z3, Z4
-	VSUBPS      Z4, Z2, Z2
-	VMOVUPS     x3aaddd0a<>+0(SB), Z4
-	VFMADD213PS x3c1e7544<>+0(SB), Z2, Z4
-	VFMADD213PS x3d635ba9<>+0(SB), Z2, Z4
-	VFMADD213PS x3e75fcde<>+0(SB), Z2, Z4
-	VFMADD213PS x3f317215<>+0(SB), Z2, Z4
-	VFMADD213PS x3f800000<>+0(SB), Z2, Z4
-	VPSLLD      $0x17, Z3, Z2
-	VMULPS      Z2, Z4, Z2
-	VMULPS      (DX)(CX*1), Z2, Z3
-	VMOVUPS     Z3, (DX)(CX*1)
-	VMOVUPS     Z2, (BX)(CX*1)
-	VMULPS      Z1, Z3, Z1
-	VMOVUPS     Z1, (SI)(CX*1)
-	ADDQ        $+128, CX
-	CMPQ        CX, AX
-	JCS         rows2
+unrolled2:
+	VMULPS      (DX), Z0, Z1
+	VMULPS      128(DX), Z0, Z2
+	VMULPS      256(DX), Z0, Z3
+	VMULPS      384(DX), Z0, Z4
+	VMOVUPS     xc2fe0000<>+0(SB), Z5
+	VMAXPS      Z1, Z5, Z1
+	VMOVUPS     xc2fe0000<>+0(SB), Z5
+	VMAXPS      Z2, Z5, Z2
+	VMOVUPS     xc2fe0000<>+0(SB), Z5
+	VMAXPS      Z3, Z5, Z3
+	VMOVUPS     xc2fe0000<>+0(SB), Z5
+	VMAXPS      Z4, Z5, Z4
+	VADDPS      x4b40007f<>+0(SB), Z1, Z5
+	VADDPS      x4b40007f<>+0(SB), Z2, Z6
+	VADDPS      x4b40007f<>+0(SB), Z3, Z7
+	VADDPS      x4b40007f<>+0(SB), Z4, Z8
+	VSUBPS      x4b40007f<>+0(SB), Z5, Z9
+	VSUBPS      x4b40007f<>+0(SB), Z6, Z10
+	VSUBPS      x4b40007f<>+0(SB), Z7, Z11
+	VSUBPS      x4b40007f<>+0(SB), Z8, Z12
+	VSUBPS      Z9, Z1, Z1
+	VSUBPS      Z10, Z2, Z2
+	VSUBPS      Z11, Z3, Z3
+	VSUBPS      Z12, Z4, Z4
+	VMOVUPS     x3aaddd0a<>+0(SB), Z9
+	VMOVUPS     x3aaddd0a<>+0(SB), Z10
+	VMOVUPS     x3aaddd0a<>+0(SB), Z11
+	VMOVUPS     x3aaddd0a<>+0(SB), Z12
+	VFMADD213PS x3c1e7544<>+0(SB), Z1, Z9
+	VFMADD213PS x3c1e7544<>+0(SB), Z2, Z10
+	VFMADD213PS x3c1e7544<>+0(SB), Z3, Z11
+	VFMADD213PS x3c1e7544<>+0(SB), Z4, Z12
+	VFMADD213PS x3d635ba9<>+0(SB), Z1, Z9
+	VFMADD213PS x3d635ba9<>+0(SB), Z2, Z10
+	VFMADD213PS x3d635ba9<>+0(SB), Z3, Z11
+	VFMADD213PS x3d635ba9<>+0(SB), Z4, Z12
+	VFMADD213PS x3e75fcde<>+0(SB), Z1, Z9
+	VFMADD213PS x3e75fcde<>+0(SB), Z2, Z10
+	VFMADD213PS x3e75fcde<>+0(SB), Z3, Z11
+	VFMADD213PS x3e75fcde<>+0(SB), Z4, Z12
+	VFMADD213PS x3f317215<>+0(SB), Z1, Z9
+	VFMADD213PS x3f317215<>+0(SB), Z2, Z10
+	VFMADD213PS x3f317215<>+0(SB), Z3, Z11
+	VFMADD213PS x3f317215<>+0(SB), Z4, Z12
+	VFMADD213PS x3f800000<>+0(SB), Z1, Z9
+	VFMADD213PS x3f800000<>+0(SB), Z2, Z10
+	VFMADD213PS x3f800000<>+0(SB), Z3, Z11
+	VFMADD213PS x3f800000<>+0(SB), Z4, Z12
+	VPSLLD      $0x17, Z5, Z1
+	VMULPS      Z9, Z1, Z1
+	VPSLLD      $0x17, Z6, Z2
+	VMULPS      Z10, Z2, Z2
+	VPSLLD      $0x17, Z7, Z3
+	VMULPS      Z11, Z3, Z3
+	VPSLLD      $0x17, Z8, Z4
+	VMULPS      Z12, Z4, Z4
+	VMULPS      (AX), Z1, Z5
+	VMOVUPS     Z5, (AX)
+	VMOVUPS     Z1, (CX)
+	VMULPS      (DX), Z5, Z1
+	VMOVUPS     Z1, (DX)
+	VMULPS      128(AX), Z2, Z1
+	VMOVUPS     Z1, 128(AX)
+	VMOVUPS     Z2, 128(CX)
+	VMULPS      128(DX), Z1, Z1
+	VMOVUPS     Z1, 128(DX)
+	VMULPS      256(AX), Z3, Z1
+	VMOVUPS     Z1, 256(AX)
+	VMOVUPS     Z3, 256(CX)
+	VMULPS      256(DX), Z1, Z1
+	VMOVUPS     Z1, 256(DX)
+	VMULPS      384(AX), Z4, Z1
+	VMOVUPS     Z1, 384(AX)
+	VMOVUPS     Z4, 384(CX)
+	VMULPS      384(DX), Z1, Z1
+	VMOVUPS     Z1, 384(DX)
+	ADDQ        $0x00000200, AX
+	ADDQ        $0x00000200, CX
+	ADDQ        $0x00000200, DX
+	SUBQ        $0x00000200, BX
+	CMPQ        BX, $0x00000200
+	JGE         unrolled2
+
+done3:
+	CMPQ BX, $0x00000080
+	JLT  done5
+
+unrolled4:
+	VMULPS      (DX), Z0, Z1
+	VMOVUPS     xc2fe0000<>+0(SB), Z2
+	VMAXPS      Z1, Z2, Z1
+	VADDPS      x4b40007f<>+0(SB), Z1, Z2
+	VSUBPS      x4b40007f<>+0(SB), Z2, Z3
+	VSUBPS      Z3, Z1, Z1
+	VMOVUPS     x3aaddd0a<>+0(SB), Z3
+	VFMADD213PS x3c1e7544<>+0(SB), Z1, Z3
+	VFMADD213PS x3d635ba9<>+0(SB), Z1, Z3
+	VFMADD213PS x3e75fcde<>+0(SB), Z1, Z3
+	VFMADD213PS x3f317215<>+0(SB), Z1, Z3
+	VFMADD213PS x3f800000<>+0(SB), Z1, Z3
+	VPSLLD      $0x17, Z2, Z1
+	VMULPS      Z3, Z1, Z1
+	VMULPS      (AX), Z1, Z2
+	VMOVUPS     Z2, (AX)
+	VMOVUPS     Z1, (CX)
+	VMULPS      (DX), Z2, Z1
+	VMOVUPS     Z1, (DX)
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000080, DX
+	SUBQ        $0x00000080, BX
+	CMPQ        BX, $0x00000080
+	JGE         unrolled4
+
+done5:
 	VZEROUPPER
 	RET
 
@@ -5363,13 +5682,7 @@ TEXT ·stripDecay2AVX512(SB), NOSPLIT, $0-116
 	SHLQ   $0x02, CX
 	MOVQ   scores_len+8(FP), DX
 	SHLQ   $0x02, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
-	SHRQ   $0x01, DX
+	SHRQ   $0x07, DX
 	DECQ   DX
 	IMULQ  CX, DX
 	ADDQ   DX, AX
@@ -5397,57 +5710,225 @@ rows1:
 	CMPQ         BX, DX
 	JCS          rows1
 	VBROADCASTSS rate+112(FP), Z0
-	MOVQ         scores_len+8(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         scores_base+0(FP), DX
-	MOVQ         factors_base+24(FP), BX
-	MOVQ         slopes_base+48(FP), SI
-	XORQ         CX, CX
+	MOVQ         scores_base+0(FP), AX
+	MOVQ         factors_base+24(FP), CX
+	MOVQ         slopes_base+48(FP), DX
+	MOVQ         scores_len+8(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         BX, $0x00000200
+	JLT          done3
 
-rows2:
-	VMOVUPS     (SI)(CX*1), Z1
-	VMULPS      Z0, Z1, Z2
+unrolled2:
+	VMULPS      (DX), Z0, Z1
+	VMULPS      64(DX), Z0, Z2
+	VMULPS      128(DX), Z0, Z3
+	VMULPS      192(DX), Z0, Z4
+	VMOVUPS     xc2fe0000<>+0(SB), Z5
+	VMAXPS      Z1, Z5, Z1
+	VMOVUPS     xc2fe0000<>+0(SB), Z5
+	VMAXPS      Z2, Z5, Z2
+	VMOVUPS     xc2fe0000<>+0(SB), Z5
+	VMAXPS      Z3, Z5, Z3
+	VMOVUPS     xc2fe0000<>+0(SB), Z5
+	VMAXPS      Z4, Z5, Z4
+	VADDPS      x4b40007f<>+0(SB), Z1, Z5
+	VADDPS      x4b40007f<>+0(SB), Z2, Z6
+	VADDPS      x4b40007f<>+0(SB), Z3, Z7
+	VADDPS      x4b40007f<>+0(SB), Z4, Z8
+	VSUBPS      x4b40007f<>+0(SB), Z5, Z9
+	VSUBPS      x4b40007f<>+0(SB), Z6, Z10
+	VSUBPS      x4b40007f<>+0(SB), Z7, Z11
+	VSUBPS      x4b40007f<>+0(SB), Z8, Z12
+	VSUBPS      Z9, Z1, Z1
+	VSUBPS      Z10, Z2, Z2
+	VSUBPS      Z11, Z3, Z3
+	VSUBPS      Z12, Z4, Z4
+	VMOVUPS     x3aaddd0a<>+0(SB), Z9
+	VMOVUPS     x3aaddd0a<>+0(SB), Z10
+	VMOVUPS     x3aaddd0a<>+0(SB), Z11
+	VMOVUPS     x3aaddd0a<>+0(SB), Z12
+	VFMADD213PS x3c1e7544<>+0(SB), Z1, Z9
+	VFMADD213PS x3c1e7544<>+0(SB), Z2, Z10
+	VFMADD213PS x3c1e7544<>+0(SB), Z3, Z11
+	VFMADD213PS x3c1e7544<>+0(SB), Z4, Z12
+	VFMADD213PS x3d635ba9<>+0(SB), Z1, Z9
+	VFMADD213PS x3d635ba9<>+0(SB), Z2, Z10
+	VFMADD213PS x3d635ba9<>+0(SB), Z3, Z11
+	VFMADD213PS x3d635ba9<>+0(SB), Z4, Z12
+	VFMADD213PS x3e75fcde<>+0(SB), Z1, Z9
+	VFMADD213PS x3e75fcde<>+0(SB), Z2, Z10
+	VFMADD213PS x3e75fcde<>+0(SB), Z3, Z11
+	VFMADD213PS x3e75fcde<>+0(SB), Z4, Z12
+	VFMADD213PS x3f317215<>+0(SB), Z1, Z9
+	VFMADD213PS x3f317215<>+0(SB), Z2, Z10
+	VFMADD213PS x3f317215<>+0(SB), Z3, Z11
+	VFMADD213PS x3f317215<>+0(SB), Z4, Z12
+	VFMADD213PS x3f800000<>+0(SB), Z1, Z9
+	VFMADD213PS x3f800000<>+0(SB), Z2, Z10
+	VFMADD213PS x3f800000<>+0(SB), Z3, Z11
+	VFMADD213PS x3f800000<>+0(SB), Z4, Z12
+	VPSLLD      $0x17, Z5, Z1
+	VMULPS      Z9, Z1, Z1
+	VPSLLD      $0x17, Z6, Z2
+	VMULPS      Z10, Z2, Z2
+	VPSLLD      $0x17, Z7, Z3
+	VMULPS      Z11, Z3, Z3
+	VPSLLD      $0x17, Z8, Z4
+	VMULPS      Z12, Z4, Z4
+	VMULPS      (AX), Z1, Z5
+	VMOVUPS     Z5, (AX)
+	VMOVUPS     Z1, (CX)
+	VMULPS      (DX), Z5, Z1
+	VMOVUPS     Z1, (DX)
+	VMULPS      64(AX), Z2, Z1
+	VMOVUPS     Z1, 64(AX)
+	VMOVUPS     Z2, 64(CX)
+	VMULPS      64(DX), Z1, Z1
+	VMOVUPS     Z1, 64(DX)
+	VMULPS      128(AX), Z3, Z1
+	VMOVUPS     Z1, 128(AX)
+	VMOVUPS     Z3, 128(CX)
+	VMULPS      128(DX), Z1, Z1
+	VMOVUPS     Z1, 128(DX)
+	VMULPS      192(AX), Z4, Z1
+	VMOVUPS     Z1, 192(AX)
+	VMOVUPS     Z4, 192(CX)
+	VMULPS      192(DX), Z1, Z1
+	VMOVUPS     Z1, 192(DX)
+	VMULPS      256(DX), Z0, Z1
+	VMULPS      320(DX), Z0, Z2
+	VMULPS      384(DX), Z0, Z3
+	VMULPS      448(DX), Z0, Z4
+	VMOVUPS     xc2fe0000<>+0(SB), Z5
+	VMAXPS      Z1, Z5, Z1
+	VMOVUPS     xc2fe0000<>+0(SB), Z5
+	VMAXPS      Z2, Z5, Z2
+	VMOVUPS     xc2fe0000<>+0(SB), Z5
+	VMAXPS      Z3, Z5, Z3
+	VMOVUPS     xc2fe0000<>+0(SB), Z5
+	VMAXPS      Z4, Z5, Z4
+	VADDPS      x4b40007f<>+0(SB), Z1, Z5
+	VADDPS      x4b40007f<>+0(SB), Z2, Z6
+	VADDPS      x4b40007f<>+0(SB), Z3, Z7
+	VADDPS      x4b40007f<>+0(SB), Z4, Z8
+	VSUBPS      x4b40007f<>+0(SB), Z5, Z9
+	VSUBPS      x4b40007f<>+0(SB), Z6, Z10
+	VSUBPS      x4b40007f<>+0(SB), Z7, Z11
+	VSUBPS      x4b40007f<>+0(SB), Z8, Z12
+	VSUBPS      Z9, Z1, Z1
+	VSUBPS      Z10, Z2, Z2
+	VSUBPS      Z11, Z3, Z3
+	VSUBPS      Z12, Z4, Z4
+	VMOVUPS     x3aaddd0a<>+0(SB), Z9
+	VMOVUPS     x3aaddd0a<>+0(SB), Z10
+	VMOVUPS     x3aaddd0a<>+0(SB), Z11
+	VMOVUPS     x3aaddd0a<>+0(SB), Z12
+	VFMADD213PS x3c1e7544<>+0(SB), Z1, Z9
+	VFMADD213PS x3c1e7544<>+0(SB), Z2, Z10
+	VFMADD213PS x3c1e7544<>+0(SB), Z3, Z11
+	VFMADD213PS x3c1e7544<>+0(SB), Z4, Z12
+	VFMADD213PS x3d635ba9<>+0(SB), Z1, Z9
+	VFMADD213PS x3d635ba9<>+0(SB), Z2, Z10
+	VFMADD213PS x3d635ba9<>+0(SB), Z3, Z11
+	VFMADD213PS x3d635ba9<>+0(SB), Z4, Z12
+	VFMADD213PS x3e75fcde<>+0(SB), Z1, Z9
+	VFMADD213PS x3e75fcde<>+0(SB), Z2, Z10
+	VFMADD213PS x3e75fcde<>+0(SB), Z3, Z11
+	VFMADD213PS x3e75fcde<>+0(SB), Z4, Z12
+	VFMADD213PS x3f317215<>+0(SB), Z1, Z9
+	VFMADD213PS x3f317215<>+0(SB), Z2, Z10
+	VFMADD213PS x3f317215<>+0(SB), Z3, Z11
+	VFMADD213PS x3f317215<>+0(SB), Z4, Z12
+	VFMADD213PS x3f800000<>+0(SB), Z1, Z9
+	VFMADD213PS x3f800000<>+0(SB), Z2, Z10
+	VFMADD213PS x3f800000<>+0(SB), Z3, Z11
+	VFMADD213PS x3f800000<>+0(SB), Z4, Z12
+	VPSLLD      $0x17, Z5, Z1
+	VMULPS      Z9, Z1, Z1
+	VPSLLD      $0x17, Z6, Z2
+	VMULPS      Z10, Z2, Z2
+	VPSLLD      $0x17, Z7, Z3
+	VMULPS      Z11, Z3, Z3
+	VPSLLD      $0x17, Z8, Z4
+	VMULPS      Z12, Z4, Z4
+	VMULPS      256(AX), Z1, Z5
+	VMOVUPS     Z5, 256(AX)
+	VMOVUPS     Z1, 256(CX)
+	VMULPS      256(DX), Z5, Z1
+	VMOVUPS     Z1, 256(DX)
+	VMULPS      320(AX), Z2, Z1
+	VMOVUPS     Z1, 320(AX)
+	VMOVUPS     Z2, 320(CX)
+	VMULPS      320(DX), Z1, Z1
+	VMOVUPS     Z1, 320(DX)
+	VMULPS      384(AX), Z3, Z1
+	VMOVUPS     Z1, 384(AX)
+	VMOVUPS     Z3, 384(CX)
+	VMULPS      384(DX), Z1, Z1
+	VMOVUPS     Z1, 384(DX)
+	VMULPS      448(AX), Z4, Z1
+	VMOVUPS     Z1, 448(AX)
+	VMOVUPS     Z4, 448(CX)
+	VMULPS      448(DX), Z1, Z1
+	VMOVUPS     Z1, 448(DX)
+	ADDQ        $0x00000200, AX
+	ADDQ        $0x00000200, CX
+	ADDQ        $0x00000200, DX
+	SUBQ        $0x00000200, BX
+	CMPQ        BX, $0x00000200
+	JGE         unrolled2
+
+done3:
+	CMPQ BX, $0x00000080
+	JLT  done5
+
+unrolled4:
+	VMULPS      (DX), Z0, Z1
+	VMULPS      64(DX), Z0, Z2
+	VMOVUPS     xc2fe0000<>+0(SB), Z3
+	VMAXPS      Z1, Z3, Z1
 	VMOVUPS     xc2fe0000<>+0(SB), Z3
 	VMAXPS      Z2, Z3, Z2
-	VADDPS      x4b40007f<>+0(SB), Z2, Z3
-	VSUBPS      x4b40007f<>+0(SB), Z3, Z4
-	VSUBPS      Z4, Z2, Z2
-	VMOVUPS     x3aaddd0a<>+0(SB), Z4
-	VFMADD213PS x3c1e7544<>+0(SB), Z2, Z4
-	VFMADD213PS x3d635ba9<>+0(SB), Z2, Z4
-	VFMADD213PS x3e75fcde<>+0(SB), Z2, Z4
-	VFMADD213PS x3f317215<>+0(SB), Z2, Z4
-	VFMADD213PS x3f800000<>+0(SB), Z2, Z4
-	VPSLLD      $0x17, Z3, Z2
-	VMULPS      Z2, Z4, Z2
-	VMULPS      (DX)(CX*1), Z2, Z3
-	VMOVUPS     Z3, (DX)(CX*1)
-	VMOVUPS     Z2, (BX)(CX*1)
-	VMULPS      Z1, Z3, Z1
-	VMOVUPS     Z1, (SI)(CX*1)
-	VMOVUPS     64(SI)(CX*1), Z1
-	VMULPS      Z0, Z1, Z2
-	VMOVUPS     xc2fe0000<>+0(SB), Z3
-	VMAXPS      Z2, Z3, Z2
-	VADDPS      x4b40007f<>+0(SB), Z2, Z3
-	VSUBPS      x4b40007f<>+0(SB), Z3, Z4
-	VSUBPS      Z4, Z2, Z2
-	VMOVUPS     x3aaddd0a<>+0(SB), Z4
-	VFMADD213PS x3c1e7544<>+0(SB), Z2, Z4
-	VFMADD213PS x3d635ba9<>+0(SB), Z2, Z4
-	VFMADD213PS x3e75fcde<>+0(SB), Z2, Z4
-	VFMADD213PS x3f317215<>+0(SB), Z2, Z4
-	VFMADD213PS x3f800000<>+0(SB), Z2, Z4
-	VPSLLD      $0x17, Z3, Z2
-	VMULPS      Z2, Z4, Z2
-	VMULPS      64(DX)(CX*1), Z2, Z3
-	VMOVUPS     Z3, 64(DX)(CX*1)
-	VMOVUPS     Z2, 64(BX)(CX*1)
-	VMULPS      Z1, Z3, Z1
-	VMOVUPS     Z1, 64(SI)(CX*1)
-	ADDQ        $+128, CX
-	CMPQ        CX, AX
-	JCS         rows2
+	VADDPS      x4b40007f<>+0(SB), Z1, Z3
+	VADDPS      x4b40007f<>+0(SB), Z2, Z4
+	VSUBPS      x4b40007f<>+0(SB), Z3, Z5
+	VSUBPS      x4b40007f<>+0(SB), Z4, Z6
+	VSUBPS      Z5, Z1, Z1
+	VSUBPS      Z6, Z2, Z2
+	VMOVUPS     x3aaddd0a<>+0(SB), Z5
+	VMOVUPS     x3aaddd0a<>+0(SB), Z6
+	VFMADD213PS x3c1e7544<>+0(SB), Z1, Z5
+	VFMADD213PS x3c1e7544<>+0(SB), Z2, Z6
+	VFMADD213PS x3d635ba9<>+0(SB), Z1, Z5
+	VFMADD213PS x3d635ba9<>+0(SB), Z2, Z6
+	VFMADD213PS x3e75fcde<>+0(SB), Z1, Z5
+	VFMADD213PS x3e75fcde<>+0(SB), Z2, Z6
+	VFMADD213PS x3f317215<>+0(SB), Z1, Z5
+	VFMADD213PS x3f317215<>+0(SB), Z2, Z6
+	VFMADD213PS x3f800000<>+0(SB), Z1, Z5
+	VFMADD213PS x3f800000<>+0(SB), Z2, Z6
+	VPSLLD      $0x17, Z3, Z1
+	VMULPS      Z5, Z1, Z1
+	VPSLLD      $0x17, Z4, Z2
+	VMULPS      Z6, Z2, Z2
+	VMULPS      (AX), Z1, Z3
+	VMOVUPS     Z3, (AX)
+	VMOVUPS     Z1, (CX)
+	VMULPS      (DX), Z3, Z1
+	VMOVUPS     Z1, (DX)
+	VMULPS      64(AX), Z2, Z1
+	VMOVUPS     Z1, 64(AX)
+	VMOVUPS     Z2, 64(CX)
+	VMULPS      64(DX), Z1, Z1
+	VMOVUPS     Z1, 64(DX)
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000080, DX
+	SUBQ        $0x00000080, BX
+	CMPQ        BX, $0x00000080
+	JGE         unrolled4
+
+done5:
 	VZEROUPPER
 	RET
 

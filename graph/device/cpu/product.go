@@ -40,6 +40,9 @@ type right struct {
 // product sets, or adds to, some panels of rows rows of c. Each element is summed
 // in order of k whatever the blocking, so a row's result does not depend on the others.
 func (s *InstructionSet) product(c []float32, cStride, rows int, a left, b right, panels []panel, add bool) {
+	if rows == 0 {
+		return
+	}
 	// As much of a panel as stays in the first-level cache while A streams past it.
 	const panelFloats = 5 << 10
 	blocks := numeric.CeilDiv(b.depth, panelFloats/(panelVectors*s.lanes))
@@ -50,15 +53,21 @@ func (s *InstructionSet) product(c []float32, cStride, rows int, a left, b right
 			if stride == 0 {
 				from, stride = p.first*b.depth, p.width
 			}
-			loops := s.tiles[p.width/s.lanes-1]
-			for r := 0; r < rows; {
-				height := min(len(loops), rows-r)
-				tiles := (rows - r) / height
-				loops[height-1](c[r*cStride+p.first:], a.data[r*a.row+k*a.step:], b.data[from+k*stride:],
-					cStride, a.row, a.step, stride, min(depth, b.depth-k), tiles, add || k > 0)
-				r += tiles * height
-			}
+			s.panelProduct(c[p.first:], cStride, rows, left{a.data[k*a.step:], a.row, a.step},
+				right{b.data[from+k*stride:], stride, min(depth, b.depth-k)}, p.width/s.lanes, add || k > 0)
 		}
+	}
+}
+
+// panelProduct is product for one panel of so many vectors, in one pass over the depth.
+func (s *InstructionSet) panelProduct(c []float32, cStride, rows int, a left, b right, vectors int, add bool) {
+	loops := s.tiles[vectors-1]
+	tiles := int(uint32(rows) / uint32(len(loops)))
+	if tiles > 0 {
+		loops[len(loops)-1](c, a.data, b.data, cStride, a.row, a.step, b.stride, b.depth, tiles, add)
+	}
+	if done := tiles * len(loops); done < rows {
+		loops[rows-done-1](c[done*cStride:], a.data[done*a.row:], b.data, cStride, a.row, a.step, b.stride, b.depth, 1, add)
 	}
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/bits"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -36,16 +37,54 @@ func (t *target) strips() {
 	}
 }
 
-func (t *target) exp2(x Register) Register {
+// exp2 works in place. Its long chains go step by step side by side, so that the processor overlaps them.
+func (t *target) exp2(xs []Register) {
 	const rounder = 3<<22 + 127
-	x = t.apply(VMAXPS, t.load(t.constant(-127)), x) // with x as the second operand, NaN comes through
-	shifted := t.apply(VADDPS, x, t.constant(rounder))
-	r := t.apply(VSUBPS, x, t.apply(VSUBPS, shifted, t.constant(rounder)))
-	series := t.load(t.constant(0.0013264727))
-	for _, coefficient := range []float32{0.0096715129, 0.055507337, 0.24022242, 0.69314698, 1} {
-		VFMADD213PS(t.constant(coefficient), r, series)
+	shifted, series := make([]Register, len(xs)), make([]Register, len(xs))
+	steps := []func(i int){
+		func(i int) { VMAXPS(xs[i], t.load(t.constant(-127)), xs[i]) }, // with x as the second operand, NaN comes through
+		func(i int) { shifted[i] = t.apply(VADDPS, xs[i], t.constant(rounder)) },
+		func(i int) { series[i] = t.apply(VSUBPS, shifted[i], t.constant(rounder)) },
+		func(i int) { VSUBPS(series[i], xs[i], xs[i]) },
+		func(i int) { series[i] = t.load(t.constant(0.0013264727)) },
 	}
-	return t.apply(VMULPS, series, t.apply(VPSLLD, shifted, Imm(23)))
+	for _, coefficient := range []float32{0.0096715129, 0.055507337, 0.24022242, 0.69314698, 1} {
+		steps = append(steps, func(i int) { VFMADD213PS(t.constant(coefficient), xs[i], series[i]) })
+	}
+	for _, step := range append(steps, func(i int) { VMULPS(series[i], t.apply(VPSLLD, shifted[i], Imm(23)), xs[i]) }) {
+		for i := range xs {
+			step(i)
+		}
+	}
+}
+
+// powers goes through the rows of the slices, a few at a time. It gives use 2 to the power of each vector that exponent returns.
+func (s strip) powers(slices []string, exponent func(v int, current []Mem) Register, use func(v int, current []Mem, power Register)) {
+	const together = 4 // vectors
+	var pointers []Register
+	for _, slice := range slices {
+		pointers = append(pointers, base(slice))
+	}
+	s.unrolled(inBytes(Param(slices[0]).Len()), s.rowBytes(), func(rows int) {
+		for first := 0; first < rows*s.vectors; first += together {
+			var xs []Register
+			var places [][]Mem
+			for i := first; i < min(first+together, rows*s.vectors); i++ {
+				var current []Mem
+				for _, pointer := range pointers {
+					current = append(current, at(pointer, i/s.vectors*s.rowBytes()+i%s.vectors*s.vectorBytes()))
+				}
+				xs, places = append(xs, exponent(i%s.vectors, current)), append(places, current)
+			}
+			s.exp2(xs)
+			for i, power := range xs {
+				use((first+i)%s.vectors, places[i], power)
+			}
+		}
+		for _, pointer := range pointers {
+			ADDQ(U32(rows*s.rowBytes()), pointer)
+		}
+	})
 }
 
 func (s strip) rowBytes() int { return stripVectors * s.vectorBytes() }
@@ -105,11 +144,11 @@ func (s strip) softmax() {
 	}, func() { ADDQ(step, bias) })
 
 	sums := s.zeros()
-	s.rows([]string{"weights"}, false, func(v int, m []Mem) {
-		power := s.exp2(s.apply(VSUBPS, s.load(m[0]), largest[v]))
-		VMOVUPS(power, m[0])
-		VADDPS(power, sums[v], sums[v])
-	}, nil)
+	s.powers([]string{"weights"}, func(v int, m []Mem) Register { return s.apply(VSUBPS, s.load(m[0]), largest[v]) },
+		func(v int, m []Mem, power Register) {
+			VMOVUPS(power, m[0])
+			VADDPS(power, sums[v], sums[v])
+		})
 
 	one := s.load(s.constant(1))
 	shares := s.each(func(v int) Register { return s.apply(VDIVPS, one, s.apply(VMAXPS, one, sums[v])) })
@@ -130,9 +169,7 @@ func (s strip) softmaxGradient() {
 func (s strip) decay() {
 	distances, step := stepped("distances")
 	last := inBytes(Param("scores").Len())
-	for bytes := s.rowBytes(); bytes > 1; bytes /= 2 {
-		SHRQ(Imm(1), last)
-	}
+	SHRQ(Imm(uint64(bits.TrailingZeros(uint(s.rowBytes())))), last)
 	DECQ(last)
 	IMULQ(step, last)
 	ADDQ(last, distances)
@@ -145,14 +182,13 @@ func (s strip) decay() {
 	}, func() { SUBQ(step, distances) })
 
 	rate := s.broadcast(address(Param("rate")))
-	s.rows([]string{"scores", "factors", "slopes"}, false, func(_ int, m []Mem) {
-		reach := s.load(m[2])
-		factor := s.exp2(s.apply(VMULPS, reach, rate))
-		score := s.apply(VMULPS, factor, m[0])
-		VMOVUPS(score, m[0])
-		VMOVUPS(factor, m[1])
-		VMOVUPS(s.apply(VMULPS, score, reach), m[2])
-	}, nil)
+	s.powers([]string{"scores", "factors", "slopes"}, func(_ int, m []Mem) Register { return s.apply(VMULPS, rate, m[2]) },
+		func(_ int, m []Mem, factor Register) {
+			score := s.apply(VMULPS, factor, m[0])
+			VMOVUPS(score, m[0])
+			VMOVUPS(factor, m[1])
+			VMOVUPS(s.apply(VMULPS, score, m[2]), m[2])
+		})
 }
 
 func (s strip) decayGradient() {
