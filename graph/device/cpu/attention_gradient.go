@@ -47,10 +47,12 @@ func (g *attentionGradient) backward(part int, w *worker) {
 	clear(dRate)
 
 	for row := h.first; row < h.end; row += g.block {
+		h.prefetchMatrix(g.dOut, row)
 		h.weigh(row)
 		if dScores := h.dScores[:h.stripSize()]; len(dScores) > 0 {
 			g.copyRows(h.spareRows, g.dOut.data[h.column:], g.counting[row:row+h.count], g.padded, g.dOut.stride, 1)
 			h.timesKeys(dScores, h.spareRows, valuesOf)
+			h.prefetchMatrix(g.dKeys, row)
 			if softmaxGradient := g.stripSoftmaxGradient[h.vectors-1]; h.regular {
 				softmaxGradient(dScores, h.weights, byOffset[(farthest-h.place(0)+h.oldest)*g.block:])
 			} else {
@@ -60,6 +62,7 @@ func (g *attentionGradient) backward(part int, w *worker) {
 			if g.decay.data != nil {
 				g.stripDecayGradient[h.vectors-1](dScores, h.factors, h.slopes, dRate)
 			}
+			h.prefetchMatrix(g.dValues, row)
 			h.addToKeys(dScores)
 		}
 		h.sumOverKeys(g.dQueries, h.dScores, keysOf, g.scale())
@@ -90,28 +93,6 @@ func (h *head) addToKeys(dScores []float32) {
 			h.panelProduct(s.dValues[first:], s.stride, s.rows, left{h.weights[at:], h.block, 1}, right{h.spareRows[first:], h.padded, h.count}, vectors, true)
 		}
 		at += s.rows * h.block
-	}
-}
-
-// addByDistance is the gradient of spellOut. It reverses the keys as it transposes them.
-func (h *head) addByDistance(sums, dScores []float32) {
-	for query := 0; query < h.count && h.self; query++ {
-		sums[0] += dScores[(h.earlier+query)*h.block+query]
-	}
-	// A query's row of byQuery has the latest key first. Keys that it does not see have a gradient of 0.
-	keys := h.pad(h.earlier)
-	stride, reversed := keys+h.lanes, h.stripBias[:(keys+h.lanes)*h.block]
-	for key := range h.earlier {
-		copy(reversed[key*h.block:][:h.block], dScores[(h.earlier-1-key)*h.block:])
-	}
-	clear(reversed[h.earlier*h.block:])
-	for key := 0; key < stride; key += transposeSide {
-		h.transpose(h.byQuery[key:], reversed[key*h.block:], stride, h.block, h.vectors*h.lanes/transposeSide)
-	}
-	for query := range h.count {
-		if first, end := h.seen(query); first < end {
-			h.addRows(sums[1:], h.byQuery[query*stride+h.earlier-end:], h.counting[:1], 0, 0, h.pad(end-first), 1)
-		}
 	}
 }
 

@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"math"
-	"slices"
 
 	"github.com/knowtrace/knowtrace/graph/device"
 )
@@ -73,9 +72,14 @@ func (a *attention) head(part int, w *worker, forGradient bool) *head {
 	tile, packed := a.block*a.padded, length*a.padded
 	h.farthest = min(a.Span, h.past.count()+length-1)
 	strip := a.pad(min(a.Span, h.past.count())+length+a.block) * a.block
-	w.carve([]int{tile, tile, tile, 2 * packed, 2 * packed, 2 * packed, 2 * packed, a.block, h.farthest + 3*a.block, h.farthest + 1, h.farthest + 1,
-		strip, strip, strip, strip, strip, strip, strip, strip},
-		&h.queryRows, &h.spareRows, &h.columns, &h.answers.keys, &h.answers.values, &h.own.keys, &h.own.values,
+	w.carve([]int{
+		tile, tile, tile,
+		2 * packed, 2 * packed, 2 * packed, 2 * packed,
+		a.block, h.farthest + 3*a.block, h.farthest + 1, h.farthest + 1,
+		strip, strip, strip, strip, strip, strip, strip, strip,
+	},
+		&h.queryRows, &h.spareRows, &h.columns,
+		&h.answers.keys, &h.answers.values, &h.own.keys, &h.own.values,
 		&h.dRate, &h.byDistance, &h.reversedBias, &h.reversedDistances,
 		&h.weights, &h.dScores, &h.byOffset, &h.factors, &h.slopes, &h.stripBias, &h.stripDistances, &h.byQuery)
 	h.pack(&h.answers, a.keys, a.values, forGradient)
@@ -140,40 +144,6 @@ func (h *head) findKeys() {
 // stripSize returns the floats of the block's strips.
 func (h *head) stripSize() int { return (h.earlier + h.segments[3].rows) * h.block }
 
-// seen returns the rows of the strip that a query sees before its place. The last of them is at distance 1.
-func (h *head) seen(query int) (first, end int) {
-	end = h.place(query) - h.oldest
-	return max(end-h.Span, 0), end
-}
-
-// spellOut makes a strip of a table by distance, for a block that is not regular. What a query does not see gets the table's first entry.
-// It goes through byQuery, the strip's transpose, in which a query's keys are one run of the reversed table.
-func (h *head) spellOut(strip, table, reversed []float32) {
-	stride, lanes := h.pad(h.stripSize()/h.block), h.vectors*h.lanes
-	for at := 0; at < lanes*stride; at += copy(h.byQuery[at:lanes*stride], h.byQuery[:at]) {
-		if at == 0 {
-			at = copy(h.byQuery, table[:h.lanes])
-		}
-	}
-	for query := range h.count {
-		row := h.byQuery[query*stride:]
-		first, end := h.seen(query)
-		if copy(row[first:end], reversed[len(reversed)-(end-first):]); h.self {
-			row[h.earlier+query] = table[h.block]
-		}
-	}
-	for query := 0; query < lanes; query += transposeSide {
-		h.transpose(strip[query:], h.byQuery[query*stride:], h.block, stride, stride/transposeSide)
-	}
-}
-
-// reverse returns a table's entries from the farthest distance of the part down to 1.
-func (h *head) reverse(into, table []float32) []float32 {
-	into = append(into[:0], table[h.block+1:][:h.farthest]...)
-	slices.Reverse(into)
-	return into
-}
-
 // scale turns the product of a query and a key into a score.
 func (a *attention) scale() float32 { return float32(1 / math.Sqrt(float64(a.width))) }
 
@@ -198,12 +168,27 @@ func (h *head) weigh(row int) {
 	}
 	h.copyRows(h.queryRows, h.queries.data[h.column:], h.queries.index[row:row+h.count], h.padded, h.queries.step, math.Log2E*h.scale())
 	scores, softmax := h.weights[:size], h.stripSoftmax[h.vectors-1]
+	h.prefetch(h.queries, row+h.block, h.column)
 	h.timesKeys(scores, h.queryRows, keysOf)
+	h.prefetch(h.keys, row, h.column+h.width)
 	if h.decay.data != nil {
 		softmax(h.factors[:size], scores, biases, first, step)
 		h.stripDecay[h.vectors-1](scores, h.factors, h.slopes, distances, first, step, h.rate)
 	}
 	softmax(scores, scores, biases, first, step)
+	h.prefetch(h.values, row, h.column+h.width)
+}
+
+// prefetch asks early for a block of rows of this head or the next. A head's rows lie far apart, so the processor does not foresee them.
+// The calls stand between the long loops, which then hide the wait.
+func (h *head) prefetch(o *operand, row, column int) {
+	if o != nil && row < h.end && column < h.out.cols {
+		h.prefetchRows(o.data[column:], o.index[row:min(row+h.block, h.end)], o.step, h.width)
+	}
+}
+
+func (h *head) prefetchMatrix(m *matrix, row int) {
+	h.prefetch(&operand{data: m.data, index: h.counting, step: m.stride}, row, h.column)
 }
 
 // timesKeys sets a strip to the products of the keys, or the values, with a row for each query.
@@ -223,6 +208,7 @@ func (h *head) timesKeys(strip, rows []float32, of func(*segment) []float32) {
 
 // sumOverKeys sets the block's part of out to scale times the keys, or the values, weighted by a strip.
 func (h *head) sumOverKeys(out *matrix, strip []float32, of func(*segment) []float32, scale float32) {
+	h.prefetchMatrix(out, h.row)
 	clear(h.columns)
 	for i := range h.segments {
 		const run = 128 // keys, which stay in the first-level cache

@@ -36,6 +36,7 @@ func avx2() *InstructionSet {
 		setRows:           setRowsAVX2,
 		addRows:           addRowsAVX2,
 		multiply:          multiplyAVX2,
+		prefetchRows:      prefetchRowsAVX2,
 		sumSquares:        sumSquaresAVX2,
 		normalize:         normalizeAVX2,
 		normalizeGradient: normalizeGradientAVX2,
@@ -150,6 +151,9 @@ func addRowsAVX2(to, from []float32, index []int32, toStride, fromStride, width 
 
 //go:noescape
 func multiplyAVX2(out, a, b []float32)
+
+//go:noescape
+func prefetchRowsAVX2(from []float32, index []int32, stride, width int)
 
 //go:noescape
 func sumSquaresAVX2(x []float32) float32

@@ -42,6 +42,7 @@ func avx512() *InstructionSet {
 		setRows:           setRowsAVX512,
 		addRows:           addRowsAVX512,
 		multiply:          multiplyAVX512,
+		prefetchRows:      prefetchRowsAVX512,
 		sumSquares:        sumSquaresAVX512,
 		normalize:         normalizeAVX512,
 		normalizeGradient: normalizeGradientAVX512,
@@ -174,6 +175,9 @@ func addRowsAVX512(to, from []float32, index []int32, toStride, fromStride, widt
 
 //go:noescape
 func multiplyAVX512(out, a, b []float32)
+
+//go:noescape
+func prefetchRowsAVX512(from []float32, index []int32, stride, width int)
 
 //go:noescape
 func sumSquaresAVX512(x []float32) float32

@@ -21,6 +21,7 @@ type InstructionSet struct {
 	transpose func(to, from []float32, toStride, fromStride, blocks int)
 
 	setRows, addRows func(to, from []float32, index []int32, toStride, fromStride, width int, scale float32)
+	prefetchRows     func(from []float32, index []int32, stride, width int) // a hint, for rows that setRows will read or write
 	multiply         func(out, a, b []float32)
 	sumSquares       func(x []float32) float32
 	dropout          func(out, in []float32, counter, threshold uint32, scale float32)

@@ -14,7 +14,8 @@ func portable(lanes int) *InstructionSet {
 		setRows: setRowsGo, addRows: addRowsGo, multiply: multiplyGo, sumSquares: sumSquaresGo, dropout: dropoutGo, adam: adamGo,
 		sigmoid: sigmoidGo, tanh: tanhGo, relu: reluGo, exp: expGo,
 		sigmoidGradient: sigmoidGradientGo, tanhGradient: tanhGradientGo, reluGradient: reluGradientGo,
-		lstm: lstmGo, lstmGradient: lstmGradientGo, gru: gruGo, gruGradient: gruGradientGo,
+		prefetchRows: func([]float32, []int32, int, int) {},
+		lstm:         lstmGo, lstmGradient: lstmGradientGo, gru: gruGo, gruGradient: gruGradientGo,
 		normalize: normalizeGo, normalizeGradient: normalizeGradientGo,
 	}
 	for vectors := range s.tiles {

@@ -14,12 +14,32 @@ func (t *target) rows() {
 	t.elementwise([]string{"out", "a", "b"}, func(m []Mem) { VMOVUPS(t.apply(VMULPS, t.load(m[1]), m[2]), m[0]) })
 	finish()
 
+	t.prefetchRows()
 	t.sumSquares()
 	t.normalize()
 	t.normalizeGradient()
 	t.dropout()
 	t.adam()
 	t.flushDenormals()
+}
+
+func (t *target) prefetchRows() {
+	t.loop("prefetchRows", "(from []float32, index []int32, stride, width int)")
+	from, index, stride, width := base("from"), base("index"), inBytes(Param("stride")), inBytes(Param("width"))
+	t.repeat(integer(Param("index").Len()), func() {
+		row, line, top := GP64(), GP64(), t.label("line")
+		MOVLQSX(at(index, 0), row)
+		IMULQ(stride, row)
+		ADDQ(from, row)
+		XORQ(line, line)
+		Label(string(top))
+		PREFETCHT1(Mem{Base: row, Index: line, Scale: 1})
+		ADDQ(Imm(cacheLine), line)
+		CMPQ(line, width)
+		JLT(top)
+		ADDQ(Imm(4), index)
+	})
+	RET()
 }
 
 func (t *target) byIndex(name string, combine func(x, scale Register, old Mem)) {

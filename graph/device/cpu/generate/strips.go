@@ -41,20 +41,23 @@ func (t *target) strips() {
 func (t *target) exp2(xs []Register) {
 	const rounder = 3<<22 + 127
 	shifted, series := make([]Register, len(xs)), make([]Register, len(xs))
-	steps := []func(i int){
-		func(i int) { VMAXPS(xs[i], t.load(t.constant(-127)), xs[i]) }, // with x as the second operand, NaN comes through
-		func(i int) { shifted[i] = t.apply(VADDPS, xs[i], t.constant(rounder)) },
-		func(i int) { series[i] = t.apply(VSUBPS, shifted[i], t.constant(rounder)) },
-		func(i int) { VSUBPS(series[i], xs[i], xs[i]) },
-		func(i int) { series[i] = t.load(t.constant(0.0013264727)) },
-	}
-	for _, coefficient := range []float32{0.0096715129, 0.055507337, 0.24022242, 0.69314698, 1} {
-		steps = append(steps, func(i int) { VFMADD213PS(t.constant(coefficient), xs[i], series[i]) })
-	}
-	for _, step := range append(steps, func(i int) { VMULPS(series[i], t.apply(VPSLLD, shifted[i], Imm(23)), xs[i]) }) {
+	step := func(constant float32, do func(i int, constant Register)) {
+		shared := t.load(t.constant(constant))
 		for i := range xs {
-			step(i)
+			do(i, shared)
 		}
+	}
+	step(-127, func(i int, least Register) { VMAXPS(xs[i], least, xs[i]) }) // with x as the second operand, NaN comes through
+	step(rounder, func(i int, c Register) {
+		shifted[i] = t.apply(VADDPS, xs[i], c)
+		VSUBPS(t.apply(VSUBPS, shifted[i], c), xs[i], xs[i])
+	})
+	step(0.0013264727, func(i int, c Register) { series[i] = t.load(c) })
+	for _, coefficient := range []float32{0.0096715129, 0.055507337, 0.24022242, 0.69314698, 1} {
+		step(coefficient, func(i int, c Register) { VFMADD213PS(c, xs[i], series[i]) })
+	}
+	for i := range xs {
+		VMULPS(series[i], t.apply(VPSLLD, shifted[i], Imm(23)), xs[i])
 	}
 }
 
@@ -143,8 +146,11 @@ func (s strip) softmax() {
 		VMAXPS(largest[v], x, largest[v])
 	}, func() { ADDQ(step, bias) })
 
-	sums := s.zeros()
-	s.powers([]string{"weights"}, func(v int, m []Mem) Register { return s.apply(VSUBPS, s.load(m[0]), largest[v]) },
+	sums, kept := s.zeros(), AllocLocal(s.rowBytes()) // exp2 needs the registers
+	for v := range largest {
+		VMOVUPS(largest[v], kept.Offset(v*s.vectorBytes()))
+	}
+	s.powers([]string{"weights"}, func(v int, m []Mem) Register { return s.apply(VSUBPS, s.load(m[0]), kept.Offset(v*s.vectorBytes())) },
 		func(v int, m []Mem, power Register) {
 			VMOVUPS(power, m[0])
 			VADDPS(power, sums[v], sums[v])
