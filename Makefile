@@ -8,7 +8,7 @@ test:
 
 .PHONY: test-slurm
 test-slurm:
-	.ci/with-slurm go test -count=1 -tags slurm -run TestSlurm ./cmd/knowtrace
+	.ci/with-slurm go test -count=1 -tags slurm -run TestSlurm ./cmd/commands
 
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 
@@ -46,7 +46,7 @@ bench-host:
 .PHONY: test-browser
 test-browser:
 	@command -v chromium >/dev/null || { sudo=$$([ $$(id -u) = 0 ] || echo sudo); $$sudo apt-get update && $$sudo apt-get install -y --no-install-recommends chromium fonts-liberation; }
-	SCREENSHOTS=$(abspath $(SCREENSHOTS)) go test -tags browser -count 1 -run Browser ./cmd/knowtrace
+	SCREENSHOTS=$(abspath $(SCREENSHOTS)) go test -tags browser -count 1 -run Browser ./cmd/commands
 
 # Release archives under dist/. TARGETS='linux/amd64 darwin/arm64' builds only those.
 .PHONY: dist test-race test-avx512

@@ -3,7 +3,7 @@ package bench
 import (
 	"slices"
 
-	"github.com/knowtrace/knowtrace/engine/report/chart"
+	"github.com/knowtrace/knowtrace/internal/chart"
 )
 
 // Figure shows each runner's median rates, with whiskers from the slowest repeat to the fastest.

@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets"
-	"github.com/knowtrace/knowtrace/datasets/atomicfile"
 	"github.com/knowtrace/knowtrace/datasets/tabular"
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/engine/report"
-	"github.com/knowtrace/knowtrace/engine/run"
 	"github.com/knowtrace/knowtrace/engine/tutor"
 	"github.com/knowtrace/knowtrace/features"
+	"github.com/knowtrace/knowtrace/internal/atomicfile"
+	"github.com/knowtrace/knowtrace/internal/run"
 )
 
 // stage is one call that users make, for one model or for none.

@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/knowtrace/knowtrace/datasets/parallel"
+	"github.com/knowtrace/knowtrace/internal/parallel"
 )
 
 // chunked is a column that grows in chunks, so that growing never copies it or holds it twice.

@@ -1,9 +1,9 @@
 package engine
 
 import (
-	"github.com/knowtrace/knowtrace/engine/bkt"
-	"github.com/knowtrace/knowtrace/engine/irt"
-	"github.com/knowtrace/knowtrace/engine/logistic"
+	"github.com/knowtrace/knowtrace/engine/internal/bkt"
+	"github.com/knowtrace/knowtrace/engine/internal/irt"
+	"github.com/knowtrace/knowtrace/engine/internal/logistic"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 

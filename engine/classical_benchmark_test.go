@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/knowtrace/knowtrace/datasets/simulate"
 	"github.com/knowtrace/knowtrace/engine"
+	"github.com/knowtrace/knowtrace/internal/simulate"
 )
 
 // shapes is logs that strain the classical models in different ways.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knowtrace/knowtrace/datasets/spelling"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/spelling"
 )
 
 // kinds is the table of models.

@@ -6,11 +6,11 @@ import (
 	"io"
 
 	"github.com/knowtrace/knowtrace/datasets"
-	"github.com/knowtrace/knowtrace/datasets/parallel"
 	"github.com/knowtrace/knowtrace/datasets/tabular"
-	"github.com/knowtrace/knowtrace/engine/bkt"
+	"github.com/knowtrace/knowtrace/engine/internal/bkt"
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/parallel"
 )
 
 // Table is numbers about items, skills or students, with their ids.

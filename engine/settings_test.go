@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"github.com/knowtrace/knowtrace/datasets"
-	"github.com/knowtrace/knowtrace/datasets/simulate"
 	"github.com/knowtrace/knowtrace/engine"
-	"github.com/knowtrace/knowtrace/engine/internal/modelfile"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/modelfile"
+	"github.com/knowtrace/knowtrace/internal/simulate"
 )
 
 func smallLog() *datasets.Log {

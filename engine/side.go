@@ -41,7 +41,7 @@ func (m *Model) refuseSide(train *datasets.Log, why string) error {
 	if strangers := m.side.Strangers(train); strangers != nil {
 		return &model.SettingError{Name: "known-" + string(strangers[0].Known), Problem: fmt.Sprintf("names %q, but %s", strangers[0].Name, why)}
 	}
-	if train.ItemFacts != nil && !m.side.HasFacts() {
+	if train.ItemFacts != nil && !train.ItemFacts[0].Default && !m.side.HasFacts() {
 		return &model.SettingError{Name: "items-file", Problem: "gives item facts, but " + why}
 	}
 	return nil

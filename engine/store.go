@@ -9,10 +9,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/knowtrace/knowtrace/datasets/atomicfile"
-	"github.com/knowtrace/knowtrace/engine/internal/modelfile"
 	"github.com/knowtrace/knowtrace/engine/internal/side"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/atomicfile"
+	"github.com/knowtrace/knowtrace/internal/modelfile"
 )
 
 // The names of the model in a run folder, and of the record of how it was made.

@@ -16,8 +16,8 @@ import (
 	"testing"
 
 	"github.com/knowtrace/knowtrace/engine"
-	"github.com/knowtrace/knowtrace/engine/internal/modelfile"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/modelfile"
 )
 
 var addMissing = flag.Bool("add-missing", false, "store a model of each kind that testdata/format1 lacks")

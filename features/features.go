@@ -9,7 +9,7 @@ package features
 
 import (
 	"github.com/knowtrace/knowtrace/datasets"
-	"github.com/knowtrace/knowtrace/datasets/parallel"
+	"github.com/knowtrace/knowtrace/internal/parallel"
 )
 
 // Set is the fitted features of one model. Each may be nil.

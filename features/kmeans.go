@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/knowtrace/knowtrace/datasets"
-	"github.com/knowtrace/knowtrace/datasets/parallel"
+	"github.com/knowtrace/knowtrace/internal/parallel"
 )
 
 // vector is a sparse capability vector.

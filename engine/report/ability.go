@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/knowtrace/knowtrace/engine/report/chart"
+	"github.com/knowtrace/knowtrace/internal/chart"
 )
 
 // quantile returns the value that the given share of sorted lies below.

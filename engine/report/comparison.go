@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/knowtrace/knowtrace/engine/experiment"
-	"github.com/knowtrace/knowtrace/engine/report/chart"
+	"github.com/knowtrace/knowtrace/internal/chart"
+	"github.com/knowtrace/knowtrace/internal/experiment"
 )
 
 func comparisonPage(ctx context.Context, dir string, c *experiment.Comparison) (*Page, error) {

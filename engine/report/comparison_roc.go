@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/knowtrace/knowtrace/engine/experiment"
-	"github.com/knowtrace/knowtrace/engine/report/chart"
+	"github.com/knowtrace/knowtrace/internal/chart"
+	"github.com/knowtrace/knowtrace/internal/experiment"
 )
 
 func comparedROC(ctx context.Context, dir string, models []experiment.Contender) (*Section, error) {

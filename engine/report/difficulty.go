@@ -8,7 +8,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
-	"github.com/knowtrace/knowtrace/engine/report/chart"
+	"github.com/knowtrace/knowtrace/internal/chart"
 )
 
 // itemDifficulties returns each item's difficulty. For a model that has none,

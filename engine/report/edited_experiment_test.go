@@ -13,9 +13,9 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
-	"github.com/knowtrace/knowtrace/engine/experiment"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/engine/report"
+	"github.com/knowtrace/knowtrace/internal/experiment"
 )
 
 // experimentRecords returns the records of a small comparison and reproduction.

@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/knowtrace/knowtrace/engine/report/chart"
 	"github.com/knowtrace/knowtrace/features"
+	"github.com/knowtrace/knowtrace/internal/chart"
 )
 
 // groupCounts is what the students of each capability group did.

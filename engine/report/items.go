@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/knowtrace/knowtrace/engine/model"
-	"github.com/knowtrace/knowtrace/engine/report/chart"
+	"github.com/knowtrace/knowtrace/internal/chart"
 )
 
 // curves returns those of the model's parameters that can be drawn.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knowtrace/knowtrace/engine/report/chart"
 	"github.com/knowtrace/knowtrace/engine/tutor"
+	"github.com/knowtrace/knowtrace/internal/chart"
 )
 
 // A heat map of mastery shows no more answers and skills than can be read.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
-	"github.com/knowtrace/knowtrace/engine/experiment"
 	"github.com/knowtrace/knowtrace/engine/model"
-	"github.com/knowtrace/knowtrace/engine/run"
+	"github.com/knowtrace/knowtrace/internal/experiment"
+	"github.com/knowtrace/knowtrace/internal/run"
 )
 
 // Options is what the report of a run may take. The zero value is fine.

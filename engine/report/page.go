@@ -11,8 +11,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/knowtrace/knowtrace/datasets/atomicfile"
-	"github.com/knowtrace/knowtrace/engine/report/chart"
+	"github.com/knowtrace/knowtrace/internal/atomicfile"
+	"github.com/knowtrace/knowtrace/internal/chart"
 )
 
 // Page is a report, ready to be written.

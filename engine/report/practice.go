@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/knowtrace/knowtrace/engine/model"
-	"github.com/knowtrace/knowtrace/engine/report/chart"
+	"github.com/knowtrace/knowtrace/internal/chart"
 )
 
 const practiceSteps, practiceSkills = 20, 6

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knowtrace/knowtrace/engine/experiment"
-	"github.com/knowtrace/knowtrace/engine/report/chart"
+	"github.com/knowtrace/knowtrace/internal/chart"
+	"github.com/knowtrace/knowtrace/internal/experiment"
 )
 
 func reproductionPage(r *experiment.Reproduction) *Page {

@@ -12,7 +12,7 @@ import (
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
-	"github.com/knowtrace/knowtrace/engine/run"
+	"github.com/knowtrace/knowtrace/internal/run"
 )
 
 // runReport draws one fitted model.

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/knowtrace/knowtrace/engine/metrics"
-	"github.com/knowtrace/knowtrace/engine/report/chart"
+	"github.com/knowtrace/knowtrace/internal/chart"
 )
 
 // histogram counts wrong and right answers by their probability, finely enough to draw a ROC curve.

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/knowtrace/knowtrace/engine/experiment"
 	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
-	"github.com/knowtrace/knowtrace/engine/report/chart"
+	"github.com/knowtrace/knowtrace/internal/chart"
+	"github.com/knowtrace/knowtrace/internal/experiment"
 )
 
 var epochAxis = chart.Axis{Label: "Epoch", Whole: true}

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets"
-	"github.com/knowtrace/knowtrace/datasets/parallel"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/parallel"
 )
 
 // Student is a model.Tracer for one question at a time.

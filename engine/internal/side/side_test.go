@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/knowtrace/knowtrace/datasets"
-	"github.com/knowtrace/knowtrace/engine/internal/fittest"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/fittest"
 )
 
 // awkward has a column of each kind, and so many facts for each of so many items. The last item has no answer.

@@ -1,0 +1,45 @@
+package commands
+
+import (
+	"io"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine"
+)
+
+func predictCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "predict",
+		Usage:     "give every answer a probability, from earlier answers only",
+		UsageText: "knowtrace predict --from runs/first --data answers.csv --out predictions.csv",
+		Flags:     slices.Concat([]cli.Flag{fromFlag(), outFileFlag()}, dataFlags(), computeFlags()),
+		Action: func(c *cli.Context) error {
+			_, data, predictions, err := predictData(c)
+			if err != nil {
+				return err
+			}
+			return writeResult(c, func(w io.Writer) error { return predictions.Write(c.String("out"), w, data) })
+		},
+	}
+}
+
+// predictData runs the model of --from over the data that the flags name.
+func predictData(c *cli.Context) (m *engine.Model, data datasets.Holdout, predictions engine.Predictions, err error) {
+	if m, err = loadModel(c); err != nil {
+		return
+	}
+	compute, err := computeFrom(c, m.Settings())
+	if err != nil {
+		return
+	}
+	if data.Log, err = readData(c); err != nil {
+		return
+	}
+	if predictions, err = m.Predict(c.Context, data.Log, compute); err == nil {
+		noteUnseen(c, predictions.CountUnseen(nil), data.Log.Len())
+	}
+	return
+}

@@ -1,0 +1,91 @@
+package commands
+
+import (
+	"io"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/knowtrace/knowtrace/cmd/internal/terminal"
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/datasets/tabular"
+	"github.com/knowtrace/knowtrace/engine"
+	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/engine/tutor"
+)
+
+func traceCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "trace",
+		Usage:     "write each student's mastery of each skill, as CSV or Parquet",
+		UsageText: "knowtrace trace --from runs/first --data answers.csv --out mastery.csv",
+		Flags: slices.Concat([]cli.Flag{
+			fromFlag(), outFileFlag(), forFlag(),
+			&cli.BoolFlag{Name: "every-step", Usage: "read mastery after every answer, not only after the last", DisableDefaultText: true},
+			&cli.BoolFlag{Name: "all-skills", Usage: "read every skill that the model knows, not only those answered", DisableDefaultText: true},
+		}, dataFlags(), computeFlags()),
+		Action: trace,
+	}
+}
+
+func trace(c *cli.Context) error {
+	m, err := loadModel(c)
+	if err != nil {
+		return err
+	}
+	log, compute, err := studentsToFollow(c, m)
+	if err != nil {
+		return err
+	}
+	if !m.Vocabulary().HasSkills {
+		notef(c, "note: the model was trained without skills, so each item counts as a skill")
+	}
+	t := tutor.Trace{Model: m, EveryStep: c.Bool("every-step"), AllSkills: c.Bool("all-skills"), Compute: compute}
+	return writeWithProgress(c, "tracing", func(w io.Writer, progress func(float64)) error {
+		t.Progress = progress
+		return t.Write(c.Context, log, tabular.NewFor(c.String("out"), w, t.Columns(log)...))
+	})
+}
+
+// writeWithProgress is writeResult under a progress bar, for a result that is worked out as it is written.
+func writeWithProgress(c *cli.Context, label string, write func(w io.Writer, progress func(share float64)) error) error {
+	return writeResult(c, func(w io.Writer) error {
+		progress := terminal.StartProgress(c.App.ErrWriter, label)
+		defer progress.Stop()
+		if path := c.String("out"); (path == "" || path == "-") && terminal.IsTerminal(c.App.Writer) || terminal.IsTerminal(w) {
+			w = stopsBar{w, progress}
+		}
+		return write(w, func(share float64) { progress.Set(share, label) })
+	})
+}
+
+// stopsBar removes a bar before rows reach the same screen. From then on, they show the progress.
+type stopsBar struct {
+	out      io.Writer
+	progress *terminal.Progress
+}
+
+func (s stopsBar) Write(rows []byte) (int, error) {
+	s.progress.Stop()
+	return s.out.Write(rows)
+}
+
+func forFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "for", Usage: "only the student with this `ID`; may repeat", KeepSpace: true}
+}
+
+// studentsToFollow returns the histories that the flags choose, and the threads for their tracers.
+func studentsToFollow(c *cli.Context, m *engine.Model) (log *datasets.Log, compute model.Compute, err error) {
+	if compute, err = computeFrom(c, model.Settings{}); err != nil { // a tracer never needs a card
+		return
+	}
+	if log, err = readData(c); err != nil {
+		return
+	}
+	if log, err = tutor.Only(log, c.StringSlice("for")); err != nil {
+		return
+	}
+	_, unseen, err := m.Vocabulary().Translate(log)
+	noteUnseen(c, engine.Predictions{Unseen: unseen}.CountUnseen(nil), log.Len())
+	return
+}

@@ -1,0 +1,261 @@
+package irt
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine/internal/online"
+	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
+	"github.com/knowtrace/knowtrace/internal/optim"
+	"github.com/knowtrace/knowtrace/internal/parallel"
+)
+
+// gridFit is marginal maximum likelihood by EM on a grid (Bock and Aitkin).
+// Without asymptotes the logit of a right answer is linear in ability, so a student's
+// right answers add up before they meet the grid, and the M-step needs only the student's mean.
+type gridFit struct {
+	*design
+	*grid
+	*forms
+	ctx      context.Context
+	threads  int
+	pool     parallel.Pool[gridScratch]
+	softplus *numeric.SoftplusTable
+	values   []float64 // the parameters of this step
+
+	tables [][]float64 // by item: its curves, kept only if many forms share it
+
+	asked      distributions // by form: the summed posteriors of its students
+	posteriors distributions // by student; only with asymptotes
+	means      []float64     // [dimension, student]; only without
+
+	byForm        []float64 // log-likelihoods
+	byItem        []itemResult
+	logLikelihood float64
+}
+
+// distributions is rows of masses on the grid.
+type distributions struct {
+	nodes   int
+	masses  []float32
+	windows []window
+}
+
+func newDistributions(rows, nodes int) distributions {
+	return distributions{nodes, make([]float32, rows*nodes), make([]window, rows)}
+}
+
+func (d *distributions) set(row int, masses []float64, w window) {
+	d.windows[row] = w
+	to := part(d.masses[row*d.nodes:], w)
+	for q, mass := range part(masses, w) {
+		to[q] = float32(mass)
+	}
+}
+
+// sum adds up some rows.
+func (d *distributions) sum(rows []int32, into []float64) (all window) {
+	clear(into)
+	runs(rows, func(row int, times float64) {
+		w := d.windows[row]
+		to := part(into, w)
+		for q, mass := range part(d.masses[row*d.nodes:], w) {
+			to[q] += times * float64(mass)
+		}
+		all = all.join(w)
+	})
+	return all
+}
+
+// gridScratch is rows over the grid for one thread.
+type gridScratch struct {
+	base, posterior, total, solved, logits []float64
+}
+
+func (f *gridFit) prepare(s *gridScratch) {
+	if s.base == nil {
+		for _, row := range []*[]float64{&s.base, &s.posterior, &s.total, &s.solved, &s.logits} {
+			*row = make([]float64, f.nodes())
+		}
+	}
+}
+
+func newGridFit(ctx context.Context, on model.Compute, d *design, g *grid, log *datasets.Log) *gridFit {
+	f := &gridFit{
+		design: d, forms: newForms(log, d.count()), ctx: ctx, threads: on.Workers(), softplus: numeric.Softplus(),
+		tables: make([][]float64, d.count()), byItem: make([]itemResult, d.count()),
+	}
+	f.byForm, f.means = make([]float64, f.items.count()), make([]float64, len(log.Students)*d.dims()*bit(!d.guess))
+	f.useGrid(g)
+	return f
+}
+
+// useGrid makes room for all that has a value at each node.
+func (f *gridFit) useGrid(g *grid) {
+	f.grid, f.pool = g, parallel.NewPool[gridScratch](f.threads)
+	f.asked = newDistributions(f.items.count(), f.nodes())
+	if f.guess {
+		f.posteriors = newDistributions(f.rights.count(), f.nodes())
+	}
+	const shared, few = 5, 4096 // forms and items: tables for many items in fewer forms would outgrow the answers
+	for i := range f.tables {
+		if len(f.askedIn.of(i)) >= shared || f.count() <= few {
+			f.tables[i] = make([]float64, (1+bit(f.guess))*f.nodes())
+		}
+	}
+}
+
+// maximise moves the parameters to the top. The result's objective is the log-likelihood.
+func (f *gridFit) maximise(job model.Job, values []float64) (optim.Result, error) {
+	em := optim.EM{Progress: job.Progress}
+	result, err := em.Maximise(f.ctx, f, values, job.Settings.Stop.For(f.unknowns()))
+	result.Objective, f.values = f.logLikelihood, values
+	return result, err
+}
+
+// maximiseFromCoarse is maximise in one dimension. Very many students with few answers each have wide posteriors,
+// for which a third of the nodes is nearly exact. The way to the top is made on those, and only the last steps on all.
+func (f *gridFit) maximiseFromCoarse(job model.Job, values []float64) (optim.Result, error) {
+	const manyStudents, fewAnswers, coarseNodes = 50_000, 8, 21
+	students := f.rights.count()
+	if students < manyStudents || f.effort[len(f.effort)-1] > fewAnswers*students || job.Settings.Stop.Iterations == 1 {
+		return f.maximise(job, values)
+	}
+	stop, fine := *job.Settings.Stop, f.grid
+	job.Settings.Stop = &model.Stopping{Iterations: stop.Iterations / 2, Tolerance: stop.Tolerance}
+	f.useGrid(newGrid(1, coarseNodes))
+	first, _ := f.maximise(job, values) // the second fit also tells if ctx has ended
+	job.Settings.Stop.Iterations = stop.Iterations - first.Iterations
+	f.useGrid(fine)
+	result, err := f.maximise(job, values)
+	result.Iterations += first.Iterations
+	return result, err
+}
+
+// Step implements optim.Stepper. Once ctx ends its results are void.
+func (f *gridFit) Step(values, next []float64) float64 {
+	f.values = values
+	f.eachItem(func(i int, _ *gridScratch) {
+		for c := range len(f.tables[i]) / f.nodes() {
+			f.tabulate(i, curve(c), f.tables[i][c*f.nodes():])
+		}
+	})
+	_ = f.pool.Each(f.ctx, parallel.Cut(f.effort, online.Grain), f.expectForm)
+	f.logLikelihood = floats.Sum(f.byForm)
+	for i := range f.count() * bit(!f.guess) {
+		f.logLikelihood += float64(len(f.solvedBy.of(i))) * f.item(values, i).intercept()
+	}
+	return f.logLikelihood + f.updateItems(next)
+}
+
+func (f *gridFit) eachItem(do func(i int, s *gridScratch)) {
+	_ = f.pool.Each(f.ctx, parallel.Cut(f.askedIn.starts, 256), func(i int, s *gridScratch) {
+		f.prepare(s)
+		do(i, s)
+	})
+}
+
+// A curve is a function of an item over the grid.
+type curve int
+
+const (
+	logWrong   curve = iota // the log chance of a wrong answer
+	logitRight              // only with asymptotes
+)
+
+func (f *gridFit) tabulate(i int, c curve, row []float64) []float64 {
+	x := f.item(f.values, i)
+	for q, z := range f.logits(x, window{0, int32(f.nodes())}, row) {
+		switch softplus, knows := f.softplus.At(z); {
+		case !f.guess:
+			row[q] = -softplus
+		case c == logWrong:
+			row[q] = math.Log(1 - x.rightIf(knows))
+		default:
+			right := x.rightIf(knows)
+			row[q] = math.Log(right / (1 - right))
+		}
+	}
+	return row[:f.nodes()]
+}
+
+// rightIf returns the chance of a right answer at a value of the logistic.
+func (x item) rightIf(knows float64) float64 {
+	return model.Bound(x.guess() + (1-x.guess()-x.slip())*knows)
+}
+
+func (f *gridFit) curve(i int, c curve, s *gridScratch) []float64 {
+	if f.tables[i] != nil {
+		return f.tables[i][int(c)*f.nodes():][:f.nodes()]
+	}
+	return f.tabulate(i, c, s.logits)
+}
+
+func (f *gridFit) expectForm(form int, s *gridScratch) {
+	f.startForm(form, s)
+	clear(s.total)
+	var all window
+	var sum float64
+	for k, student := range f.members.of(form) {
+		w, logLikelihood := f.posterior(f.rightsOf(form, k), s)
+		all, sum = all.join(w), sum+logLikelihood
+		floats.Add(part(s.total, w), part(s.posterior, w))
+		if f.guess {
+			f.posteriors.set(int(student), s.posterior, w)
+			continue
+		}
+		for axis, abilities := range f.abilities {
+			f.means[axis*f.rights.count()+int(student)] = floats.Dot(part(s.posterior, w), part(abilities, w))
+		}
+	}
+	f.asked.set(form, s.total, all)
+	f.byForm[form] = sum
+}
+
+// startForm sets s.base to the log prior plus the log chance of getting the whole form wrong.
+func (f *gridFit) startForm(form int, s *gridScratch) {
+	f.prepare(s)
+	copy(s.base, f.logPrior)
+	rare := wrongProduct{logs: s.base, product: s.solved}
+	runs(f.items.of(form), func(i int, times float64) {
+		if f.tables[i] == nil && !f.guess && f.dims() == 1 && times == 1 {
+			rare.add(f.item(f.values, i), f.abilities[0])
+		} else {
+			floats.AddScaled(s.base, times, f.curve(i, logWrong, s))
+		}
+	})
+	rare.flush()
+}
+
+// posterior sets s.posterior for a student of the form last started who has these right answers, and returns the log-likelihood.
+// Without asymptotes that lacks the intercepts of the right answers, which are the same at every node.
+func (f *gridFit) posterior(rights []int32, s *gridScratch) (window, float64) {
+	copy(s.posterior, s.base)
+	if f.guess {
+		for _, i := range rights {
+			floats.Add(s.posterior, f.curve(int(i), logitRight, s))
+		}
+	} else {
+		for axis, abilities := range f.abilities {
+			floats.AddScaled(s.posterior, sumAt(f.values[axis:], rights, f.dims()+afterLoadings), abilities)
+		}
+	}
+	first, end, logLikelihood := optim.Normalise(s.posterior)
+	return window{int32(first), int32(end)}, logLikelihood
+}
+
+// sumAt adds up values[stride × id] over the ids.
+func sumAt(values []float64, ids []int32, stride int) float64 {
+	var a, b, c, d float64 // four sums overlap in the processor
+	for ; len(ids) >= 4; ids = ids[4:] {
+		a, b, c, d = a+values[int(ids[0])*stride], b+values[int(ids[1])*stride], c+values[int(ids[2])*stride], d+values[int(ids[3])*stride]
+	}
+	for _, id := range ids {
+		a += values[int(id)*stride]
+	}
+	return a + b + c + d
+}

@@ -1,0 +1,120 @@
+package experiment
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/atomicfile"
+)
+
+// folder holds an experiment. Any number of processes may work in it at once.
+type folder string
+
+const (
+	jobsDir      = "jobs"
+	earlierDir   = "earlier"
+	manifestFile = "experiment.json"
+)
+
+func (f folder) path(names ...string) string {
+	return filepath.Join(string(f), filepath.Join(names...))
+}
+
+func (f folder) resultsLock() string          { return f.path(jobsDir, "results.lock") }
+func (f folder) resultPath(j job) string      { return f.path(jobsDir, j.key()+".json") }
+func (f folder) predictionsPath(j job) string { return f.path(jobsDir, j.key()+".gob") }
+
+// open makes the folder. It refuses one that holds something else, unless told to overwrite.
+func (f folder) open(overwrite bool) error {
+	if err := f.accept(overwrite); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(f.path(jobsDir), 0o777); err != nil {
+		return fmt.Errorf("cannot write to %s: %w", f, errors.Unwrap(err))
+	}
+	return nil
+}
+
+// lock waits for the lock at path. On a file system without locks it does not
+// wait: at worst two processes then write the same result.
+func lock(ctx context.Context, path string) (release func(), err error) {
+	held := flock.New(path)
+	_, _ = held.TryLockContext(ctx, 100*time.Millisecond)
+	return func() { _ = held.Unlock() }, ctx.Err()
+}
+
+// result is the file of one job.
+type result struct {
+	Label   string          `json:"label"`
+	Recipe  recipe          `json:"job"`
+	Outcome json.RawMessage `json:"outcome"`
+	SHA256  string          `json:"sha256"`
+}
+
+// checksum covers the outcome as it is written, without its spaces, and whose it is.
+func (r result) checksum() string {
+	text := bytes.NewBufferString(r.Recipe.key())
+	_ = json.Compact(text, r.Outcome) // it has been through the encoder or the decoder
+	return checksum(text.Bytes())
+}
+
+func (f folder) store(j job, outcome Outcome) (err error) {
+	r := result{Label: j.label, Recipe: j.recipe}
+	if r.Outcome, err = json.Marshal(outcome); err != nil {
+		return err
+	}
+	r.SHA256 = r.checksum()
+	return atomicfile.Write(f.resultPath(j), atomicfile.JSON(r))
+}
+
+// outcome returns what a job left. It is nil if its files are missing or damaged.
+func (f folder) outcome(j job) *Outcome {
+	var outcome Outcome
+	r, err := atomicfile.ReadJSON[result](f.resultPath(j))
+	if err != nil || r.Recipe.key() != j.key() || r.SHA256 != r.checksum() || json.Unmarshal(r.Outcome, &outcome) != nil {
+		return nil
+	}
+	if j.Predictions && outcome.Error == "" {
+		if _, err := readGob[scored](f.predictionsPath(j)); err != nil {
+			return nil
+		}
+	}
+	return &outcome
+}
+
+func succeeded(o *Outcome) bool { return o != nil && o.Error == "" }
+
+// complete runs a job and stores its outcome, failed or not, unless another process has just done so.
+func (f folder) complete(ctx context.Context, j job, on model.Compute, progress func(model.Progress)) (Outcome, error) {
+	lockPath := f.path(jobsDir, j.key()+".lock")
+	release, err := lock(ctx, lockPath)
+	defer release()
+	defer func() { _ = os.Remove(lockPath) }() // a leftover does no harm
+	if err != nil {
+		return Outcome{}, err
+	}
+	if done := f.outcome(j); succeeded(done) {
+		return *done, nil
+	}
+	outcome, predictions, err := j.execute(ctx, on, progress)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return outcome, ctx.Err()
+	case err != nil:
+		outcome.Error = err.Error()
+	case j.Predictions:
+		if err := writeGob(f.predictionsPath(j), predictions); err != nil {
+			return outcome, err
+		}
+	}
+	return outcome, f.store(j, outcome)
+}

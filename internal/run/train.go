@@ -1,0 +1,102 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine"
+	"github.com/knowtrace/knowtrace/engine/neural"
+	"github.com/knowtrace/knowtrace/internal/atomicfile"
+	"github.com/knowtrace/knowtrace/internal/hardware"
+)
+
+// Train fits the model that record describes, scores it on test if that has a Log,
+// and stores model and record in the folder. It fills in the results of record.
+//
+// A network leaves a checkpoint until it has finished. Under Resume the fit goes on
+// from there, and a finished run only fills in the record.
+func (f *Folder) Train(ctx context.Context, record *Record, train *datasets.Log, test datasets.Holdout, options engine.Options) error {
+	if err := f.CheckOwnFiles(); err != nil {
+		return err
+	}
+	record.Model, record.Version, record.Device = record.Settings.Model, engine.Version(), hardware.Name(options.Compute)
+	if options.Init != nil {
+		record.Init = options.Init.Checksum()
+	}
+	saved := &checkpoints{path: f.path(checkpointFile), record: new(*record)}
+	if f.policy == Resume {
+		if finished, err := f.resume(record, saved); finished || err != nil {
+			return err
+		}
+	}
+	options.Checkpoints, options.Later = saved, test.Log
+	inflated, start := f.hasInflatedEpochs(record, train, options.Valid), time.Now()
+	m, report, err := engine.Fit(ctx, train, record.Settings, options)
+	if errors.Is(err, neural.ErrDiverged) {
+		_ = os.Remove(saved.path) // going on would diverge again
+	}
+	if err != nil {
+		return err
+	}
+	record.Report, record.Seconds = report, time.Since(start).Seconds()
+	if inflated {
+		if err := record.rescoreValidation(ctx, m, train, options); err != nil {
+			return fmt.Errorf("validation data: %w", err)
+		}
+	}
+	if test.Log != nil {
+		test.AsIs = test.AsIs || record.Data.KeptAsIs()
+		evaluation, err := m.Evaluate(ctx, test, options.Compute)
+		if err != nil {
+			return fmt.Errorf("test data: %w", err)
+		}
+		record.Test = &evaluation
+	}
+	return f.save(m, record)
+}
+
+// save replaces the run in the folder. The record takes its name last, and its checksum shows a kill in between.
+func (f *Folder) save(m *engine.Model, record *Record) error {
+	record.ModelSHA256 = m.Checksum()
+	err := atomicfile.Replace(func() error {
+		if err := f.checkOwnFiles(record.ModelSHA256); err != nil || isAbsent(f.path(RecordFile)) {
+			return err // without an earlier run, a report there is of something else
+		}
+		return RemoveReport(f.Dir)
+	},
+		atomicfile.File{Path: f.path(engine.ModelFile), Write: m.Encode},
+		atomicfile.File{Path: f.path(RecordFile), Write: atomicfile.JSON(record)},
+	)
+	if err == nil {
+		_ = os.Remove(f.path(checkpointFile)) // if it stays, resuming ends in the same model
+		f.RemoveLeftovers()
+	}
+	return err
+}
+
+// resume checks that record continues what the folder holds. A checkpoint is newer than a finished run beside it.
+func (f *Folder) resume(record *Record, saved *checkpoints) (finished bool, err error) {
+	earlier, err := saved.load()
+	if earlier == nil && err == nil {
+		if earlier, err = ReadRecord(f.Dir); errors.Is(err, fs.ErrNotExist) || f.killedWhileSaving() {
+			return false, nil
+		}
+		finished = true
+	}
+	if err != nil {
+		return false, err
+	}
+	if difference := record.difference(earlier); difference != "" {
+		return false, fmt.Errorf("cannot resume the run in %s: %s", f.Dir, difference)
+	}
+	if finished {
+		*record = *earlier
+		_, err = engine.Load(f.Dir)
+	}
+	return finished, err
+}
