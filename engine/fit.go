@@ -22,7 +22,7 @@ type Options struct {
 	Compute  model.Compute
 	Progress func(model.Progress)
 	Leak     model.Leak
-	// Init is a network to go on from, with its vocabulary grown by the new ids. The settings must have its sizes.
+	// Init is a network, IRT or BKT model to go on from, with its vocabulary grown by the new ids. The settings must have its sizes.
 	Init *Model
 	// Checkpoints lets a broken fit of a network go on. Package run keeps them in a folder.
 	Checkpoints model.Checkpoints
@@ -109,9 +109,15 @@ func (m *Model) translate(job *model.Job) (err error) {
 }
 
 func (m *Model) continueFrom(kind model.Kind, old *Model, train *datasets.Log) (*model.Start, error) {
-	if old.settings.Network == nil || old.settings.Model != m.settings.Model {
+	switch name := old.settings.Model; {
+	case name != m.settings.Model:
+		return nil, &model.SettingError{Name: "init", Problem: fmt.Sprintf("is a %s model, and cannot be continued as %s", name, m.settings.Model)}
+	case old.settings.Network == nil && kind.Import == nil:
 		return nil, &model.SettingError{Name: "init", Problem: fmt.Sprintf(
-			"is a %s model and the new one is %s: only a network can be continued, and only as the same model", old.settings.Model, m.settings.Model)}
+			"is a %s model, which cannot be continued as networks, IRT and BKT can: train it afresh on the whole log", name)}
+	}
+	if err := old.vocabulary.Check(train); err != nil {
+		return nil, err
 	}
 	for _, setting := range kind.Settings() {
 		if was, now := setting.Get(old.settings), setting.Get(m.settings); setting.Architecture && was != now && setting.Unused(m.settings) == "" {
@@ -122,5 +128,9 @@ func (m *Model) continueFrom(kind model.Kind, old *Model, train *datasets.Log) (
 	both := len(m.students) + len(old.students)
 	m.students = slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.students, old.students))))
 	m.vocabulary, m.leaky = old.vocabulary.Extended(train), m.leaky || old.leaky
-	return &model.Start{Model: old.fitted, SharesStudents: len(m.students) < both}, nil
+	start := &model.Start{Model: old.fitted, SharesStudents: len(m.students) < both}
+	for item := range int32(m.vocabulary.Items.Len()) {
+		start.ItemSkills = append(start.ItemSkills, m.vocabulary.SkillsOf(item))
+	}
+	return start, nil
 }

@@ -3,7 +3,6 @@ package commands
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/experiment"
 )
@@ -12,25 +11,14 @@ func configFlag() cli.Flag {
 	return &cli.StringFlag{Name: "config", Usage: "a settings `FILE`, or the folder that tune wrote one to; flags override it"}
 }
 
-// trainingSettings is configuredSettings, with the model of --init if there is one.
-func trainingSettings(c *cli.Context) (settings model.Settings, start *engine.Model, err error) {
-	if c.IsSet("init") {
-		if start, err = engine.Load(c.String("init")); err != nil {
-			return settings, nil, err
-		}
-	}
-	settings, err = configuredSettings(c, start)
-	return settings, start, err
-}
-
 // configuredSettings is settingsFrom for the one model that --config names, or else start if it is not nil, or else --model.
-func configuredSettings(c *cli.Context, start *engine.Model) (settings model.Settings, err error) {
+func configuredSettings(c *cli.Context, start *model.Settings) (settings model.Settings, err error) {
 	source := c.String("config")
 	switch {
 	case c.IsSet("config"):
 		settings, err = readConfig(c, source, c.String("model"))
 	case start != nil:
-		settings, source = start.Settings(), c.String("init")
+		settings, source = *start, c.String("init")
 	default:
 		settings, err = defaultsFrom(c, c.String("model"))
 	}

@@ -33,15 +33,14 @@ func trainCommand() *cli.Command {
 			&cli.StringFlag{Name: "out", Usage: "the run `FOLDER`", DefaultText: "runs/MODEL-TIME"},
 			&cli.BoolFlag{Name: "overwrite", Usage: "replace the run in a folder that is not empty", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "resume", Usage: "go on with the run in the folder, from its last checkpoint", DisableDefaultText: true},
-			&cli.StringFlag{Name: "init", Usage: "start from the network in `RUN`, growing its vocabularies"},
-			configFlag(), jsonFlag(),
+			initFlag(), configFlag(), jsonFlag(),
 		}, dataFlags(), trainingDataFlags(), settingsFlags(), computeFlags()),
 		Action: train,
 	}
 }
 
 func train(c *cli.Context) error {
-	settings, start, err := trainingSettings(c)
+	settings, parent, err := trainingSettings(c)
 	if err != nil {
 		return err
 	}
@@ -58,6 +57,10 @@ func train(c *cli.Context) error {
 		return err
 	}
 	data, err := readTrainingData(c)
+	if err != nil {
+		return err
+	}
+	start, err := parent.start(settings, data.train)
 	if err != nil {
 		return err
 	}

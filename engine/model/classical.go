@@ -101,18 +101,18 @@ var IRTOptions = []Declaration{
 var MIRTOptions = []Declaration{
 	Option[Asymptotes]{
 		Name: "asymptotes", Help: "what is fitted besides loadings, where both means guess and slip", Default: NoAsymptotes,
-		Choices: []Asymptotes{NoAsymptotes, LowerAsymptote, BothAsymptotes}, Search: &Search{},
+		Choices: []Asymptotes{NoAsymptotes, LowerAsymptote, BothAsymptotes}, Search: &Search{}, Architecture: true,
 		Field: func(s *Settings) *Asymptotes { return &part(&s.MIRT).Asymptotes },
 	},
 	Option[int]{
-		Name: "dims", Help: "dimensions of an exploratory model", Default: 2, Least: 1, Most: 32, Search: &Search{Low: 1, High: 8, Log: true},
+		Name: "dims", Help: "dimensions of an exploratory model", Default: 2, Least: 1, Most: 32, Search: &Search{Low: 1, High: 8, Log: true}, Architecture: true,
 		Field: func(s *Settings) *int { return &part(&s.MIRT).Dims },
 		Unused: func(s Settings) string {
 			return reasonIf(s.MIRT.Confirmatory, "has no effect on a confirmatory mirt, which has a dimension for each skill")
 		},
 	},
 	Option[bool]{
-		Name: "confirmatory", Help: "have a dimension for each skill, on which only its items load",
+		Name: "confirmatory", Help: "have a dimension for each skill, on which only its items load", Architecture: true,
 		Field: func(s *Settings) *bool { return &part(&s.MIRT).Confirmatory },
 	},
 }

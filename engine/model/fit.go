@@ -22,6 +22,10 @@ type Kind struct {
 	// Load is the inverse of Model.Store. The file may be damaged: Load checks
 	// whatever could make the model panic, and allocates only in proportion to the tensors.
 	Load func(Settings, Shape, *Tensors) (Model, error)
+	// Import makes a Start of a table in the form of Parameterized, whose rows are the ids of ImportScope in order.
+	// A classical model without it cannot be continued.
+	Import      func(Settings, Shape, *datasets.Table) (Model, error)
+	ImportScope Scope
 }
 
 // Job is the input of a fit.
@@ -34,9 +38,8 @@ type Job struct {
 	Progress func(Progress) // never nil; called by one goroutine at a time
 	Leak     Leak
 
-	// Only networks use these. Each may be nil.
-	Checkpoints Checkpoints
-	Start       *Start
+	Start       *Start      // may be nil
+	Checkpoints Checkpoints // may be nil; only networks use them
 }
 
 // Checkpoints keeps the state of a fit, so that a broken one can go on.
@@ -50,6 +53,8 @@ type Checkpoints interface {
 // Start is a trained model to continue. The job's vocabulary begins with that model's ids.
 type Start struct {
 	Model Model
+	// ItemSkills is the skills of each item of the job, with answers or not.
+	ItemSkills [][]int32
 	// SharesStudents says that the model was trained on some of the job's students.
 	SharesStudents bool
 }

@@ -26,14 +26,38 @@ type Vocabulary struct {
 	sets     datasets.SkillSets
 }
 
+var errNoIDs = errors.New("the training data has no answer with an item or a skill")
+
 // NewVocabulary collects the ids that occur in the answers of train.
 func NewVocabulary(train *datasets.Log) (*Vocabulary, error) {
 	v := &Vocabulary{Items: &datasets.IDs{}, Skills: &datasets.IDs{}}
 	v.HasItems, v.HasSkills = columnsOf(train)
 	if !v.HasItems && !v.HasSkills {
-		return nil, errors.New("the training data has no answer with an item or a skill")
+		return nil, errNoIDs
 	}
 	v.add(train)
+	return v, nil
+}
+
+// VocabularyOf returns a vocabulary of only these items or skills, to be Extended by train.
+func VocabularyOf(ids *datasets.IDs, scope Scope, train *datasets.Log) (*Vocabulary, error) {
+	v := &Vocabulary{Items: &datasets.IDs{}, Skills: &datasets.IDs{}}
+	switch v.HasItems, v.HasSkills = columnsOf(train); {
+	case !v.HasItems && !v.HasSkills:
+		return nil, errNoIDs
+	case !v.HasSkills:
+		v.Items, v.Skills = ids, ids
+	case scope == PerSkill:
+		v.Skills = ids
+	default:
+		v.Items = ids
+	}
+	v.itemSets = slices.Repeat([]int32{datasets.NoSkills}, v.Items.Len())
+	if !v.HasSkills {
+		for item := range v.itemSets {
+			v.itemSets[item] = v.sets.Add([]int32{int32(item)})
+		}
+	}
 	return v, nil
 }
 

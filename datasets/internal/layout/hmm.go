@@ -44,7 +44,7 @@ func (l *Layout) asHMM() (bool, error) {
 func (l *Layout) readHMM(emit Emit) error {
 	a, hasItem, hasSkills := newAnswer(), l.Sources[Item] != "", l.Sources[Skill] != ""
 	return l.file.Each(func(row *grid.Row) error {
-		if err := checkWidth(l.file, *row, hmmWidth); err != nil {
+		if err := CheckWidth(l.file, *row, hmmWidth); err != nil {
 			return err
 		}
 		text := row.Cell(hmmOutcome)

@@ -115,7 +115,7 @@ func splitVector(text string) []string {
 func (f *ItemsFile) Each(visit func(item string, facts []string) error) error {
 	var facts []string
 	return f.file.Each(func(row *grid.Row) error {
-		if err := checkWidth(f.file, *row, len(f.names)); err != nil {
+		if err := CheckWidth(f.file, *row, len(f.names)); err != nil {
 			return err
 		}
 		if row.Cell(f.item) == "" {

@@ -44,7 +44,7 @@ func ReadKey(file *grid.File) (Key, error) {
 
 func (k Key) addRows(file *grid.File, item, option, width int) error {
 	return file.Each(func(row *grid.Row) error {
-		if err := checkWidth(file, *row, width); err != nil {
+		if err := CheckWidth(file, *row, width); err != nil {
 			return err
 		}
 		return k.add(row.Cell(item), optionAt(*row, option))

@@ -200,8 +200,8 @@ func (l *Layout) useSplitter(usual cell.Splitter) {
 
 func newAnswer() *Answer { return &Answer{Time: math.NaN(), Order: math.NaN()} }
 
-// checkWidth refuses a row whose cells may have slipped into other columns.
-func checkWidth(file *grid.File, row grid.Row, width int) error {
+// CheckWidth refuses a row whose cells may have slipped into other columns.
+func CheckWidth(file *grid.File, row grid.Row, width int) error {
 	if len(row.Cells) == width || row.Width() <= width && (len(row.Cells) > width || file.Sparse) {
 		return nil
 	}

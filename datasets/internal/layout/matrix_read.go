@@ -31,7 +31,7 @@ func (m *matrix) readRow(row grid.Row, a *Answer, emit Emit) (err error) {
 	if m.keyRow != nil && isKeyLabel(row.Cell(m.keyLabel)) {
 		return m.checkKeyRow(row)
 	}
-	if err := checkWidth(m.file, row, len(m.names)); err != nil {
+	if err := CheckWidth(m.file, row, len(m.names)); err != nil {
 		return err
 	}
 	if a.Student, a.Line = m.idOf(row), row.Line; a.Student == "" && !m.Anonymous {

@@ -25,7 +25,7 @@ func ReadSkills(file *grid.File, separator string, isItem func(string) bool, vis
 	}
 	return file.Each(func(row *grid.Row) error {
 		if width != absent {
-			if err := checkWidth(file, *row, width); err != nil {
+			if err := CheckWidth(file, *row, width); err != nil {
 				return err
 			}
 		}

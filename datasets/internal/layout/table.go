@@ -64,7 +64,7 @@ func (t *table) readRow(row *grid.Row) error {
 	if len(row.Cells) == len(t.names) {
 		return t.readAnswer(row)
 	}
-	if err := checkWidth(t.file, *row, len(t.names)); err != nil {
+	if err := CheckWidth(t.file, *row, len(t.names)); err != nil {
 		return t.forgiveSummary(*row, err)
 	}
 	if len(row.Cells) <= t.correct && t.file.Delimiter != 0 {
@@ -263,7 +263,7 @@ func (t *table) timeOf(row *grid.Row) string {
 
 // readLists reads a row of lists as the rows that it stands for.
 func (t *table) readLists(row *grid.Row) error {
-	if err := checkWidth(t.file, *row, len(t.names)); err != nil {
+	if err := CheckWidth(t.file, *row, len(t.names)); err != nil {
 		return err
 	}
 	columns := slices.DeleteFunc(slices.Concat([]int{t.correct, t.time, t.mask, t.repeat}, t.item, t.skills), func(column int) bool {

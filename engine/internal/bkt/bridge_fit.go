@@ -28,13 +28,14 @@ type bridgeFit struct {
 	limits    *limits
 	weight    float64 // of the priors: 1 or 0
 	logPriors []float64
+	known     []float64 // the first items, which a continued model keeps
 }
 
 // FitBridge fits a Bridge.
 func FitBridge(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
 	items, log := job.Shape.Items, online.WithItems(job.Train)
 	b := &Bridge{items: make([]float64, (items+1)*bridgeWidth), shares: make([]float64, bridgeRates), skillItems: make([][]int32, job.Shape.Skills)}
-	for item, skills := range online.ItemSkills(log, items) {
+	for item, skills := range online.TrainedSkills(job) {
 		for _, skill := range skills {
 			b.skillItems[skill] = append(b.skillItems[skill], int32(item))
 		}
@@ -43,7 +44,13 @@ func FitBridge(ctx context.Context, job model.Job) (model.Model, model.Report, e
 		mixture: newMixture(ctx, job.Compute, b, len(log.Students), sortAnswers(log, b, 0)), b: b, limits: limitsOf(&model.BKT{}, true),
 		weight: float64(bit(job.Settings.IRT.Prior == model.WeakPrior)), logPriors: make([]float64, items),
 	}
-	em, unknowns := optim.EM{Progress: job.Progress}, items*bridgeWidth+bridgeRates-1
+	if job.Start != nil {
+		old := job.Start.Model.(*Bridge)
+		if f.known = old.items[:old.unknown()*bridgeWidth]; f.data.starts[old.unknown()] == 0 {
+			return nil, model.Report{}, online.ErrNoCommonItem
+		}
+	}
+	em, unknowns := optim.EM{Progress: job.Progress}, items*bridgeWidth-len(f.known)+bridgeRates-1
 	result, err := em.Maximise(ctx, f, f.start(), job.Settings.Stop.For(unknowns))
 	if err != nil {
 		return nil, model.Report{}, err
@@ -88,6 +95,7 @@ func (f *bridgeFit) Project(x []float64) {
 		item[0] = difficulties.Clamp(item[0])
 		item[1], item[2] = f.limits.errors(item[1], item[2], item[1])
 	}
+	copy(items, f.known)
 	floats.AddConst(-floats.LogSumExp(logShares), logShares)
 }
 
@@ -101,7 +109,11 @@ func (f *bridgeFit) Step(x, next []float64) float64 {
 	copy(next, x)
 	nextItems, nextShares, nextCentre := f.split(next)
 	f.expect(func(item int, byRate []transitions) {
-		f.updateItem(item, byRate, nextItems[item*bridgeWidth:], *centre)
+		if at := item * bridgeWidth; at >= len(f.known) {
+			f.updateItem(item, byRate, nextItems[at:], *centre)
+		} else {
+			f.logPriors[item] = f.difficultyPrior(items[at], *centre)
+		}
 	})
 	*nextCentre = 0
 	for item := range slices.Chunk(nextItems, bridgeWidth) {
@@ -118,11 +130,16 @@ func (f *bridgeFit) Step(x, next []float64) float64 {
 	return f.logLikelihood + floats.Sum(f.logPriors) + floats.Sum(logShares)/bridgeRates
 }
 
+func (f *bridgeFit) difficultyPrior(difficulty, centre float64) float64 {
+	precision := f.weight / (difficultySpread * difficultySpread)
+	return -precision * (difficulty - centre) * (difficulty - centre) / 2
+}
+
 func (f *bridgeFit) updateItem(item int, byRate []transitions, x []float64, centre float64) {
 	seen, precision := f.seen[f.data.itemStarts[item]], f.weight/(difficultySpread*difficultySpread)
 	if f.weight > 0 {
 		prior := priorAt(usualGuess, usualSlip)
-		f.logPriors[item] = prior.logDensity(x[1], x[2]) - precision*(x[0]-centre)*(x[0]-centre)/2
+		f.logPriors[item] = prior.logDensity(x[1], x[2]) + f.difficultyPrior(x[0], centre)
 		seen.add(emission(prior))
 	}
 	x[1], x[2] = f.limits.fitErrors(seen, x[1], x[2])

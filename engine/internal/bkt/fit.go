@@ -47,49 +47,61 @@ func fit(ctx context.Context, job model.Job, l *limits) (model.Model, model.Repo
 		items = job.Shape.Items
 	}
 	data := sortAnswers(job.Train, m, items)
-	result, err := m.fitSkills(ctx, job, data, l)
+	k := knownFrom(job, data)
+	result, err := m.fitSkills(ctx, job, data, l, k)
 	if err == nil && (settings.ItemGuessSlip || settings.StudentLearning) {
-		result, err = m.fitJointly(ctx, job, data, l)
+		result, err = m.fitJointly(ctx, job, data, l, k)
 	}
 	if err != nil {
 		return nil, model.Report{}, err
 	}
-	return m, m.report(job, l, result), nil
+	return m, m.report(job, l, k, result), nil
 }
 
 // The most answers that the pooled parameters are fitted on, and that restarts are compared on.
 const pooledSample, restartSample = 30_000, 20_000
 
 // fitSkills fits each skill on its own. The result's objective is the log-likelihood.
-func (m *Model) fitSkills(ctx context.Context, job model.Job, data *sequences, l *limits) (optim.Result, error) {
-	var everything []entry
-	for unit := range m.unitCount() {
-		if due := data.starts[unit+1]*pooledSample/len(data.entries) - len(everything); due > 0 {
-			everything = sample(everything, data.of(unit), due)
-		}
+func (m *Model) fitSkills(ctx context.Context, job model.Job, data *sequences, l *limits, k known) (optim.Result, error) {
+	if k.restore(m.skills); !k.whole() {
+		m.fitPooled(ctx, job, data, l)
 	}
-	pooled, usual := m.unit(m.pooled()), []float64{0.4, 0.15, 0.02, 0.25, 0.1}
-	first := skillFit{limits: l}
-	first.fit(ctx, job.Settings, m.pooled(), everything, usual, pooled)
-
+	pooled := m.unit(m.pooled())
 	logLikelihoods, iterations := make([]float64, m.unitCount()), make([]int, m.unitCount())
 	err := parallel.NewPool[skillFit](job.Compute.Workers()).Each(ctx, parallel.Cut(data.starts, online.Grain), func(unit int, f *skillFit) {
 		f.limits = l
 		entries, x := data.of(unit), m.unit(unit)
-		if unit < m.pooled() && len(entries) >= max(1, job.Settings.BKT.MinAnswers) {
+		switch {
+		case k.keeps(unit):
+			m.flags[unit] = k.flags[unit] &^ unconverged
+		case unit == m.pooled():
+			m.flags[unit] = thin
+		case len(entries) < max(1, job.Settings.BKT.MinAnswers):
+			m.flags[unit] = thin
+			copy(x, pooled)
+		default:
 			result := f.fit(ctx, job.Settings, unit, entries, pooled, x)
 			logLikelihoods[unit], iterations[unit] = result.Objective, result.Iterations
 			m.flags[unit] = uint8(bit(!result.Converged)) * unconverged
 			return
-		}
-		if m.flags[unit] = thin; unit < m.pooled() {
-			copy(x, pooled)
 		}
 		f.load(entries)
 		logLikelihoods[unit] = f.Step(x, make([]float64, width))
 	})
 	converged := !slices.Contains(m.flags, unconverged)
 	return optim.Result{Objective: floats.Sum(logLikelihoods), Iterations: slices.Max(iterations), Converged: converged}, err
+}
+
+// fitPooled fits one chain to a sample of all answers.
+func (m *Model) fitPooled(ctx context.Context, job model.Job, data *sequences, l *limits) {
+	var everything []entry
+	for unit := range m.unitCount() {
+		if due := data.starts[unit+1]*pooledSample/len(data.entries) - len(everything); due > 0 {
+			everything = sample(everything, data.of(unit), due)
+		}
+	}
+	f, usual := skillFit{limits: l}, []float64{0.4, 0.15, 0.02, 0.25, 0.1}
+	f.fit(ctx, job.Settings, m.pooled(), everything, usual, m.unit(m.pooled()))
 }
 
 // skillFit is EM for the five parameters of one skill.
@@ -145,9 +157,13 @@ func (f *skillFit) Step(x, next []float64) float64 {
 
 func (f *skillFit) Project(x []float64) { f.limits.project(x) }
 
-func (m *Model) report(job model.Job, l *limits, result optim.Result) model.Report {
-	flagged := make([]int, len(flagNames))
+func (m *Model) report(job model.Job, l *limits, k known, result optim.Result) model.Report {
+	flagged, kept := make([]int, len(flagNames)), 0
 	for skill := range m.pooled() {
+		if k.keeps(skill) {
+			m.flags[skill], kept = k.flags[skill], kept+1
+			continue
+		}
 		if m.flags[skill]&thin == 0 && l.touched(m.unit(skill)) {
 			m.flags[skill] |= onBound
 		}
@@ -155,11 +171,17 @@ func (m *Model) report(job model.Job, l *limits, result optim.Result) model.Repo
 			flagged[i] += int(m.flags[skill] >> i & 1)
 		}
 	}
-	chains := m.pooled() - flagged[0] + min(flagged[0], 1)
-	parameters := chains*l.free(prior, learn, forget, guess, slip) + len(m.items)/2*l.free(guess, slip) + min(len(m.shares)-1, 1)
+	chains, spreads := m.pooled()-kept-flagged[0], 0
+	if !k.whole() {
+		chains, spreads = chains+min(flagged[0], 1), min(len(m.shares)-1, 1)
+	}
+	parameters := chains*l.free(prior, learn, forget, guess, slip) + (len(m.items)-len(k.items))/2*l.free(guess, slip) + spreads
 	report := model.LikelihoodReport(model.Likelihood{
 		LogLikelihood: result.Objective, Parameters: parameters, Iterations: result.Iterations, Converged: result.Converged,
 	}, len(job.Train.Students))
+	if job.Start != nil {
+		report.Notes = append(report.Notes, fmt.Sprintf("%d of %d skills were known, and keep their parameters", kept, m.pooled()))
+	}
 	for i, what := range []string{
 		fmt.Sprintf("have under %d answers and take the pooled parameters", job.Settings.BKT.MinAnswers),
 		"have a parameter on a bound", "did not converge",

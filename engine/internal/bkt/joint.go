@@ -16,6 +16,7 @@ type jointFit struct {
 	*mixture
 	m          *Model
 	limits     *limits
+	known      known
 	perStudent bool
 	priors     []errorPrior // by item: at the plain fit of its first skill
 
@@ -23,15 +24,17 @@ type jointFit struct {
 }
 
 // fitJointly goes on from the fit of each skill. The result's objective is the log-likelihood.
-func (m *Model) fitJointly(ctx context.Context, job model.Job, data *sequences, l *limits) (optim.Result, error) {
+func (m *Model) fitJointly(ctx context.Context, job model.Job, data *sequences, l *limits, k known) (optim.Result, error) {
 	f := &jointFit{
-		m: m, limits: l, perStudent: job.Settings.BKT.StudentLearning,
+		m: m, limits: l, known: k, perStudent: job.Settings.BKT.StudentLearning,
 		spreadSlopes: make([]float64, m.unitCount()), spreadCurvatures: make([]float64, m.unitCount()),
 	}
 	if job.Settings.BKT.ItemGuessSlip {
 		f.startItems(data, job.Shape.Items)
 	}
-	m.setSpread(0.5*float64(bit(f.perStudent)), f.perStudent)
+	if m.setSpread(0.5*float64(bit(f.perStudent)), f.perStudent); k.whole() {
+		m.setSpread(k.spread, f.perStudent)
+	}
 	f.mixture = newMixture(ctx, job.Compute, m, len(job.Train.Students), data)
 	stop := *job.Settings.Stop
 	stop.Tolerance *= float64(m.unitCount()) // it is meant for one skill
@@ -55,6 +58,7 @@ func (f *jointFit) startItems(data *sequences, items int) {
 			}
 		}
 	}
+	copy(f.m.items, f.known.items)
 }
 
 func (f *jointFit) split(x []float64) (skills, items []float64, spread *float64) {
@@ -70,6 +74,8 @@ func (f *jointFit) Project(x []float64) {
 		item[0], item[1] = f.limits.errors(item[0], item[1], item[0])
 	}
 	*spread = model.Range{Most: mostSpread}.Clamp(*spread)
+	f.known.restore(skills)
+	copy(items, f.known.items)
 }
 
 func (f *jointFit) Step(x, next []float64) float64 {
@@ -81,7 +87,7 @@ func (f *jointFit) Step(x, next []float64) float64 {
 	copy(next, x)
 	skills, items, spread = f.split(next)
 	f.expect(func(unit int, byRate []transitions) {
-		if f.m.flags[unit]&thin == 0 {
+		if f.m.flags[unit]&thin == 0 && !f.known.keeps(unit) {
 			f.updateSkill(unit, byRate, skills[unit*width:][:width])
 		}
 	})
@@ -89,7 +95,9 @@ func (f *jointFit) Step(x, next []float64) float64 {
 	for unit := range f.spreadSlopes {
 		slope, curvature = slope+f.spreadSlopes[unit], curvature+f.spreadCurvatures[unit]
 	}
-	*spread = model.Range{Most: mostSpread}.Clamp(*spread + newtonStep(slope, curvature))
+	if !f.known.whole() {
+		*spread = model.Range{Most: mostSpread}.Clamp(*spread + newtonStep(slope, curvature))
+	}
 	return f.logLikelihood + f.updateItems(items)
 }
 
@@ -133,8 +141,8 @@ func (f *jointFit) updateItems(items []float64) (logPrior float64) {
 			(*emission)(&totals[item]).add(f.seen[i])
 		}
 	}
-	for item, total := range totals {
-		x := items[2*item:]
+	for item := len(f.known.items) / 2; item < len(totals); item++ {
+		x, total := items[2*item:], totals[item]
 		logPrior += f.priors[item].logDensity(x[0], x[1])
 		x[0], x[1] = f.limits.fitErrors(emission(total), x[0], x[1])
 	}

@@ -23,6 +23,8 @@ type Model struct {
 	spread float64
 	boosts []float64 // by rate: the factor on the odds of learning
 	shares []float64
+
+	onlySkills bool // it is a table to go on from, without pooled parameters or a spread
 }
 
 // The flags of a skill.

@@ -55,14 +55,14 @@ func declarations(forgets bool) []model.Declaration {
 			}),
 		},
 		model.Option[bool]{
-			Name: "item-guess-slip", Help: "fit a guess and a slip for each item", Search: &model.Search{},
+			Name: "item-guess-slip", Help: "fit a guess and a slip for each item", Search: &model.Search{}, Architecture: true,
 			Field: func(s *model.Settings) *bool { return &part(s).ItemGuessSlip },
 			Unused: unusedIf("has no effect when guess and slip are fixed", func(_ *model.BKT, r chainRanges) bool {
 				return !r[guess].Free() && !r[slip].Free()
 			}),
 		},
 		model.Option[bool]{
-			Name: "student-learning", Help: "give each student a rate of learning", Search: &model.Search{},
+			Name: "student-learning", Help: "give each student a rate of learning", Search: &model.Search{}, Architecture: true,
 			Field: func(s *model.Settings) *bool { return &part(s).StudentLearning },
 			Unused: unusedIf("has no effect when learn is fixed at 0 or 1", func(_ *model.BKT, r chainRanges) bool {
 				return r[learn].Most == 0 || r[learn].Least == 1

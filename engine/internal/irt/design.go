@@ -37,12 +37,15 @@ type design struct {
 	priors      bool
 	centres     []float64 // of the intercepts, by item
 	itemSkills  [][]int32
+
+	known  known
+	linked []int // the dimensions in which the group is fitted
 }
 
 func newDesign(job model.Job, l *layout, asymptotes model.Asymptotes) *design {
 	return &design{
 		layout: l, guess: asymptotes != model.NoAsymptotes, slip: asymptotes == model.BothAsymptotes,
-		priors: job.Settings.IRT.Prior == model.WeakPrior, itemSkills: online.ItemSkills(job.Train, job.Shape.Items),
+		priors: job.Settings.IRT.Prior == model.WeakPrior, itemSkills: online.TrainedSkills(job), known: knownFrom(job.Start),
 	}
 }
 
@@ -76,11 +79,12 @@ func (d *design) fitted(n int) int {
 
 // unknowns counts the parameters that the data can tell apart.
 func (d *design) unknowns() int {
-	count := d.size() + d.count()*d.fitted(0)
+	items := d.count() - d.known.count()
+	count := d.size() - d.known.size() + items*d.fitted(0) + 2*len(d.linked)
 	if d.oneSlope {
-		count -= d.count() - 1
+		count -= items - bit(d.fitsSlope())
 	}
-	if d.signed {
+	if d.signed && !d.isKnown(0) {
 		count -= min(d.dims(), d.count()) * (min(d.dims(), d.count()) - 1) / 2 // a rotation changes nothing
 	}
 	return count
@@ -92,7 +96,7 @@ type density struct{ value, slope, curvature float64 }
 // prior returns the density of the j-th parameter of item i.
 func (d *design) prior(i int, x item, j int) density {
 	switch n := len(x); {
-	case !d.priors || j >= d.fitted(n):
+	case !d.priors || d.isKnown(i) || j >= d.fitted(n):
 		return density{}
 	case j == n-1:
 		return betaDensity(x[j], usualSlip, slipWeight)
@@ -156,28 +160,31 @@ func (d *design) start(counts []tally, job model.Job) []float64 {
 	}
 	values, random := make([]float64, d.size()), rand.New(rand.NewPCG(job.Settings.Seed, 0))
 	d.centres = make([]float64, d.count())
+	shift := d.groupShift(counts)
 	for i, t := range counts {
 		var siblings tally // the other items of its skills
 		for _, skill := range d.itemSkills[i] {
 			siblings = tally{siblings.right + bySkill[skill].right - t.right, siblings.all + bySkill[skill].all - t.all}
 		}
 		expected := siblings.shareNear(overall.shareNear(0.5, 2), 20)
-		d.centres[i] = logitOf(expected)
+		d.centres[i] = logitOf(expected) + shift
 		x := d.item(values, i)
 		for j := range x.loadings() {
 			if x[j] = 1; d.signed && j > 0 {
 				x[j] = 0.3 * random.NormFloat64() / math.Sqrt(float64(d.dims()-1))
 			}
 		}
-		copy(x[len(x)-afterLoadings:], []float64{logitOf(t.shareNear(expected, 2)), usualGuess, usualSlip})
+		copy(x[len(x)-afterLoadings:], []float64{logitOf(t.shareNear(expected, 2)) + shift, usualGuess, usualSlip})
 	}
 	d.Project(values)
 	return values
 }
 
-// Project moves every parameter within its limits.
+// Project moves every parameter within its limits, and those of known items back. Any values after the items are a group.
 func (d *design) Project(values []float64) {
-	for i := range d.count() {
+	copy(values, d.known.values)
+	group(values[d.size():]).project()
+	for i := d.known.count(); i < d.count(); i++ {
 		x := d.item(values, i)
 		for j := range x {
 			x[j] = d.limit(j, len(x)).Clamp(x[j])

@@ -54,10 +54,12 @@ func (f *gridFit) affordsFullInformation() bool {
 	return f.unknowns() <= mostUnknowns && pairs <= max(mostPairs, shortTest*cells)
 }
 
-// inside reports whether a parameter is fitted and off its limits.
-func (f *gridFit) inside(x item, j int) bool {
+// inside reports whether a parameter of item i is fitted and off its limits.
+func (f *gridFit) inside(i, j int) bool {
+	x := f.item(f.values, i)
 	limit := f.limit(j, len(x))
-	return x[j] > limit.Least && x[j] < limit.Most
+	isFixed := f.isKnown(i) || j == 0 && f.oneSlope && !f.fitsSlope()
+	return !isFixed && x[j] > limit.Least && x[j] < limit.Most
 }
 
 // ownCovariance inverts an item's information as if abilities were known.
@@ -71,14 +73,14 @@ func (f *gridFit) ownCovariance(i int, slopeInformation float64, s *gridScratch)
 		var matrix [curveWidth * curveWidth]float64
 		for j := range curveWidth {
 			for k := range j + 1 {
-				if f.inside(x, j) && f.inside(x, k) {
+				if f.inside(i, j) && f.inside(i, k) {
 					matrix[j*curveWidth+k] = q.information[j][k]
 				} else if j == k {
 					matrix[j*curveWidth+k] = 1
 				}
 			}
 		}
-		if c[column][column] = 1; !f.inside(x, column) || !optim.Solve(matrix[:], c[column][:]) {
+		if c[column][column] = 1; !f.inside(i, column) || !optim.Solve(matrix[:], c[column][:]) {
 			c[column] = [curveWidth]float64{}
 		}
 	}

@@ -3,6 +3,7 @@ package irt
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -25,7 +26,8 @@ type gridFit struct {
 	threads  int
 	pool     parallel.Pool[gridScratch]
 	softplus *numeric.SoftplusTable
-	values   []float64 // the parameters of this step
+	values   []float64   // the parameters of this step: the items, and then any group
+	standard [][]float64 // the grid's abilities before they were moved to a group
 
 	tables [][]float64 // by item: its curves, kept only if many forms share it
 
@@ -97,6 +99,10 @@ func newGridFit(ctx context.Context, on model.Compute, d *design, g *grid, log *
 // useGrid makes room for all that has a value at each node.
 func (f *gridFit) useGrid(g *grid) {
 	f.grid, f.pool = g, parallel.NewPool[gridScratch](f.threads)
+	f.standard = nil
+	for _, abilities := range g.abilities {
+		f.standard = append(f.standard, slices.Clone(abilities))
+	}
 	f.asked = newDistributions(f.items.count(), f.nodes())
 	if f.guess {
 		f.posteriors = newDistributions(f.rights.count(), f.nodes())
@@ -139,6 +145,7 @@ func (f *gridFit) maximiseFromCoarse(job model.Job, values []float64) (optim.Res
 // Step implements optim.Stepper. Once ctx ends its results are void.
 func (f *gridFit) Step(values, next []float64) float64 {
 	f.values = values
+	f.placeGrid(values[f.size():])
 	f.eachItem(func(i int, _ *gridScratch) {
 		for c := range len(f.tables[i]) / f.nodes() {
 			f.tabulate(i, curve(c), f.tables[i][c*f.nodes():])
@@ -149,7 +156,7 @@ func (f *gridFit) Step(values, next []float64) float64 {
 	for i := range f.count() * bit(!f.guess) {
 		f.logLikelihood += float64(len(f.solvedBy.of(i))) * f.item(values, i).intercept()
 	}
-	return f.logLikelihood + f.updateItems(next)
+	return f.logLikelihood + f.updateItems(next) + f.updateGroup(next[f.size():])
 }
 
 func (f *gridFit) eachItem(do func(i int, s *gridScratch)) {

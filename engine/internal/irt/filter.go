@@ -14,6 +14,7 @@ type population struct {
 	// dimensions correlate by the product of theirs. It is nil if they are independent.
 	links []float64
 	drift float64 // the standard deviation of the change in ability after each answer
+	group group
 }
 
 // belief is a normal distribution of abilities. After each answer it is replaced by
@@ -31,6 +32,14 @@ func (b *belief) reset(p *population, dims []int32) {
 			b.covariance[j*n+k] = p.links[axis] * p.links[dims[k]]
 		}
 		b.covariance[j*n+j] = 1
+	}
+	for j := range n * bit(p.group != nil) {
+		mean, spread := p.group.of(int(dims[j]))
+		b.mean[j] = mean
+		for k := range n {
+			b.covariance[j*n+k] *= spread
+			b.covariance[k*n+j] *= spread
+		}
 	}
 }
 

@@ -45,7 +45,7 @@ func (u unknown) stretch() float64 {
 	return (*u.value - u.limit.Least) * (u.limit.Most - *u.value) / (u.limit.Most - u.limit.Least)
 }
 
-// fitFilter moves the parameters to the top. The drift is fitted unless it is 0. The result's objective is the log-likelihood.
+// fitFilter moves the parameters to the top. The drift is fitted unless it is 0 or known. The result's objective is the log-likelihood.
 func fitFilter(ctx context.Context, job model.Job, d *design, log *datasets.Log, counts []tally, at *filtered) (optim.Result, error) {
 	f := newFilterFit(ctx, job.Compute, d, log, at)
 	lbfgs := optim.LBFGS{Evaluate: f.evaluate, Progress: job.Progress}
@@ -58,21 +58,26 @@ func fitFilter(ctx context.Context, job model.Job, d *design, log *datasets.Log,
 		lbfgs.Curvature = append(lbfgs.Curvature, curvature*u.stretch()*u.stretch())
 	}
 	gradient, answers, students := &f.gradients[0], float64(log.Len()), float64(len(log.Students))
-	if d.oneSlope {
+	if d.fitsSlope() {
 		add(&at.items[0], &gradient.items[0], slopes, 1+students)
 	}
 	for i, t := range counts {
 		item, share := d.item(at.items, i), t.shareNear(0.5, 2)
-		for j := bit(d.oneSlope); j < d.fitted(len(item)); j++ {
+		for j := bit(d.oneSlope); j < d.fitted(len(item)) && !d.isKnown(i); j++ {
 			// An answer tells less about a loading than about the intercept, and most about an asymptote.
 			information := t.all * share * (1 - share) * []float64{0.4, 0.8, 4, 12}[max(0, j+1-len(item.loadings()))]
 			add(&item[j], &d.item(gradient.items, i)[j], d.limit(j, len(item)), information+max(0.4, d.prior(i, item, j).curvature))
 		}
 	}
-	for axis := range at.links {
+	for axis := len(d.known.links); axis < len(at.links); axis++ {
 		add(&at.links[axis], &gradient.links[axis], links, 4+min(students, answers/float64(10*d.dims())))
 	}
-	if at.drift > 0 {
+	for _, axis := range d.linked {
+		for j, limit := range groupLimits {
+			add(&at.group[2*axis+j], &gradient.group[2*axis+j], limit, 1+min(students, answers/float64(5*d.dims())))
+		}
+	}
+	if at.drift > 0 && d.known.drift == 0 {
 		add(&at.drift, &gradient.drift, drifts, 100+answers)
 	}
 	result, err := lbfgs.Maximise(ctx, x, job.Settings.Stop.For(len(x)))
@@ -83,7 +88,7 @@ func fitFilter(ctx context.Context, job model.Job, d *design, log *datasets.Log,
 func newFilterFit(ctx context.Context, on model.Compute, d *design, log *datasets.Log, at *filtered) *filterFit {
 	f := &filterFit{design: d, ctx: ctx, log: log, pool: parallel.NewPool[tape](on.Workers()), spans: parallel.CutForSums(log.Starts, d.size()/8+1), at: at}
 	for range f.spans {
-		f.gradients = append(f.gradients, filtered{make([]float64, d.size()), population{links: slices.Clone(at.links)}})
+		f.gradients = append(f.gradients, filtered{make([]float64, d.size()), population{links: slices.Clone(at.links), group: slices.Clone(at.group)}})
 	}
 	return f
 }
@@ -107,6 +112,7 @@ func (f *filterFit) differentiate() float64 {
 		gradient, sum := f.gradients[part], 0.0 // a copy, so that threads share no cache line
 		clear(gradient.items)
 		clear(gradient.links)
+		clear(gradient.group)
 		gradient.drift = 0
 		for student := f.spans[part].First; student < f.spans[part].End && f.ctx.Err() == nil; student++ {
 			sum += t.run(f.layout, f.at, &gradient, f.log, student)
@@ -117,6 +123,7 @@ func (f *filterFit) differentiate() float64 {
 	for _, part := range f.gradients[1:] {
 		floats.Add(total.items, part.items)
 		floats.Add(total.links, part.links)
+		floats.Add(total.group, part.group)
 		total.drift += part.drift
 	}
 	f.logLikelihood = floats.Sum(sums)
@@ -138,6 +145,11 @@ func (f *filterFit) addPriors() (logPrior float64) {
 	for axis := range len(f.at.links) * bit(f.priors) {
 		p := normalDensity(f.at.links[axis], usualLink, linkSpread)
 		logPrior, total.links[axis] = logPrior+p.value, total.links[axis]+p.slope
+	}
+	for _, axis := range f.linked {
+		value, byMean, bySpread := f.groupPrior(f.at.group, axis)
+		logPrior += value
+		floats.Add(total.group[2*axis:][:2], []float64{byMean, bySpread})
 	}
 	return logPrior
 }

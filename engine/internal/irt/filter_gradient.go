@@ -111,12 +111,27 @@ func (t *tape) run(l *layout, at, gradient *filtered, log *datasets.Log, student
 		}
 		t.back(s, &t.lessons[k], gain, t.axesOf(l, i), l.item(at.items, int(i)), l.item(gradient.items, int(i)), correct[s.answer])
 	}
-	for j := range n * bit(at.links != nil) {
-		for k, other := range t.met {
-			gradient.links[t.met[j]] += float64(2*bit(j != k)) * t.adjoint.covariance[j*n+k] * at.links[other]
+	t.backToPopulation(&at.population, &gradient.population)
+	return logLikelihood + math.Log(product)
+}
+
+// backToPopulation is the reverse of reset.
+func (t *tape) backToPopulation(at, gradient *population) {
+	n := len(t.met)
+	for j, axis := range t.met {
+		_, spread := at.group.of(int(axis))
+		bySpread := t.adjoint.covariance[j*n+j] * spread
+		for k := range n * bit(at.links != nil) {
+			_, otherSpread := at.group.of(int(t.met[k]))
+			pull := float64(bit(j != k)) * t.adjoint.covariance[j*n+k] * at.links[t.met[k]] * otherSpread
+			gradient.links[axis] += 2 * pull * spread
+			bySpread += pull * at.links[axis]
+		}
+		if at.group != nil {
+			gradient.group[2*axis] += t.adjoint.mean[j]
+			gradient.group[2*axis+1] += 2 * bySpread
 		}
 	}
-	return logLikelihood + math.Log(product)
 }
 
 // back is the reverse of a step, at the belief before it. It adds to the gradient of the item.

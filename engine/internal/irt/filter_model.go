@@ -2,7 +2,6 @@ package irt
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/knowtrace/knowtrace/datasets"
@@ -26,6 +25,7 @@ func (m *filterModel) NewTracer() model.Tracer { return online.Tracer(m.newStude
 
 func (m *filterModel) Store(t *model.Tensors) {
 	m.store(t)
+	m.group.store(t)
 	if m.dynamic {
 		model.Put(t, "irt.drift", []float64{m.drift})
 	}
@@ -37,14 +37,20 @@ func (m *filterModel) Store(t *model.Tensors) {
 
 func (m *filterModel) Parameters() []model.Table {
 	if m.dynamic {
-		return []model.Table{m.withLogits(m.curveTable()), {
+		whole := model.Table{
 			Scope: model.PerModel, Columns: []string{"drift", "drift_logit"}, Rows: 1,
-			Row: func(_ int, values []float64) []float64 { return append(values, m.drift, m.drift*m.values[0]) },
-		}}
+			Row: func(_ int, values []float64) []float64 {
+				return append(append(values, m.drift, m.drift*m.values[0]), m.group...)
+			},
+		}
+		if m.group != nil {
+			whole.Columns = append(whole.Columns, m.group.table(1).Columns...)
+		}
+		return []model.Table{m.withLogits(m.curveTable()), whole}
 	}
 	columns := []string{"intercept"}
 	for axis := range m.dims() {
-		columns = append(columns, fmt.Sprint("loading_", axis+1))
+		columns = append(columns, LoadingColumn(axis))
 	}
 	items := m.curveTable(columns...)
 	items.Row = func(i int, values []float64) []float64 {
@@ -56,12 +62,12 @@ func (m *filterModel) Parameters() []model.Table {
 		return values
 	}
 	if m.chosen == nil {
-		return []model.Table{items}
+		return []model.Table{items, m.group.table(m.dims())}
 	}
 	return []model.Table{items, {
 		Scope: model.PerSkill, Columns: []string{"dimension", "general_correlation"}, Rows: m.dims(),
 		Row: func(skill int, values []float64) []float64 { return append(values, float64(skill+1), m.links[skill]) },
-	}}
+	}, m.group.table(m.dims())}
 }
 
 // filterStudent is one student's belief.

@@ -26,15 +26,15 @@ func TestGradientMatchesDifferences(t *testing.T) {
 	job, _ := fittest.Job(t, fittest.Log("a/x+ b/y,z- c/z+ a/x- b/y,z+", "c/z- b/y,z+ c/z+"), DefaultsMIRT)
 	d := newDesign(job, nil, model.BothAsymptotes)
 	d.layout = newLayout(3, 3, d.itemSkills)
-	x := []float64{1.2, 0.3, 0.1, 0.05, 0.8, 1.5, -0.4, 0.2, 0.1, 0.6, 0.9, 0.15, 0.2, 0.5, 0.7, -0.3, 0.2}
+	x := []float64{1.2, 0.3, 0.1, 0.05, 0.8, 1.5, -0.4, 0.2, 0.1, 0.6, 0.9, 0.15, 0.2, 0.5, 0.7, -0.3, 0.2, 0.4, 1.3, -0.2, 0.7, 0.1, 1.1}
 	differentiate := func(x []float64) (float64, filtered) {
-		f := newFilterFit(t.Context(), job.Compute, d, job.Train, &filtered{x[:13], population{x[13:16], x[16]}})
+		f := newFilterFit(t.Context(), job.Compute, d, job.Train, &filtered{x[:13], population{x[13:16], x[16], x[17:]}})
 		return f.differentiate(), f.gradients[0]
 	}
 	for _, job.Train.Bundled = range [][]bool{nil, {false, true, true, false, true, false, false, true}} {
 		_, got := differentiate(x)
 		want := fd.Gradient(nil, func(x []float64) float64 { value, _ := differentiate(x); return value }, x, &fd.Settings{Formula: fd.Central})
-		fittest.AllNear(t, "derivative", slices.Concat(got.items, got.links, []float64{got.drift}), want, 1e-7)
+		fittest.AllNear(t, "derivative", slices.Concat(got.items, got.links, []float64{got.drift}, got.group), want, 1e-7)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 // mass / rescale^rescaled, so no history underflows, and an answer costs no logarithm.
 type gridStudent struct {
 	*bank
+	lowest, step   float64 // of the nodes
 	mass, rescaled [axisNodes]float64
 
 	summary summary
@@ -29,10 +30,11 @@ type summary struct {
 	mean, variance float64
 }
 
-func abilityAt(node int) float64 { return float64(node)*axisStep - reach }
+func (s *gridStudent) abilityAt(node int) float64 { return float64(node)*s.step + s.lowest }
 
-func newGridStudent(b *bank) *gridStudent {
-	s := &gridStudent{bank: b}
+func newGridStudent(m *gridModel) *gridStudent {
+	mean, spread := m.group.of(0)
+	s := &gridStudent{bank: m.bank, lowest: mean - reach*spread, step: axisStep * spread}
 	s.Reset()
 	return s
 }
@@ -47,7 +49,7 @@ func (s *gridStudent) Observe(q model.Question, outcome model.Outcome) {
 	_, x := s.find(q, s.scratch[:])
 	low, high := x.chances(outcome.Correct)
 	// The odds against knowing fall by one factor from node to node.
-	odds, factor := math.Exp(x[0]*reach-x.intercept()), math.Exp(-x[0]*axisStep)
+	odds, factor := math.Exp(-x[0]*s.lowest-x.intercept()), math.Exp(-x[0]*s.step)
 	for node := range s.mass {
 		mass := s.mass[node] * (high + low*odds) / (1 + odds)
 		if mass < 1/rescale {
@@ -93,8 +95,8 @@ func (s *gridStudent) summarise() {
 	for density[end-1] < negligible {
 		end--
 	}
-	s.summary.set(abilityAt(first), axisStep, density[first:end]...)
-	if s.summary.variance < axisStep*axisStep/2 {
+	s.summary.set(s.abilityAt(first), s.step, density[first:end]...)
+	if s.summary.variance < s.step*s.step/2 {
 		s.sharpen(max(1, min(peak, axisNodes-2)))
 	}
 }
@@ -105,8 +107,8 @@ func (s *gridStudent) sharpen(peak int) {
 	logAt := func(node int) float64 { return math.Log(s.mass[node]) - s.rescaled[node]*math.Log(rescale) }
 	below, at, above := logAt(peak-1), logAt(peak), logAt(peak+1)
 	if bend := 2*at - below - above; bend > 1 {
-		mean := abilityAt(peak) + axisStep*max(-1, min(1, (above-below)/(2*bend)))
-		step := axisStep * math.Sqrt(3/bend)
+		mean := s.abilityAt(peak) + s.step*max(-1, min(1, (above-below)/(2*bend)))
+		step := s.step * math.Sqrt(3/bend)
 		s.summary.set(mean-step, step, 1, 4, 1) // the three Gauss-Hermite points
 	}
 }

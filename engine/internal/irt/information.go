@@ -18,6 +18,8 @@ type information struct {
 	size  int
 	// By item, wrong or right, parameter and node: the derivative of the log chance.
 	scores [][2][curveWidth][]float64
+	// By node, up to a constant: the derivatives of the log prior by a fitted group's mean, in its own spreads, and by its log spread.
+	groupScores [][]float64
 }
 
 // fullCovariance returns nil unless the information is affordable and positive definite.
@@ -55,7 +57,7 @@ func (f *gridFit) newInformation() *information {
 		x := f.item(f.values, i)
 		for j := range x {
 			switch at := i*curveWidth + j; {
-			case !f.inside(x, j):
+			case !f.inside(i, j):
 				in.place[at] = -1
 			case f.oneSlope && i > 0 && j == 0:
 				in.place[at] = in.place[0]
@@ -73,8 +75,18 @@ func (f *gridFit) newInformation() *information {
 			}
 		}
 	}
+	for power := range 2 * len(f.linked) {
+		var score []float64
+		for _, z := range f.standard[0] {
+			score = append(score, math.Pow(z, float64(power+1)))
+		}
+		in.groupScores, in.size = append(in.groupScores, score), in.size+1
+	}
 	return in
 }
+
+// groupRow returns the row of the group's mean or spread.
+func (in *information) groupRow(j int) int { return in.size - len(in.groupScores) + j }
 
 // eachPair visits the pairs of an item's parameters that are in the matrix.
 func (in *information) eachPair(i int, do func(j, k, row, column int)) {
@@ -96,6 +108,9 @@ func (in *information) complete() []float64 {
 		q := in.expand(i, in.item(in.values, i), &e, s, observed)
 		in.eachPair(i, func(j, k, row, column int) { matrix[row*in.size+column] += q.information[max(j, k)][min(j, k)] })
 	}
+	for j := range in.groupScores {
+		matrix[in.groupRow(j)*(in.size+1)] = float64(j+1) * (float64(in.rights.count()) + in.madeUpStudents())
+	}
 	return matrix
 }
 
@@ -115,6 +130,9 @@ func (in *information) missing(forms parallel.Span, s *gridScratch) []float64 {
 		runs(in.items.of(form), func(i int, _ float64) { rows = append(rows, in.place[i*curveWidth:][:curveWidth]...) })
 		slices.Sort(rows)
 		rows = slices.DeleteFunc(slices.Compact(rows), func(row int) bool { return row < 0 })
+		for j := range in.groupScores {
+			rows = append(rows, in.groupRow(j))
+		}
 		for k := range in.members.of(form) {
 			w, _ := in.posterior(in.rightsOf(form, k), s)
 			weightedPolynomials(&basis, part(in.abilities[0], w), part(s.posterior, w))
@@ -125,6 +143,11 @@ func (in *information) missing(forms parallel.Span, s *gridScratch) []float64 {
 				in.project(projections, i, [2]float64{times - solved[i], solved[i]}, &basis, w)
 				solved[i] = 0
 			})
+			for j, score := range in.groupScores {
+				for degree := range degrees {
+					projections[in.groupRow(j)][degree] = floats.Dot(part(score, w), basis[degree+1][:w.end-w.first])
+				}
+			}
 			for n, row := range rows {
 				p, sums := projections[row], matrix[row*in.size:][:in.size]
 				for _, column := range rows[n:] {

@@ -1,7 +1,7 @@
 // Package irt is item response theory: Rasch, 2PL, 3PL and 4PL, their
 // multidimensional form, and Rasch with an ability that drifts.
 //
-// Abilities are standard normal, and the chance of a right answer is
+// Abilities are standard normal, unless the model was continued, and the chance of a right answer is
 //
 //	guess + (1 - guess - slip) logistic(loadings · ability + intercept).
 //

@@ -37,24 +37,32 @@ func FitMIRT(ctx context.Context, job model.Job) (model.Model, model.Report, err
 			return nil, model.Report{}, &model.SettingError{Name: "confirmatory", Problem: fmt.Sprintf(
 				"takes at most %d skills, and this data has %d: leave it out, and choose the dims of an exploratory model", mostSkills, job.Shape.Skills)}
 		}
-		d.layout, at.links = newLayout(job.Shape.Items, job.Shape.Skills, d.itemSkills), slices.Repeat([]float64{usualLink}, job.Shape.Skills)
+		chosen := slices.Concat(d.known.chosen, d.itemSkills[d.known.count():])
+		d.layout, at.links = newLayout(job.Shape.Items, job.Shape.Skills, chosen), slices.Repeat([]float64{usualLink}, job.Shape.Skills)
+		copy(at.links, d.known.links)
 	}
 	counts := tallies(log, d.count())
-	at.items = d.start(counts, job)
+	first, err := d.link(counts)
+	if err != nil {
+		return nil, model.Report{}, err
+	}
+	at.items, at.group = d.start(counts, job), first
 	result, err := fitFilter(ctx, job, d, log, counts, at)
 	g := d.finestGrid(log)
 	if err == nil && g != nil {
 		// Near the top EM crawls, so its gains say less about what is left than those of L-BFGS.
 		job.Settings.Stop = &model.Stopping{Iterations: job.Settings.Stop.Iterations, Tolerance: job.Settings.Stop.Tolerance / 100}
-		result, err = newGridFit(ctx, job.Compute, d, g, log).maximise(job, at.items)
+		values := slices.Concat(at.items, at.group)
+		result, err = newGridFit(ctx, job.Compute, d, g, log).maximise(job, values)
+		copy(at.group, values[copy(at.items, values):])
 	}
 	if err != nil {
 		return nil, model.Report{}, err
 	}
-	if d.signed {
+	if d.signed && !d.isKnown(0) {
 		rotate(mat.NewDense(d.count(), d.dims()+afterLoadings, at.items).Slice(0, d.count(), 0, d.dims()).(*mat.Dense))
 	}
-	b, report := d.finish(job, log, counts, at.items, result, linkUnknowns(len(at.links)))
+	b, report := d.finish(job, log, counts, *at, result, linkUnknowns(len(at.links))-linkUnknowns(len(d.known.links)))
 	if g == nil {
 		report.Notes = append(report.Notes, "the log-likelihood is that of the filter's predictions, which is near the exact one but not equal to it")
 	}
@@ -109,7 +117,7 @@ func LoadMIRT(settings model.Settings, shape model.Shape, t *model.Tensors) (mod
 		dims, chosen = shape.Skills, loader.Lists("irt.item_dimensions", shape.Items, min(shape.Skills, mostSkills))
 		m.links = loader.Floats("irt.links", links, dims)
 	}
-	if loader.Err != nil {
+	if m.group = loadGroup(loader, dims); loader.Err != nil {
 		return nil, loader.Err
 	}
 	var err error

@@ -35,8 +35,7 @@ func (b *bank) store(t *model.Tensors) {
 const reversedTensor = "irt.reversed"
 
 func loadBank(loader *online.Loader, l *layout, skills int) (*bank, error) {
-	finite := model.Range{Least: -math.MaxFloat64, Most: math.MaxFloat64}
-	b := &bank{layout: l, values: loader.Floats("irt.items", finite, l.size()), typical: loader.Floats("irt.typical", finite, skills+1, l.dims()+afterLoadings)}
+	b := &bank{layout: l, values: loader.Floats("irt.items", anyNumber, l.size()), typical: loader.Floats("irt.typical", anyNumber, skills+1, l.dims()+afterLoadings)}
 	if loader.Err != nil {
 		return nil, loader.Err
 	}

@@ -38,31 +38,41 @@ func (u Unidimensional) design(job model.Job) *design {
 func (u Unidimensional) Fit(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
 	d, log := u.design(job), online.WithItems(job.Train)
 	counts := tallies(log, d.count())
-	values, f := d.start(counts, job), newGridFit(ctx, job.Compute, d, newGrid(1, axisNodes), log)
+	first, err := d.link(counts)
+	if err != nil {
+		return nil, model.Report{}, err
+	}
+	values, f := append(d.start(counts, job), first...), newGridFit(ctx, job.Compute, d, newGrid(1, axisNodes), log)
 	result, err := f.maximiseFromCoarse(job, values)
 	if err != nil {
 		return nil, model.Report{}, err
 	}
 	errors, full := f.standardErrors()
-	b, report := d.finish(job, log, counts, values, result, 0)
+	copy(errors, d.known.errors)
+	g := append(group(nil), values[d.size():]...)
+	b, report := d.finish(job, log, counts, filtered{values[:d.size()], population{group: g}}, result, 0)
 	if !full {
 		report.Notes = append(report.Notes, "standard errors are approximate: they leave out how items depend on each other, apart from the scale")
 	}
-	return &gridModel{b, errors, u}, report, ctx.Err()
+	return &gridModel{b, g, errors, u}, report, ctx.Err()
 }
 
 // finish returns the items and the report of a fit that had so many unknowns besides those of the items.
-func (d *design) finish(job model.Job, log *datasets.Log, counts []tally, values []float64, result optim.Result, others int) (*bank, model.Report) {
-	b := newBank(d.layout, values, d.itemSkills, job.Shape.Skills)
+func (d *design) finish(job model.Job, log *datasets.Log, counts []tally, at filtered, result optim.Result, others int) (*bank, model.Report) {
+	b := newBank(d.layout, at.items, d.itemSkills, job.Shape.Skills)
 	report := model.LikelihoodReport(model.Likelihood{
 		LogLikelihood: result.Objective, Parameters: d.unknowns() + others, Iterations: result.Iterations, Converged: result.Converged,
 	}, len(log.Students))
 	if skipped := job.Train.Len() - log.Len(); skipped > 0 {
 		report.Notes = append(report.Notes, fmt.Sprintf("%d answers name no item and were not fitted", skipped))
 	}
+	if d.isKnown(0) {
+		report.Notes = append(report.Notes, d.calibrationNote(counts, at.group))
+	}
 	if b.findReversed(log, counts); len(b.reversed) > 0 {
 		report.Notes = append(report.Notes, b.reversedNote(log.Items))
 	}
+	b.reversed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(b.reversed, d.known.reversed))))
 	extreme := 0
 	for i := range d.count() {
 		extreme += bit(b.flags(i) != "" && b.flags(i) != model.Reversed)
@@ -96,18 +106,20 @@ func (x item) flags() string {
 // gridModel is a fitted Unidimensional model, which follows a student on the grid.
 type gridModel struct {
 	*bank
+	group   group
 	errors  []float64 // [item, curveWidth]
 	variant Unidimensional
 }
 
 func (m *gridModel) Predict(ctx context.Context, log *datasets.Log, on model.Compute) (*model.Predictions, error) {
-	return online.Predict(ctx, log, on, m.Traits(), func() *gridStudent { return newGridStudent(m.bank) })
+	return online.Predict(ctx, log, on, m.Traits(), func() *gridStudent { return newGridStudent(m) })
 }
 
-func (m *gridModel) NewTracer() model.Tracer { return online.Tracer(newGridStudent(m.bank)) }
+func (m *gridModel) NewTracer() model.Tracer { return online.Tracer(newGridStudent(m)) }
 
 func (m *gridModel) Store(t *model.Tensors) {
 	m.store(t)
+	m.group.store(t)
 	model.Put(t, "irt.errors", m.errors, m.count(), curveWidth)
 }
 
@@ -115,8 +127,9 @@ func (m *gridModel) Store(t *model.Tensors) {
 func (u Unidimensional) Load(_ model.Settings, shape model.Shape, t *model.Tensors) (model.Model, error) {
 	loader := &online.Loader{Tensors: t}
 	errors := loader.Floats("irt.errors", model.Range{Least: noError, Most: math.MaxFloat64}, shape.Items, curveWidth)
+	g := loadGroup(loader, 1)
 	b, err := loadBank(loader, newLayout(shape.Items, 1, nil), shape.Skills)
-	return &gridModel{b, errors, u}, err
+	return &gridModel{b, g, errors, u}, err
 }
 
 func (m *gridModel) Parameters() []model.Table {
@@ -135,7 +148,7 @@ func (m *gridModel) Parameters() []model.Table {
 	if m.variant == Rasch {
 		table = m.withLogits(table)
 	}
-	return []model.Table{table}
+	return []model.Table{table, m.group.table(1)}
 }
 
 // curveTable lists each item's curve. The caller appends the values of any further columns.

@@ -48,12 +48,16 @@ func (f *gridFit) gather(i int, s *gridScratch) evidence {
 // updateItems is the M-step. It returns the log prior of the old parameters.
 func (f *gridFit) updateItems(next []float64) (logPrior float64) {
 	copy(next, f.values)
-	f.eachItem(func(i int, s *gridScratch) { f.updateItem(i, f.item(next, i), s) })
+	f.eachItem(func(i int, s *gridScratch) {
+		if !f.isKnown(i) {
+			f.updateItem(i, f.item(next, i), s)
+		}
+	})
 	var gain, information float64
 	for _, r := range f.byItem {
 		logPrior, gain, information = logPrior+r.logPrior, gain+r.slopeGain, information+r.slopeInformation
 	}
-	if f.oneSlope {
+	if f.fitsSlope() {
 		next[0] += max(-0.5, min(0.5, gain/(information+1e-9)))
 		f.Project(next)
 	}

@@ -12,7 +12,7 @@ type wrongProduct struct {
 
 func (w *wrongProduct) add(x item, abilities []float64) {
 	const mostLog = 700
-	size := 1 + max(0, x.intercept()+math.Abs(x[0])*reach)
+	size := 1 + max(0, x.intercept()+max(x[0]*abilities[0], x[0]*abilities[len(abilities)-1]))
 	if w.bound+size > mostLog {
 		w.flush()
 	}

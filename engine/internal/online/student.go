@@ -101,6 +101,14 @@ func WithItems(log *datasets.Log) *datasets.Log {
 	return log.Select(func(_, a int) bool { return log.Item[a] != datasets.None })
 }
 
+// TrainedSkills returns the skills that each item first had in training, that of any earlier model included.
+func TrainedSkills(job model.Job) [][]int32 {
+	if job.Start != nil {
+		return job.Start.ItemSkills
+	}
+	return ItemSkills(job.Train, job.Shape.Items)
+}
+
 // ItemSkills returns the skills that each item first has in a log.
 func ItemSkills(log *datasets.Log, items int) [][]int32 {
 	skills := make([][]int32, items)
@@ -111,3 +119,6 @@ func ItemSkills(log *datasets.Log, items int) [][]int32 {
 	}
 	return skills
 }
+
+// ErrNoCommonItem refuses to continue a model whose scale only its items define.
+var ErrNoCommonItem error = &model.SettingError{Name: "init", Problem: "has none of the items of this data, so nothing puts the new items on its scale"}
