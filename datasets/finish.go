@@ -99,7 +99,7 @@ func (r *reader) finish(ctx context.Context) (*Log, error) {
 	r.reading.Enclosed = d.makeBundles()
 	r.reading.Unfinished = d.hideUnfinished()
 	r.reading.Remarks = r.rows.side.settle(d.Side, d.Len())
-	if r.clock == "" || isConstant(d.Time) {
+	if r.clock == "" || !r.options.KeepOneTime && isConstant(d.Time) {
 		d.Time = nil
 	}
 	if !r.itemColumns {

@@ -92,6 +92,8 @@ type ReadOptions struct {
 	// Keep names the columns whose text is carried to the outputs.
 	Keep []string `json:"keep,omitempty"`
 
+	// KeepOneTime keeps a clock time that all rows share. It says nothing within the data, but places it before or after other times.
+	KeepOneTime bool `json:"-"`
 	// Earlier is how a model's training data was read. It fills the options left out here, wherever it applies to a file.
 	Earlier *ReadOptions `json:"-"`
 	// Progress, if set, is told now and then what share of the input has been read.

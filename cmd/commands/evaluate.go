@@ -18,7 +18,7 @@ func evaluateCommand() *cli.Command {
 		Name:      "evaluate",
 		Usage:     "score a model on given data",
 		UsageText: "knowtrace evaluate --from runs/first --data test.csv",
-		Flags:     slices.Concat([]cli.Flag{fromFlag(), jsonFlag()}, dataFlags(), computeFlags()),
+		Flags:     slices.Concat([]cli.Flag{fromFlag(), jsonFlag(), historyFlag()}, dataFlags(), computeFlags()),
 		Action:    evaluate,
 	}
 }

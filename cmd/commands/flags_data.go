@@ -73,13 +73,35 @@ func dataDirFrom(c *cli.Context) (string, error) {
 
 // readFiles reads files into one log, as the reading flags and the run of --from say, and prints the reader's notes.
 func readFiles(c *cli.Context, paths []string) (*datasets.Log, error) {
-	options, err := readOptionsFrom(c)
+	options, err := recalledOptions(c)
 	if err != nil {
 		return nil, err
 	}
-	if err := recallReading(c, &options); err != nil {
+	return readWith(c, paths, options)
+}
+
+// readContext is readFiles for answers that no output has a row for, and so need no kept column.
+func readContext(c *cli.Context, paths []string) (*datasets.Log, error) {
+	options, err := recalledOptions(c)
+	if err != nil {
 		return nil, err
 	}
+	if options.Keep = nil; options.Earlier != nil {
+		options.Earlier.Keep = nil
+	}
+	return readWith(c, paths, options)
+}
+
+// recalledOptions returns the reading flags, with those of the run of --from behind them.
+func recalledOptions(c *cli.Context) (options datasets.ReadOptions, err error) {
+	if options, err = readOptionsFrom(c); err == nil {
+		err = recallReading(c, &options)
+	}
+	options.KeepOneTime = c.IsSet("ask") || c.IsSet("at") || c.IsSet("history")
+	return options, err
+}
+
+func readWith(c *cli.Context, paths []string, options datasets.ReadOptions) (*datasets.Log, error) {
 	stop := showReading(c, &options)
 	log, reading, err := datasets.Read(c.Context, paths, options)
 	if stop(); err != nil {

@@ -15,7 +15,7 @@ func predictCommand() *cli.Command {
 		Name:      "predict",
 		Usage:     "give every answer a probability, from earlier answers only",
 		UsageText: "knowtrace predict --from runs/first --data answers.csv --out predictions.csv",
-		Flags:     slices.Concat([]cli.Flag{fromFlag(), outFileFlag()}, dataFlags(), computeFlags()),
+		Flags:     slices.Concat([]cli.Flag{fromFlag(), outFileFlag(), historyFlag()}, dataFlags(), computeFlags()),
 		Action: func(c *cli.Context) error {
 			_, data, predictions, err := predictData(c)
 			if err != nil {
@@ -38,8 +38,14 @@ func predictData(c *cli.Context) (m *engine.Model, data datasets.Holdout, predic
 	if data.Log, err = readData(c); err != nil {
 		return
 	}
+	history, err := readHistory(c)
+	if err != nil {
+		return
+	}
+	answers := data.Log.Len()
+	data = datasets.WithHistory(history, data.Log)
 	if predictions, err = m.Predict(c.Context, data.Log, compute); err == nil {
-		noteUnseen(c, predictions.CountUnseen(nil), data.Log.Len())
+		noteUnseen(c, predictions.CountUnseen(data.Scored), answers)
 	}
 	return
 }
