@@ -16,6 +16,7 @@ import (
 func (t *trial) fit(ctx context.Context, epochs int, seed uint64, options engine.Options) (*engine.Model, model.Report, error) {
 	settings := t.Settings.Clone()
 	settings.Seed, settings.Network.Epochs = seed, epochs
+	options.SkipMastery = true
 	return engine.Fit(ctx, t.Train, settings, options)
 }
 

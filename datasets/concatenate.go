@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"maps"
 	"math"
 	"slices"
 )
@@ -9,6 +10,11 @@ import (
 // numbers. A column that one log lacks is blank there, and only the first has kept columns.
 func concatenate(first, second *Log) *Log {
 	out := &Log{Items: &IDs{}, Skills: &IDs{}, Sets: &SkillSets{}, Correct: slices.Concat(first.Correct, second.Correct)}
+	if len(first.SkillNames)+len(second.SkillNames) > 0 {
+		out.SkillNames = map[string]string{}
+		maps.Copy(out.SkillNames, second.SkillNames)
+		maps.Copy(out.SkillNames, first.SkillNames)
+	}
 	lengths := [2]int{first.Len(), second.Len()}
 	var itemsOf [2][]int32
 	for n, log := range []*Log{first, second} {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math"
+	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/grid"
 	"github.com/knowtrace/knowtrace/datasets/internal/layout"
@@ -53,7 +54,32 @@ func (in *intake) run(ctx context.Context) error {
 	for _, extra := range in.layout.Extras {
 		in.sinks = append(in.sinks, in.rows.sinkFor(extra, in.layout.Numbers))
 	}
-	return relay(ctx, in.layout.Read, in.take)
+	if err := relay(ctx, in.layout.Read, in.take); err != nil {
+		return err
+	}
+	in.nameSkills()
+	return nil
+}
+
+// nameSkills gives each skill the first name that the file has for it. Several skills in a cell need as many names.
+func (in *intake) nameSkills() {
+	rows := in.rows
+	for _, cells := range in.layout.SkillNames {
+		ids, names := in.layout.SplitSkills(cells.IDs), []string{cells.Names}
+		if len(ids) > 1 {
+			names = in.layout.SplitSkills(cells.Names)
+		}
+		for i := 0; i < len(ids) && len(names) == len(ids); i++ {
+			skill := in.intern.find(&rows.skills, "skill", ids[i])
+			if skill == None || rows.skillNames[rows.skills.Name(skill)] != "" {
+				continue
+			}
+			if rows.skillNames == nil {
+				rows.skillNames = map[string]string{}
+			}
+			rows.skillNames[rows.skills.Name(skill)] = strings.ToValidUTF8(strings.TrimSpace(names[i]), "\ufffd")
+		}
+	}
 }
 
 func (in *intake) take(b *batch) error {

@@ -16,6 +16,7 @@ type Log struct {
 	// A subset keeps the ids of the whole, so some may have no answer here.
 	Items, Skills *IDs
 	Sets          *SkillSets
+	SkillNames    map[string]string // by id, where the data has them; only outputs read them
 
 	Item    []int32 // index into Items, or None
 	Set     []int32 // index into Sets

@@ -285,7 +285,7 @@ func TestRefusalsNameEveryFlag(t *testing.T) {
 	checkRefusals(t, []readCase{
 		{name: "nothing known", text: "who,card,rating,when\na,x,3,2024-05-06\n", want: `--student|--correct|--item|--time "when"|--threshold`},
 		{name: "no header", text: "ann,2024-05-06 09:00,ex1,true\nann,2024-05-06 09:01,ex2,false\n", want: `no header|--student|--correct|--item|--time "2"|3 is "ex1"`},
-		{name: "several faults", text: "who,item,skill_id,skill_name,correct\na,1,1,x,1\nb,1,1,x,9\n", want: "--student|--skill|--missing 9"},
+		{name: "several faults", text: "who,item,skill_id,kc,correct\na,1,1,x,1\nb,1,1,x,9\n", want: "--student|--skill|--missing 9"},
 		{name: "a zone of several meanings", text: clocked("a,1,,1,9:00 CST"), want: "zone|--time none"},
 	})
 }

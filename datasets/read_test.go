@@ -214,7 +214,7 @@ func TestBadInputNamesFilePlaceAndCause(t *testing.T) {
 		{text: plain + "a,\"1,x,1\nb,\"2\",x,1\n", want: "line 2: a quote is opened and not closed"},
 		{text: plain + "a,1,x,1\nRen\xe9,1,x,1\n", want: `line 3: the student "Ren\xe9" is not UTF-8`},
 		{text: "student,user_id,item,correct\n1,1,1,1\n", want: `"student", "user_id" could each be the student: choose one with --student`},
-		{text: "student,item,skill_id,skill_name,correct\n1,1,1,a,1\n", want: "--skill"},
+		{text: "student,item,skill_id,kc,correct\n1,1,1,a,1\n", want: "--skill"},
 		{text: "who,item,correct\n1,1,1\n", want: "name it with --student"},
 		{text: "student,item,ok\n1,1,1\n", want: "name it with --correct"},
 		{text: "student,correct\n1,1\n", want: "--item or --skill"},

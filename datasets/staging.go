@@ -49,6 +49,7 @@ func (c *chunked[T]) at(row int) *T { return &c.chunks[row/chunkSize][row%chunkS
 // time on are empty until a row has such a value, and may end before the others do.
 type staging struct {
 	students, items, skills IDs
+	skillNames              map[string]string
 	sets                    SkillSets
 	unnamed                 []unnamed
 
@@ -131,7 +132,7 @@ func (s *staging) group() *draft {
 	}
 	starts = slices.Clip(starts[:len(starts)-1])
 	items, skills, sets, rows := s.items, s.skills, s.sets, s.len()
-	d := &draft{Log: &Log{Students: s.students.Names(), Starts: starts, Items: &items, Skills: &skills, Sets: &sets}}
+	d := &draft{Log: &Log{Students: s.students.Names(), Starts: starts, Items: &items, Skills: &skills, Sets: &sets, SkillNames: s.skillNames}}
 	s.students, s.student = IDs{}, chunked[int32]{}
 	for _, c := range s.columns(d) {
 		c.scatter(places, rows)

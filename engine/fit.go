@@ -26,6 +26,8 @@ type Options struct {
 	Init *Model
 	// Checkpoints lets a broken fit of a network go on. Package run keeps them in a folder.
 	Checkpoints model.Checkpoints
+	// SkipMastery saves the time of fitting mastery, for a model that will only predict. Its mastery then has the usual steps, and does not fade.
+	SkipMastery bool
 }
 
 // Fit trains the model that settings names. The same data and settings give the
@@ -56,6 +58,7 @@ func Fit(ctx context.Context, train *datasets.Log, settings model.Settings, opti
 		return nil, model.Report{}, err
 	}
 	m.vocabulary.Side = m.side
+	m.nameSkills(train, options.Init)
 	for _, other := range []struct {
 		role string
 		log  *datasets.Log
@@ -78,6 +81,9 @@ func Fit(ctx context.Context, train *datasets.Log, settings model.Settings, opti
 	}
 	fitted, report, err := kind.Fit(ctx, job)
 	if err != nil {
+		return nil, report, err
+	}
+	if err := m.fitMastery(ctx, kind, job, options); err != nil {
 		return nil, report, err
 	}
 	if report.Epochs == nil {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine/internal/mastery"
 	"github.com/knowtrace/knowtrace/engine/internal/side"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
@@ -20,6 +21,11 @@ type Model struct {
 	fitted     model.Model
 	students   []uint64 // sorted hashes of the training students' ids
 	leaky      bool
+	skillNames []string
+
+	readsMastery                  bool // with a mastery.Model, rather than from the family
+	fittedMastery, derivedMastery *mastery.Model
+	deriveMastery                 sync.Once
 
 	identify sync.Once
 	checksum [sha256.Size]byte

@@ -16,7 +16,8 @@ import (
 // Table is numbers about items, skills or students, with their ids.
 type Table struct {
 	model.Table
-	IDs []string // by row; nil for a table of the whole model
+	IDs   []string // by row; nil for a table of the whole model
+	Names []string // of the skills, by row; nil if they have none
 }
 
 // Parameters returns a classical model's parameters of one scope, or its main table if the scope is empty.
@@ -46,9 +47,9 @@ func (m *Model) Equilibrium() (Table, error) {
 func (m *Model) named(table model.Table) Table {
 	switch table.Scope {
 	case model.PerItem:
-		return Table{table, m.vocabulary.Items.Names()}
+		return Table{Table: table, IDs: m.vocabulary.Items.Names()}
 	case model.PerSkill:
-		return Table{table, m.vocabulary.Skills.Names()}
+		return Table{Table: table, IDs: m.vocabulary.Skills.Names(), Names: m.skillNames}
 	}
 	return Table{Table: table}
 }
@@ -75,10 +76,10 @@ func (m *Model) Abilities(ctx context.Context, log *datasets.Log, on model.Compu
 		row := values[s*len(columns):]
 		copy(row[copy(row, means):], errors)
 	})
-	return Table{model.Table{
+	return Table{Table: model.Table{
 		Scope: "student", Columns: columns, Rows: len(log.Students),
 		Row: func(s int, row []float64) []float64 { return append(row, values[s*len(columns):][:len(columns)]...) },
-	}, log.Students}, err
+	}, IDs: log.Students}, err
 }
 
 func abilityColumns(dims int) []string {
@@ -104,6 +105,9 @@ func (t Table) Write(w io.Writer, fileName string) error {
 	if t.Flags != nil {
 		columns = append(columns, tabular.Column{Name: "flags"})
 	}
+	if t.Names != nil {
+		columns = append(columns, tabular.Column{Name: "skill_name"})
+	}
 	out := tabular.NewFor(fileName, w, columns...)
 	var values []float64
 	for row := range t.Rows {
@@ -116,6 +120,9 @@ func (t Table) Write(w io.Writer, fileName string) error {
 		}
 		if t.Flags != nil {
 			out.Text(t.Flags(row))
+		}
+		if t.Names != nil {
+			out.Text(t.Names[row])
 		}
 		if err := out.EndRow(); err != nil {
 			return err

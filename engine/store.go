@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/knowtrace/knowtrace/engine/internal/mastery"
 	"github.com/knowtrace/knowtrace/engine/internal/side"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/atomicfile"
@@ -24,9 +25,13 @@ func (m *Model) file() *modelfile.File {
 	f := &modelfile.File{Format: modelfile.ModelFormat}
 	f.Description, _ = json.Marshal(m.settings) // validated settings hold no NaN
 	m.vocabulary.Store(&f.Tensors)
+	m.storeSkillNames(&f.Tensors)
 	m.side.Store(&f.Tensors)
 	model.Put(&f.Tensors, studentsTensor, m.students)
 	m.fitted.Store(&f.Tensors)
+	if m.fittedMastery != nil {
+		m.fittedMastery.Store(&f.Tensors)
+	}
 	return f
 }
 
@@ -118,6 +123,9 @@ func fromFile(f *modelfile.File) (*Model, error) {
 	if m.vocabulary, err = model.LoadVocabulary(&f.Tensors); err != nil {
 		return nil, err
 	}
+	if err := m.loadSkillNames(&f.Tensors); err != nil {
+		return nil, err
+	}
 	if m.side = (&side.Encoder{}); kind.UsesSide {
 		if m.side, err = side.Load(&f.Tensors); err != nil {
 			return nil, err
@@ -129,6 +137,11 @@ func fromFile(f *modelfile.File) (*Model, error) {
 	}
 	if m.fitted, err = kind.Load(m.settings, m.vocabulary.Shape(), &f.Tensors); err != nil {
 		return nil, err
+	}
+	if m.readsMastery = needsMasteryModel(kind, m.settings); m.readsMastery {
+		if m.fittedMastery, err = mastery.Load(&f.Tensors, m.vocabulary.Shape()); err != nil {
+			return nil, err
+		}
 	}
 	// From the file as it is, so that saved states outlive a change in how models are written.
 	m.identify.Do(func() { m.checksum = f.Checksum() })

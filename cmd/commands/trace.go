@@ -1,8 +1,11 @@
 package commands
 
 import (
+	"errors"
 	"io"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -20,7 +23,7 @@ func traceCommand() *cli.Command {
 		Usage:     "write each student's mastery of each skill, as CSV or Parquet",
 		UsageText: "knowtrace trace --from runs/first --data answers.csv --out mastery.csv",
 		Flags: slices.Concat([]cli.Flag{
-			fromFlag(), outFileFlag(), forFlag(),
+			fromFlag(), outFileFlag(), forFlag(), atFlag(),
 			&cli.BoolFlag{Name: "every-step", Usage: "read mastery after every answer, not only after the last", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "all-skills", Usage: "read every skill that the model knows, not only those answered", DisableDefaultText: true},
 		}, dataFlags(), computeFlags()),
@@ -33,6 +36,10 @@ func trace(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	at, err := timeAt(c)
+	if err != nil {
+		return err
+	}
 	log, compute, err := studentsToFollow(c, m)
 	if err != nil {
 		return err
@@ -40,7 +47,7 @@ func trace(c *cli.Context) error {
 	if !m.Vocabulary().HasSkills {
 		notef(c, "note: the model was trained without skills, so each item counts as a skill")
 	}
-	t := tutor.Trace{Model: m, EveryStep: c.Bool("every-step"), AllSkills: c.Bool("all-skills"), Compute: compute}
+	t := tutor.Trace{Model: m, EveryStep: c.Bool("every-step"), AllSkills: c.Bool("all-skills"), At: at, Compute: compute}
 	return writeWithProgress(c, "tracing", func(w io.Writer, progress func(float64)) error {
 		t.Progress = progress
 		return t.Write(c.Context, log, tabular.NewFor(c.String("out"), w, t.Columns(log)...))
@@ -74,16 +81,43 @@ func forFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "for", Usage: "only the student with this `ID`; may repeat", KeepSpace: true}
 }
 
+func atFlag() cli.Flag {
+	return &cli.StringFlag{Name: "at", Usage: "as of this `TIME`, in ISO form or now; later answers are not seen", DefaultText: "each student's last answer"}
+}
+
+// timeAt returns the time of --at, or the zero time without it.
+func timeAt(c *cli.Context) (time.Time, error) {
+	switch {
+	case !c.IsSet("at"):
+		return time.Time{}, nil
+	case c.String("at") == "now":
+		return time.Now(), nil
+	}
+	seconds, err := datasets.ParseTime(c.String("at"))
+	if err != nil {
+		return time.Time{}, usagef("--at: %v", err)
+	}
+	return time.UnixMicro(int64(math.Round(seconds * 1e6))), nil
+}
+
 // studentsToFollow returns the histories that the flags choose, and the threads for their tracers.
 func studentsToFollow(c *cli.Context, m *engine.Model) (log *datasets.Log, compute model.Compute, err error) {
 	if compute, err = computeFrom(c, model.Settings{}); err != nil { // a tracer never needs a card
 		return
 	}
-	if log, err = readData(c); err != nil {
+	if c.IsSet("for") && !c.IsSet("data") && !c.IsSet("dataset") {
+		log = (&datasets.Builder{}).Log()
+	} else if log, err = readData(c); err != nil {
 		return
 	}
-	if log, err = tutor.Only(log, c.StringSlice("for")); err != nil {
-		return
+	if c.IsSet("at") && c.String("at") != "now" && log.Time == nil && log.Len() > 0 {
+		return nil, compute, errors.New("--at needs clock times to tell which answers came before it, and the data has none: --time and --time-unit name them")
+	}
+	log = tutor.Only(log, c.StringSlice("for"))
+	for s, name := range log.Students {
+		if first, end := log.History(s); first == end {
+			notef(c, "note: student %q has no answers, and is taken for a new student", name)
+		}
 	}
 	_, unseen, err := m.Vocabulary().Translate(log)
 	noteUnseen(c, engine.Predictions{Unseen: unseen}.CountUnseen(nil), log.Len())

@@ -30,6 +30,7 @@ const longHistory = 450
 // Conform fits the model that the settings name on small simulated logs, a few dozen times, so give it small sizes.
 // It checks that a prediction sees no outcome of its own bundle or a later one, that bulk and live predictions agree, that models
 // and states are restored, and that the fit is repeatable. A model that uses side columns must gain from them, and cope without.
+// A network's mastery must keep the guarantees of MasteryFollowsAnswers.
 func Conform(t *testing.T, settings model.Settings) {
 	s := newSubject(t, settings)
 	s.keepsContract(t)
@@ -56,6 +57,7 @@ func (s subject) keepsContract(t *testing.T) {
 	t.Run("ignores other students", s.ignoresOtherStudents)
 	t.Run("tracer agrees with bulk", s.tracerAgrees)
 	t.Run("state is saved and restored", s.restoresState)
+	t.Run("mastery follows answers", s.keepsMastery)
 	t.Run("takes an answer back", s.undoes)
 	t.Run("is saved and loaded", s.reloads)
 	t.Run("same seed same bytes", s.repeats)

@@ -26,9 +26,6 @@ type Model interface {
 	Store(*Tensors)
 }
 
-// Probed is a Model whose mastery of a skill is its prediction of Shape.QuestionOn, so that one prediction gives both.
-type Probed interface{ MasteryIsPrediction() }
-
 // Traits marks the optional parts of a prediction.
 type Traits struct {
 	Ability    bool // and Information

@@ -28,6 +28,7 @@ type Tracer interface {
 	// Observe adds an answer to the student's history.
 	Observe(q Question, outcome Outcome)
 	// Mastery fills into[i] with the student's mastery of skills[i], from 0 to 1.
+	// For a network, or a model that reads side columns, a Student puts a fitted reading in its place.
 	Mastery(skills []int32, into []float64)
 
 	// The state's bytes depend only on the answers observed. UnmarshalBinary

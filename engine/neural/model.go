@@ -24,9 +24,6 @@ type Model struct {
 	live        *liveMachines
 }
 
-// MasteryIsPrediction implements model.Probed.
-func (m *Model) MasteryIsPrediction() {}
-
 // Traits implements model.Model.
 func (m *Model) Traits() model.Traits {
 	return model.Traits{Ability: m.traits.IRT, Difficulty: m.traits.IRT, Group: m.traits.Reads.Group}

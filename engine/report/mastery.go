@@ -80,7 +80,7 @@ func (r *runReport) mastery(ctx context.Context, student int, picked bool) (*Sec
 	}
 	names := make([]string, len(o.skills))
 	for row, skill := range o.skills {
-		names[row] = r.log.Skills.Name(skill)
+		names[row] = r.skillName(skill)
 	}
 	caption := "Mastery after each answer; a mark shows what was asked."
 	if o.answers < end-first {

@@ -80,7 +80,7 @@ func (r *runReport) skillCurves() *Section {
 	figure := &chart.Figure{Height: 160}
 	var gaps, answers float64
 	for _, p := range r.mostPractised() {
-		panel := chart.Panel{Title: r.skillNoun() + " " + r.model.Vocabulary().Skills.Name(p.skill), X: chart.Axis{Label: "Answer in the skill", Whole: true}, Y: chart.Axis{Max: 1.02}}
+		panel := chart.Panel{Title: r.skillTitle(p.skill), X: chart.Axis{Label: "Answer in the skill", Whole: true}, Y: chart.Axis{Max: 1.02}}
 		if observed, predicted := p.series(); len(observed.X) > 1 {
 			panel.Series = []chart.Series{observed, predicted}
 			for i, x := range observed.X {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,6 +50,26 @@ func (r *runReport) skillNoun() string {
 		return "Skill"
 	}
 	return "Item"
+}
+
+// skillName returns a skill's name, with its id if another has the same. Without a name it returns the id.
+func (r *runReport) skillName(skill int32) string {
+	id, names := r.model.Vocabulary().Skills.Name(skill), r.model.SkillNames()
+	switch {
+	case names == nil || names[skill] == "":
+		return id
+	case slices.Contains(names[:skill], names[skill]) || slices.Contains(names[skill+1:], names[skill]):
+		return names[skill] + " (" + id + ")"
+	}
+	return names[skill]
+}
+
+// skillTitle is skillName for a place where a bare id would not explain itself.
+func (r *runReport) skillTitle(skill int32) string {
+	if name := r.skillName(skill); name != r.model.Vocabulary().Skills.Name(skill) {
+		return name
+	}
+	return r.skillNoun() + " " + r.skillName(skill)
 }
 
 func (r *runReport) page(ctx context.Context, students []string) (page *Page, err error) {

@@ -4,8 +4,6 @@ package tutor
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/knowtrace/knowtrace/datasets"
@@ -108,17 +106,23 @@ func (l *lane[Row]) send(ctx context.Context, endsBlock bool) error {
 }
 
 // Only returns the answers of the named students, or all of log if none is named.
-func Only(log *datasets.Log, students []string) (*datasets.Log, error) {
+// A student whom the log lacks comes after the others, with no answers.
+func Only(log *datasets.Log, students []string) *datasets.Log {
 	if len(students) == 0 {
-		return log, nil
+		return log
 	}
-	wanted := make([]bool, len(log.Students))
+	wanted := map[string]bool{}
 	for _, name := range students {
-		s := slices.Index(log.Students, name)
-		if s < 0 {
-			return nil, fmt.Errorf("the data has no student %q", name)
-		}
-		wanted[s] = true
+		wanted[name] = true
 	}
-	return log.Select(func(s, _ int) bool { return wanted[s] }), nil
+	only := log.Select(func(s, _ int) bool { return wanted[log.Students[s]] })
+	for _, name := range only.Students {
+		delete(wanted, name)
+	}
+	for _, name := range students {
+		if wanted[name] {
+			only.Students, only.Starts, wanted[name] = append(only.Students, name), append(only.Starts, only.Len()), false
+		}
+	}
+	return only
 }

@@ -2,7 +2,9 @@ package tutor
 
 import (
 	"context"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/tabular"
@@ -12,12 +14,16 @@ import (
 
 // Trace reads the mastery of the students of a log. By default it reads each
 // student once, after the last answer, in the skills that the student has met.
+// A student without answers gets the prior of every skill.
 type Trace struct {
 	Model     *engine.Model
 	EveryStep bool // read after every answer, in the skills of that answer
 	AllSkills bool // read every skill that the model knows
 	// Skills, if set, are the only ones read, whether the student has met them or not. They are in the model's Vocabulary.
-	Skills  []int32
+	Skills []int32
+	// At, if set, is the time of the readings: later answers are not seen, and mastery has faded since the earlier ones.
+	// With EveryStep it only ends the histories, as each reading is of its own answer's time.
+	At      time.Time
 	Compute model.Compute
 	// Progress, if set, hears what share of the students is done.
 	Progress func(share float64)
@@ -30,28 +36,33 @@ type Reading struct {
 	Skill   int32 // in the model's Vocabulary
 	Answers int   // of those, the answers in this skill
 	Mastery float64
-	// What the model would say of a question on the skill, as far as its Traits go.
+	// Before is the mastery just before the answer of this step, at the same time. Only EveryStep fills it.
+	Before float64
+	// What the model would say of a question on the skill at that time: its Chance, and the rest as far as its Traits go.
+	Chance              float64
 	Ability, Difficulty float32
 	Group               int
 }
 
 // Each calls visit for every reading, in order of student, step and skill.
 func (t Trace) Each(ctx context.Context, log *datasets.Log, visit func(Reading) error) error {
-	translated, _, err := t.Model.Vocabulary().Translate(log)
+	translated, _, err := t.Model.Vocabulary().Translate(log.Until(datasets.Seconds(t.At)))
 	if err != nil {
 		return err
 	}
 	questions := t.Model.Vocabulary().SkillQuestions()
-	fixed := slices.Sorted(slices.Values(t.Skills))
-	if fixed = slices.Compact(fixed); t.AllSkills && fixed == nil {
-		for skill := range int32(len(questions)) {
-			fixed = append(fixed, skill)
-		}
+	all := make([]int32, len(questions))
+	for skill := range all {
+		all[skill] = int32(skill)
+	}
+	fixed := slices.Compact(slices.Sorted(slices.Values(t.Skills)))
+	if t.AllSkills && fixed == nil {
+		fixed = all
 	}
 	return eachStudent(ctx, t.Model, len(log.Students), t.Compute, t.Progress, func() follower[Reading] {
 		r := &reader{
-			Trace: t, log: translated, bySkill: questions, fixed: fixed, answers: make([]int, len(questions)),
-			mastery: make([]float64, len(questions)), predictions: make([]model.Prediction, len(questions)),
+			Trace: t, log: translated, bySkill: questions, all: all, fixed: fixed, answers: make([]int, len(questions)),
+			before: make([]float64, len(questions)), mastery: make([]float64, len(questions)), predictions: make([]model.Prediction, len(questions)),
 		}
 		return r.follow
 	}, visit)
@@ -62,14 +73,15 @@ type reader struct {
 	Trace
 	log     *datasets.Log
 	bySkill []model.Question
+	all     []int32
 	fixed   []int32 // the skills to read; nil for those that the student meets
 
 	met     []int32 // the skills of this student
 	answers []int   // by skill
 
-	mastery     []float64
-	questions   []model.Question
-	predictions []model.Prediction
+	before, mastery []float64
+	questions       []model.Question
+	predictions     []model.Prediction
 }
 
 func (r *reader) follow(student int, tracer model.Student, emit func(Reading) error) error {
@@ -79,22 +91,38 @@ func (r *reader) follow(student int, tracer model.Student, emit func(Reading) er
 	r.met = r.met[:0]
 	first, end := r.log.History(student)
 	if !r.EveryStep {
-		model.Replay(tracer, r.log, first, end)
+		tracer.Replay(r.log, first, end)
 		for a := first; a < end; a++ {
 			r.count(r.log.SkillsOf(a))
 		}
 		slices.Sort(r.met)
-		return r.read(tracer, Reading{Student: student, Step: end - first}, r.met, emit)
+		skills, at := r.met, datasets.Seconds(r.At)
+		if first == end {
+			skills = r.all
+		}
+		if math.IsNaN(at) {
+			at = tracer.LastTime()
+		}
+		return r.read(tracer, Reading{Student: student, Step: end - first}, r.orFixed(skills), at, emit)
 	}
 	for a := first; a < end; a++ {
 		q := model.QuestionAt(r.log, a)
+		skills := r.orFixed(q.Skills)
+		tracer.MasteryAt(skills, q.Time, r.before[:len(skills)])
 		tracer.Observe(q, model.OutcomeAt(r.log, a))
 		r.count(q.Skills)
-		if err := r.read(tracer, Reading{Student: student, Step: a - first + 1}, q.Skills, emit); err != nil {
+		if err := r.read(tracer, Reading{Student: student, Step: a - first + 1}, skills, tracer.LastTime(), emit); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (r *reader) orFixed(skills []int32) []int32 {
+	if r.fixed != nil {
+		return r.fixed
+	}
+	return skills
 }
 
 func (r *reader) count(skills []int32) {
@@ -105,27 +133,18 @@ func (r *reader) count(skills []int32) {
 	}
 }
 
-func (r *reader) read(tracer model.Tracer, reading Reading, skills []int32, emit func(Reading) error) error {
-	if r.fixed != nil {
-		skills = r.fixed
+func (r *reader) read(tracer model.Student, reading Reading, skills []int32, at float64, emit func(Reading) error) error {
+	tracer.MasteryAt(skills, at, r.mastery[:len(skills)])
+	r.questions = r.questions[:0]
+	for i, skill := range skills {
+		r.questions = append(r.questions, r.bySkill[skill])
+		r.questions[i].Time = at
 	}
-	_, asks := r.Model.Fitted().(model.Probed) // then one prediction says everything
-	if !asks {
-		tracer.Mastery(skills, r.mastery[:len(skills)])
-	}
-	if asks || r.Model.Fitted().Traits() != (model.Traits{}) {
-		r.questions = r.questions[:0]
-		for _, skill := range skills {
-			r.questions = append(r.questions, r.bySkill[skill])
-		}
-		tracer.Predict(r.questions, r.predictions[:len(skills)])
-	}
+	tracer.Predict(r.questions, r.predictions[:len(skills)])
 	for i, skill := range skills {
 		p := r.predictions[i]
-		if asks {
-			r.mastery[i] = p.Probability
-		}
-		reading.Skill, reading.Answers, reading.Mastery = skill, r.answers[skill], r.mastery[i]
+		reading.Skill, reading.Answers = skill, r.answers[skill]
+		reading.Mastery, reading.Before, reading.Chance = r.mastery[i], r.before[i], p.Probability
 		reading.Ability, reading.Difficulty, reading.Group = float32(p.Ability), float32(p.Difficulty), p.Group
 		if err := emit(reading); err != nil {
 			return err
@@ -140,15 +159,19 @@ func (t Trace) Columns(log *datasets.Log) []tabular.Column {
 	if t.EveryStep {
 		columns = append(columns, tabular.Column{Name: "step", Type: tabular.Int}, tabular.Column{Name: "item"}, tabular.Column{Name: "correct", Type: tabular.Int})
 	}
-	if columns = append(columns, engine.TraitColumns(t.Model.Fitted().Traits())...); t.EveryStep {
-		return log.AppendKept(columns)
+	columns = append(append(columns, engine.TraitColumns(t.Model.Fitted().Traits())...), tabular.Column{Name: "chance", Type: tabular.Float})
+	if t.Model.SkillNames() != nil {
+		columns = append(columns, tabular.Column{Name: "skill_name"})
+	}
+	if t.EveryStep {
+		return log.AppendKept(append(columns, tabular.Column{Name: "mastery_before", Type: tabular.Float}))
 	}
 	return columns
 }
 
 // Write puts a row for each reading into a table of Columns, and closes it.
 func (t Trace) Write(ctx context.Context, log *datasets.Log, table tabular.Writer) error {
-	skills, traits := t.Model.Vocabulary().Skills, t.Model.Fitted().Traits()
+	skills, names, traits := t.Model.Vocabulary().Skills, t.Model.SkillNames(), t.Model.Fitted().Traits()
 	err := t.Each(ctx, log, func(r Reading) error {
 		table.Text(log.Students[r.Student])
 		table.Text(skills.Name(r.Skill))
@@ -172,7 +195,12 @@ func (t Trace) Write(ctx context.Context, log *datasets.Log, table tabular.Write
 		if traits.Group {
 			table.Int(r.Group)
 		}
+		table.Float(r.Chance)
+		if names != nil {
+			table.Text(names[r.Skill])
+		}
 		if t.EveryStep {
+			table.Float(r.Before)
 			log.WriteKept(table, log.Starts[r.Student]+r.Step-1)
 		}
 		return table.EndRow()

@@ -1,12 +1,15 @@
 package tutor_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 	"slices"
 	"testing"
+	"time"
 
+	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/engine/tutor"
@@ -41,8 +44,8 @@ func TestTraceAgreesWithALiveTracer(t *testing.T) {
 			}
 			live := follow(m, history)
 			mastery, _ := live.Mastery(skill)
-			p := live.Predict(engine.Question{Skills: []string{skill}})
-			gap := math.Abs(got.Mastery-mastery) + math.Abs(float64(got.Ability)-p.Ability) + math.Abs(float64(got.Difficulty)-p.Difficulty)
+			p := live.Predict(engine.Question{Skills: []string{skill}, Time: live.LastTime(), Untimed: live.LastTime().IsZero()})
+			gap := math.Abs(got.Chance-p.Probability) + math.Abs(got.Mastery-mastery) + math.Abs(float64(got.Ability)-p.Ability) + math.Abs(float64(got.Difficulty)-p.Difficulty)
 			if !(gap < 1e-5) || got.Answers != answers || got.Group != p.Group {
 				t.Fatalf("got %+v, want mastery %v after %d answers, and %+v", got, mastery, answers, p)
 			}
@@ -63,6 +66,9 @@ func TestNarrowerTracesArePartsOfTheFullOne(t *testing.T) {
 		},
 	} {
 		want := slices.DeleteFunc(slices.Clone(full), func(r tutor.Reading) bool { return !keep(r) })
+		for i := 0; i < len(want) && !trace.EveryStep; i++ {
+			want[i].Before = 0
+		}
 		if got := readings(t, *trace); !slices.Equal(got, want) {
 			t.Errorf("%+v gives %d readings that are not the %d expected", trace, len(got), len(want))
 		}
@@ -100,7 +106,7 @@ func TestLastReadingAgreesWithALiveTracer(t *testing.T) {
 	})
 }
 
-func TestMasteryIsThePredictionWhereDataLacksItemsOrSkills(t *testing.T) {
+func TestChanceIsThePredictionWhereDataLacksItemsOrSkills(t *testing.T) {
 	for id, question := range map[string]engine.Question{"skill 2": {Skills: []string{"skill 2"}}, "item 2": {Item: "item 2"}} {
 		answers := slices.Clone(class)
 		for i := range answers {
@@ -111,10 +117,36 @@ func TestMasteryIsThePredictionWhereDataLacksItemsOrSkills(t *testing.T) {
 			}
 		}
 		for _, name := range []string{"dkt-lcirt", "best-lr"} {
-			student := follow(fit(t, name, logOf(answers), 2), answers[:9])
-			if got, _ := student.Mastery(id); got != student.Predict(question).Probability {
-				t.Errorf("%s has a mastery of %v in %s, but predicts %+v", name, got, id, student.Predict(question))
+			m := fit(t, name, logOf(answers), 2)
+			want, got := follow(m, answers[:9]).Predict(question).Probability, math.NaN()
+			trace := tutor.Trace{Model: m, Skills: []int32{m.Vocabulary().Skills.Find(id)}}
+			check(t, trace.Each(t.Context(), logOf(answers[:9]), func(r tutor.Reading) error { got = r.Chance; return nil }))
+			if !(math.Abs(got-want) < 1e-6) {
+				t.Errorf("%s has a chance of %v in %s, but predicts %v", name, got, id, want)
 			}
+		}
+	}
+}
+
+func TestChanceIsWhatPredictGivesAtThatTime(t *testing.T) {
+	answers, start := slices.Clone(class), time.Unix(1_700_000_000, 0)
+	for i := range answers {
+		answers[i].Time = start.Add(time.Duration(i) * 7 * time.Hour)
+	}
+	m, history := fit(t, "lcirt-plus", logOf(answers), 2), answers[:9]
+	for _, at := range []time.Time{{}, history[8].Time.AddDate(0, 1, 0)} {
+		rows := 0
+		check(t, tutor.Trace{Model: m, At: at, AllSkills: true}.Each(t.Context(), logOf(history), func(r tutor.Reading) error {
+			probe := datasets.Answer{Student: history[0].Student, Skills: []string{m.Vocabulary().Skills.Name(r.Skill)}, Time: cmp.Or(at, history[8].Time)}
+			bulk, err := m.Predict(t.Context(), logOf(append(slices.Clone(history), probe)), model.Compute{})
+			mastery, _ := follow(m, history).MasteryAt(probe.Skills[0], at)
+			if rows++; err == nil && !(math.Abs(r.Chance-bulk.Probability[9]) < 1e-5 && r.Mastery == mastery) {
+				t.Errorf("got %+v, want a chance of %v and a mastery of %v", r, bulk.Probability[9], mastery)
+			}
+			return err
+		}))
+		if rows != 6 {
+			t.Errorf("got %d readings", rows)
 		}
 	}
 }

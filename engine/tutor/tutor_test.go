@@ -87,7 +87,7 @@ func everyModel(t *testing.T, test func(*testing.T, *engine.Model)) {
 func follow(m *engine.Model, answers []datasets.Answer) *engine.Tracer {
 	tracer := m.NewTracer()
 	for _, a := range answers {
-		tracer.Observe(engine.Question{Item: a.Item, Skills: a.Skills}, a.Correct)
+		tracer.Observe(engine.Question{Item: a.Item, Skills: a.Skills, Time: a.Time}, a.Correct)
 	}
 	return tracer
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
-// MasteryMoves counts the answers after which the mastery of a skill that they practise moved the wrong way.
+// MasteryMoves counts the answers after which the mastery of a skill that they practise moved the wrong way, at the moment of the answer.
 type MasteryMoves struct {
 	Right           int           `json:"right_answers"`
 	FallsAfterRight int           `json:"falls_after_right"`
@@ -32,7 +32,7 @@ func traceMastery(ctx context.Context, m *engine.Model, log *datasets.Log, threa
 	var group errgroup.Group
 	group.SetLimit(threads)
 	for s := 0; s < len(moves) && ctx.Err() == nil; s += 1 + log.Len()/enoughAnswers {
-		group.Go(func() error { return moves[s].follow(ctx, m.Fitted().NewTracer(), log, s) })
+		group.Go(func() error { return moves[s].follow(ctx, m.NewStudent(), log, s) })
 	}
 	if err := group.Wait(); err != nil {
 		return total, err
@@ -45,7 +45,7 @@ func traceMastery(ctx context.Context, m *engine.Model, log *datasets.Log, threa
 	return total, ctx.Err()
 }
 
-func (m *MasteryMoves) follow(ctx context.Context, tracer model.Tracer, log *datasets.Log, student int) error {
+func (m *MasteryMoves) follow(ctx context.Context, tracer model.Student, log *datasets.Log, student int) error {
 	const visible = 0.001 // a smaller move shows in no table
 	var before, after [datasets.MaxSkillsPerAnswer]float64
 	first, end := log.History(student)
@@ -55,7 +55,7 @@ func (m *MasteryMoves) follow(ctx context.Context, tracer model.Tracer, log *dat
 			tracer.Observe(q, model.OutcomeAt(log, a))
 			continue
 		}
-		tracer.Mastery(q.Skills, before[:len(q.Skills)])
+		tracer.MasteryAt(q.Skills, q.Time, before[:len(q.Skills)])
 		tracer.Observe(q, model.OutcomeAt(log, a))
 		tracer.Mastery(q.Skills, after[:len(q.Skills)])
 		least, most := math.Inf(1), math.Inf(-1)

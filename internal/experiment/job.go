@@ -76,7 +76,7 @@ func (j job) execute(ctx context.Context, on model.Compute, progress func(model.
 		return outcome, scored{}, err
 	}
 	test := split.Test
-	options := engine.Options{Valid: j.data.valid, Compute: on, Progress: progress, Leak: j.Leak.of(test)}
+	options := engine.Options{Valid: j.data.valid, Compute: on, Progress: progress, Leak: j.Leak.of(test), SkipMastery: true}
 	start := time.Now()
 	m, report, err := engine.Fit(ctx, engine.Usable(j.Settings, split.Train), j.Settings, options)
 	if err != nil {

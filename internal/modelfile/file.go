@@ -21,7 +21,7 @@ import (
 )
 
 // FormatVersion is the version of the files that this program writes. It reads all up to this one.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // Format tells the kinds of file apart.
 type Format string

@@ -17,7 +17,7 @@ func (l *Layout) asTable() (bool, error) {
 	if !found {
 		return false, nil
 	}
-	t := &table{Layout: l, header: h, export: h.export(), clock: absent, marking: marking{override: absent, maximum: absent, right: absent}}
+	t := &table{Layout: l, header: h, export: h.export(), clock: absent, skillName: absent, marking: marking{override: absent, maximum: absent, right: absent}}
 	if code := t.export.missing; code != "" {
 		l.missing = append(l.missing, code)
 	}
@@ -118,7 +118,7 @@ func (t *table) chooseColumns() error {
 		t.end = absent
 	}
 	used := slices.Concat(extras, t.item, t.skills, []int{t.student, t.correct, t.override, t.maximum, t.right, t.time, t.clock, t.order, t.event,
-		t.attempt, t.lecture, t.mask, t.repeat, t.session, t.sampleName})
+		t.attempt, t.lecture, t.mask, t.repeat, t.session, t.sampleName, t.skillName})
 	if column := t.clockColumn(used); column != absent && t.time == absent && t.order == absent && t.options.Columns[Time] == "" {
 		t.remark("the answers are taken in the order of the file: if %[1]s says when they were given, give --time %[1]s", cell.Quote(t.names[column]))
 	} else if t.export.unordered && t.time == absent && t.order == absent {
@@ -155,7 +155,7 @@ func (t *table) choose(role Role, earlier map[Role]int) (int, error) {
 		candidates = untaken(t.among(goalNames))
 		candidates = candidates[:min(len(candidates), 1)]
 	case role == Skill:
-		candidates = t.withoutRepeats(candidates)
+		candidates = t.withoutNames(t.withoutRepeats(candidates))
 	case role == Order && t.first(plainNames[Order]) == absent:
 		running := slices.DeleteFunc(slices.Clone(candidates), func(column int) bool { return !t.numbersHistories(column, earlier[Student], absent) })
 		if len(running) == 0 && t.export.name == "" && areClockTimes(t.values(earlier[Time])) {
@@ -205,7 +205,7 @@ func (t *table) useIDs(item, skill int) {
 	}
 	splitter := cell.Splitter(cell.Whole)
 	if skill != absent {
-		t.skills = t.namesakes(skill)
+		t.skills, t.skillName, t.namedSkills = t.namesakes(skill), t.nameColumn(skill), map[string]bool{}
 		if t.export.splitter != nil {
 			splitter = t.export.splitter
 		} else {

@@ -94,6 +94,7 @@ type Layout struct {
 	Extras       []Extra
 	Numbers      cell.Numbers // how the file spells them
 	SplitSkills  cell.Splitter
+	SkillNames   []SkillName // once the file is read
 	Times        *cell.Times // nil without times
 	Ranks        *cell.Ranks // nil without an order column; files that are read together must share one
 	HasEvents    bool        // in Answer.Event

@@ -20,6 +20,8 @@ type table struct {
 	student                   int // absent where the file's name is the student
 	item, skills              []int
 	time, clock, order, event int
+	skillName                 int
+	namedSkills               map[string]bool // the cells that are in SkillNames
 
 	// What only known exports have.
 	attempt, lecture, mask, repeat, session, original, sampleName, end int
@@ -109,6 +111,9 @@ func (t *table) readAnswer(row *grid.Row) (err error) {
 	}
 	if err := t.readOrder(row); err != nil {
 		return err
+	}
+	if t.skillName != absent && len(a.Skills) == 1 {
+		t.readSkillName(a.Skills[0], row)
 	}
 	if t.Extras != nil {
 		t.readExtras(a, row)

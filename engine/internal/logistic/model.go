@@ -22,9 +22,6 @@ func (m *Model) Predict(ctx context.Context, log *datasets.Log, on model.Compute
 // NewTracer implements model.Model.
 func (m *Model) NewTracer() model.Tracer { return online.Tracer(m.newStudent()) }
 
-// MasteryIsPrediction implements model.Probed.
-func (m *Model) MasteryIsPrediction() {}
-
 // Traits implements model.Model.
 func (m *Model) Traits() model.Traits { return model.Traits{} }
 

@@ -1,0 +1,157 @@
+package mastery
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine/model"
+)
+
+// These were chosen on validation students.
+const (
+	mostAnswers    = 400_000 // that a fit goes through in all, so that its time does not grow with the data
+	mostPasses     = 8
+	longestHistory = 4000
+	batchAnswers   = 500
+	learningRate   = 0.2
+	sharedRidge    = 10
+	ownRidge       = 4
+
+	// Most answers follow another in the same skill at once. They count for less, since mastery should tell what has stayed.
+	sameSessionImportance = 0.1
+	sessionAnswers        = 10 // without clock times, a skill is in the same session until this many other answers have come
+)
+
+// Fit fits a model to a translated log. If start is not nil it goes on from that, as far as the log's share of all answers warrants.
+func Fit(ctx context.Context, log *datasets.Log, shape model.Shape, start *Model, seed uint64) (*Model, error) {
+	if start == nil {
+		start = &Model{weights: usualWeights[:]}
+	}
+	m := &Model{
+		easiness: start.easiness.with(log, shape), weights: grown(start.weights, ofSkill(int32(shape.Skills), 0)),
+		fades: start.fades || log.Time != nil, answers: start.answers + float64(log.Len()),
+	}
+	f, budget := newFitter(m, start, log), min(mostAnswers, mostPasses*float64(log.Len()))
+	random, order := rand.New(rand.NewPCG(seed, 13)), []int(nil)
+	for seen := 0.0; seen < budget; order = order[1:] {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if len(order) == 0 {
+			order = random.Perm(len(log.Students))
+		}
+		if seen += f.follow(order[0]); f.pending >= batchAnswers || seen >= budget {
+			f.update(learningRate * (1 - 0.95*min(seen/budget, 1)))
+		}
+	}
+	return m, nil
+}
+
+// fitter does stochastic gradient descent on the log loss, with Adagrad's step sizes and a ridge toward the first weights.
+type fitter struct {
+	student *Student
+	log     *datasets.Log
+	start   *Model
+
+	first    []float64 // weights
+	gradient []float64 // by node of the tape
+	squares  []float64 // by weight, summed over the updates
+	losses   []loss
+	lastStep map[int32]int32   // by skill: the student's answers before the last one in it
+	pending  float64           // answers since the last update
+	touched  map[int32]float64 // those of each skill
+}
+
+// loss is the slope of the loss at a node.
+type loss struct {
+	node  int32
+	slope float64
+}
+
+func newFitter(m, start *Model, log *datasets.Log) *fitter {
+	f := &fitter{
+		student: m.NewStudent(), log: log, start: start, first: slices.Clone(m.weights), lastStep: map[int32]int32{}, touched: map[int32]float64{},
+		gradient: make([]float64, 1+len(m.weights)), squares: make([]float64, len(m.weights)),
+	}
+	f.student.tape = &tape{}
+	return f
+}
+
+// follow adds the gradient of one history, and returns the number of answers that it went through.
+func (f *fitter) follow(student int) float64 {
+	s, log := f.student, f.log
+	first, end := log.History(student)
+	end = min(end, first+longestHistory)
+	if len(log.Students) > 1 { // as for a new student, easiness must not hold the student's own answers
+		s.easiness.count(log, first, end, -1)
+		defer s.easiness.count(log, first, end, +1)
+	}
+
+	s.Reset()
+	s.tape.edges, s.tape.nodes, f.losses = s.tape.edges[:0], int32(len(s.weights)), f.losses[:0]
+	for a, observed := first, first; a < end; a++ {
+		for ; observed < a && (log.Bundled == nil || !log.Bundled[a]); observed++ {
+			s.Observe(questionAt(log, observed), log.Correct[observed])
+		}
+		f.score(questionAt(log, a), log.Correct[a])
+	}
+	f.gradient = append(f.gradient[:1+len(s.weights)], make([]float64, int(s.tape.nodes)-len(s.weights))...)
+	for _, l := range f.losses {
+		f.gradient[l.node] += l.slope
+	}
+	s.tape.backward(f.gradient)
+	f.pending += float64(end - first)
+	return float64(end - first)
+}
+
+// score adds the loss of foretelling an answer by each of its skills alone.
+func (f *fitter) score(q model.Question, correct bool) {
+	s := f.student
+	now := s.clock(q.Time)
+	for _, skill := range q.Skills {
+		k, importance := s.standing(skill), 1.0
+		_, faded := s.logits(&k, now)
+		if k.Answers > 0 && (f.log.Time != nil && k.secondsUntil(now) < hour || f.log.Time == nil && s.Answers-f.lastStep[skill] < sessionAnswers) {
+			importance = sameSessionImportance
+		}
+		f.lastStep[skill] = s.Answers
+		f.losses = append(f.losses, loss{faded.node, importance * (model.Logistic(faded.x) - oneIf(correct))})
+		f.touched[skill]++
+	}
+}
+
+func (f *fitter) update(rate float64) {
+	m := f.student.Model
+	step := func(i int, rate, ridge float64) {
+		g := f.gradient[i+1] + ridge*(m.weights[i]-f.first[i])
+		f.gradient[i+1], f.squares[i] = 0, f.squares[i]+g*g
+		m.weights[i] = min(max(m.weights[i]-rate*g/math.Sqrt(f.squares[i]+1), -largestWeight), largestWeight)
+	}
+	for i := range sharedWeights {
+		step(i, rate*(1-f.start.answers/m.answers), sharedRidge*f.pending/float64(f.log.Len()))
+	}
+	for skill, answers := range f.touched {
+		all := m.easiness.skills[skill].all
+		inLog := all
+		if int(skill) < len(f.start.easiness.skills) {
+			inLog -= f.start.easiness.skills[skill].all
+		}
+		for i := range skillWeights {
+			step(ofSkill(skill, i), rate*inLog/all, ownRidge*answers/inLog)
+		}
+	}
+	f.pending = 0
+	clear(f.touched)
+}
+
+// questionAt is model.QuestionAt without the side values, which mastery does not read.
+func questionAt(log *datasets.Log, answer int) model.Question {
+	q := model.Question{Item: log.Item[answer], Skills: log.SkillsOf(answer), Time: math.NaN()}
+	if log.Time != nil {
+		q.Time = log.Time[answer]
+	}
+	return q
+}

@@ -1,0 +1,97 @@
+package mastery
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/state"
+)
+
+const skillCount = 5
+
+// arbitrary returns a model with random weights of some spread, and one random history.
+func arbitrary(seed uint64, spread float64, answers int) (*Model, *datasets.Log) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	var b datasets.Builder
+	for clock := time.Unix(1e9, 0); answers > 0; answers-- {
+		clock = clock.Add(time.Duration(math.Exp(15*random.Float64())) * time.Second)
+		a := datasets.Answer{Student: "ann", Item: fmt.Sprint(random.IntN(9)), Time: clock, Correct: random.IntN(3) > 0}
+		for range random.IntN(4) {
+			a.Skills = append(a.Skills, fmt.Sprint(random.IntN(skillCount)))
+		}
+		b.Add(a)
+	}
+	log := b.Log()
+	m := &Model{easiness: easiness{}.with(log, model.Shape{Items: 9, Skills: skillCount}), weights: make([]float64, ofSkill(skillCount, 0)), fades: true}
+	for i := range m.weights {
+		m.weights[i] = spread * random.NormFloat64()
+	}
+	return m, log
+}
+
+func TestTheGuaranteesHoldForAnyWeights(t *testing.T) {
+	const rounding = 1e-12
+	skills := []int32{0, 1, 2, 3, 4}
+	for seed := range uint64(60) {
+		m, log := arbitrary(seed, float64(seed)/10, 300)
+		s := m.NewStudent()
+		var last, before, after [skillCount]float64
+		for a := range log.Len() {
+			q := questionAt(log, a)
+			s.Mastery(skills, math.NaN(), last[:])
+			s.Mastery(skills, q.Time, before[:])
+			s.Observe(q, log.Correct[a])
+			s.Mastery(skills, q.Time, after[:])
+			move := func(skill int32) float64 { return (2*oneIf(log.Correct[a]) - 1) * (after[skill] - before[skill]) }
+			for _, skill := range skills {
+				outdoes := !slices.Contains(q.Skills, skill) && slices.ContainsFunc(q.Skills, func(asked int32) bool { return move(skill) > move(asked)+rounding })
+				if outdoes || !(move(skill) >= 0 && before[skill] <= last[skill]) {
+					t.Fatalf("seed %d, answer %d to %v, right %v: %v, then %v, then %v", seed, a, q.Skills, log.Correct[a], last, before, after)
+				}
+			}
+		}
+		r := state.NewReader(s.Append(nil))
+		if m.ReadStudent(r); r.End() != nil {
+			t.Fatalf("seed %d: the state is refused: %v", seed, r.End())
+		}
+	}
+}
+
+func TestTheGradientIsThatOfTheLoss(t *testing.T) {
+	m, log := arbitrary(1, 0.3, 60)
+	f := newFitter(m, &Model{}, log)
+	f.follow(0)
+	loss := func() (sum float64) {
+		s := m.NewStudent()
+		for a := range log.Len() {
+			q := questionAt(log, a)
+			for _, skill := range q.Skills {
+				var p [1]float64
+				s.Mastery([]int32{skill}, q.Time, p[:])
+				importance := 1.0
+				if k, met := s.skills[skill]; met && q.Time-k.Time < hour {
+					importance = sameSessionImportance
+				}
+				sum -= importance * math.Log(math.Abs(1-oneIf(log.Correct[a])-p[0]))
+			}
+			s.Observe(q, log.Correct[a])
+		}
+		return sum
+	}
+	const h = 1e-5
+	for i, w := range m.weights {
+		m.weights[i] = w + h
+		above := loss()
+		m.weights[i] = w - h
+		want := (above - loss()) / (2 * h)
+		if m.weights[i] = w; !(math.Abs(f.gradient[i+1]-want) < 1e-4) {
+			t.Errorf("weight %d has a gradient of %v, want %v", i, f.gradient[i+1], want)
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package mastery
+
+import (
+	"math"
+
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine/model"
+)
+
+// Student is one student's standing in every skill. One goroutine uses it at a time.
+type Student struct {
+	*Model
+	totals
+	skills map[int32]standing // those that were met
+
+	tape  *tape      // nil unless the model is being fitted
+	moved []standing // by skill of the last answer that was tried
+}
+
+type totals struct {
+	ability value
+	practice
+}
+
+// standing is a skill as of its last answer.
+type standing struct {
+	level, ability   value
+	coupling, fading value
+	practice
+}
+
+// practice sums up the answers in one skill, or in all.
+type practice struct {
+	Answers int32
+	Item    int32   // of the last answer
+	Recent  float64 // running mean of the outcome less the item's share right
+	Time    float64 // of the last answer; -Inf if no answer so far had one
+}
+
+var noPractice = practice{Item: datasets.None, Time: math.Inf(-1)}
+
+func (p practice) with(item int32, residual, time float64) practice {
+	const recency = 0.25
+	return practice{p.Answers + 1, item, p.Recent + recency*(residual-p.Recent), time}
+}
+
+const hour, day = 3600, 86400
+
+// secondsUntil is 0 where a time is missing.
+func (p practice) secondsUntil(time float64) float64 {
+	if gap := time - p.Time; gap > 0 && gap < math.Inf(1) {
+		return gap
+	}
+	return 0
+}
+
+// NewStudent returns a student without answers.
+func (m *Model) NewStudent() *Student {
+	s := &Student{Model: m}
+	s.Reset()
+	return s
+}
+
+// Reset forgets every answer.
+func (s *Student) Reset() { s.totals, s.skills = totals{practice: noPractice}, map[int32]standing{} }
+
+// clock returns the time, unless it is unknown or before the last answer's.
+func (s *Student) clock(time float64) float64 {
+	if time > s.Time {
+		return time
+	}
+	return s.Time
+}
+
+func (s *Student) weight(i int) value { return weight(s.weights, i) }
+
+func (s *Student) standing(skill int32) standing {
+	if k, met := s.skills[skill]; met {
+		return k
+	}
+	t := s.tape
+	level := t.add(s.weight(firstLevel), logit(s.easiness.ofSkill(skill)), s.weight(firstSlope))
+	return standing{
+		level:    t.add(level, 1, s.weight(ofSkill(skill, ownLevel))),
+		coupling: t.logistic(1, t.add(s.weight(firstCoupling), 1, s.weight(ofSkill(skill, ownFirstCoupling)))),
+		practice: noPractice,
+	}
+}
+
+// logits returns the logit of a skill as of a time, without and with what has faded since its last answer.
+func (s *Student) logits(k *standing, time float64) (fresh, faded value) {
+	t := s.tape
+	fresh = t.add(k.level, 1, t.multiply(1, k.coupling, t.add(s.ability, -1, k.ability)))
+	if !s.fades {
+		return fresh, fresh
+	}
+	return fresh, t.add(fresh, -math.Log1p(k.secondsUntil(time)/day), k.fading)
+}
+
+// Mastery fills into[i] with the mastery of skills[i] as of a time. NaN, or a time before the last answer's, stands for that answer's.
+func (s *Student) Mastery(skills []int32, at float64, into []float64) {
+	for i, skill := range skills {
+		k := s.standing(skill)
+		_, faded := s.logits(&k, s.clock(at))
+		into[i] = model.Logistic(faded.x)
+	}
+}
+
+// MasteryAfter fills into[i] with the mastery that q.Skills[i] would have right after an answer.
+func (s *Student) MasteryAfter(q model.Question, correct bool, into []float64) {
+	s.try(q, correct)
+	for i, k := range s.moved {
+		into[i] = model.Logistic(k.level.x)
+	}
+}
+
+// Observe adds an answer. One without skills only moves the clock.
+func (s *Student) Observe(q model.Question, correct bool) {
+	s.totals = s.try(q, correct)
+	for i, k := range s.moved {
+		k.ability = s.ability
+		s.skills[q.Skills[i]] = k
+	}
+}
+
+// Undo takes back an answer to q, the only one that the student has more than the original.
+func (s *Student) Undo(q model.Question, original *Student) {
+	s.totals = original.totals
+	for _, skill := range q.Skills {
+		if k, met := original.skills[skill]; met {
+			s.skills[skill] = k
+		} else {
+			delete(s.skills, skill)
+		}
+	}
+}
