@@ -7,6 +7,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/memo"
 )
 
 // Evaluation is a model's score on some answers.
@@ -37,18 +38,37 @@ func (r *Repeats[Score]) Sentence() string { return "Repeats inflate scores: " +
 
 // Evaluate predicts test.Log and scores the answers that test marks.
 func (m *Model) Evaluate(ctx context.Context, test datasets.Holdout, on model.Compute) (Evaluation, error) {
+	_, evaluation, err := m.PredictAndScore(ctx, test, on)
+	return evaluation, err
+}
+
+// PredictAndScore is Evaluate, and returns the predictions too.
+func (m *Model) PredictAndScore(ctx context.Context, test datasets.Holdout, on model.Compute) (Predictions, Evaluation, error) {
 	predictions, err := m.Predict(ctx, test.Log, on)
 	if err != nil {
-		return Evaluation{}, err
+		return Predictions{}, Evaluation{}, err
 	}
-	return m.Score(predictions, test), nil
+	type holdout struct {
+		log, whole *datasets.Log
+		scored     *bool
+		asIs       bool
+	}
+	key := holdout{test.Log, test.Whole, nil, test.AsIs}
+	if len(test.Scored) > 0 {
+		key.scored = &test.Scored[0]
+	}
+	return predictions, m.score(predictions, test, memo.Do(ctx, key, test.Repeats)), nil
 }
 
 // Score is Evaluate for predictions already made.
 func (m *Model) Score(predictions Predictions, test datasets.Holdout) Evaluation {
+	return m.score(predictions, test, test.Repeats())
+}
+
+func (m *Model) score(predictions Predictions, test datasets.Holdout, found datasets.Repeats) Evaluation {
 	scored := test.Scored
 	e := Evaluation{Summary: metrics.Summarize(predictions.Probability, test.Log.Correct, scored)}
-	if found := test.Repeats(); found.Rows > 0 {
+	if found.Rows > 0 {
 		e.Repeats = NewRepeats(found, metrics.Summarize(predictions.Probability, test.Log.Correct, found.Others), e.Summary)
 		if e.Repeats.LeftOut {
 			e.Summary, scored = e.Repeats.Without, found.Others

@@ -45,37 +45,11 @@ func Fit(ctx context.Context, train *datasets.Log, settings model.Settings, opti
 		Settings: m.settings, Train: train, Valid: options.Valid,
 		Compute: options.Compute, Progress: options.Progress, Leak: options.Leak, Checkpoints: options.Checkpoints,
 	}
-	if options.Init == nil {
-		m.vocabulary, err = model.NewVocabulary(train)
-	} else {
-		job.Start, err = m.continueFrom(kind, options.Init, train)
-	}
+	notes, err := m.prepare(ctx, kind, &job, options)
 	if err != nil {
 		return nil, model.Report{}, err
 	}
-	notes, err := m.fitSide(kind, train, options.Init)
-	if err != nil {
-		return nil, model.Report{}, err
-	}
-	m.vocabulary.Side = m.side
 	m.nameSkills(train, options.Init)
-	for _, other := range []struct {
-		role string
-		log  *datasets.Log
-	}{{"validation data", options.Valid}, {"test data", options.Later}} {
-		if other.log == nil {
-			continue
-		}
-		if err := m.vocabulary.Check(other.log); err != nil {
-			return nil, model.Report{}, fmt.Errorf("%s: %w", other.role, err)
-		}
-		for _, note := range m.vocabulary.Notes(other.log) {
-			notes = append(notes, other.role+": "+note)
-		}
-	}
-	if err := m.translate(&job); err != nil {
-		return nil, model.Report{}, err
-	}
 	if job.Progress == nil {
 		job.Progress = func(model.Progress) {}
 	}
@@ -94,24 +68,6 @@ func Fit(ctx context.Context, train *datasets.Log, settings model.Settings, opti
 	}
 	m.fitted, report.Notes = fitted, append(report.Notes, notes...)
 	return m, report, nil
-}
-
-// translate puts the logs of a job into the model's own numbers.
-func (m *Model) translate(job *model.Job) (err error) {
-	train := job.Train
-	for _, log := range []**datasets.Log{&job.Train, &job.Valid, &job.Leak.Difficulty} {
-		if *log == nil {
-			continue
-		}
-		if *log, _, err = m.vocabulary.Translate(*log); err != nil {
-			return err
-		}
-	}
-	if job.Start == nil {
-		m.side.WithholdOwnOutcomes(train, job.Train.Side)
-	}
-	job.Shape = m.vocabulary.Shape()
-	return nil
 }
 
 func (m *Model) continueFrom(kind model.Kind, old *Model, train *datasets.Log) (*model.Start, error) {

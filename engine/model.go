@@ -43,12 +43,12 @@ func (m *Model) Fitted() model.Model { return m.fitted }
 // Predict gives every answer a probability, from the same student's earlier bundles only.
 // The Vocabulary's Notes tell of side columns that the log lacks.
 func (m *Model) Predict(ctx context.Context, log *datasets.Log, on model.Compute) (Predictions, error) {
-	translated, unseen, err := m.vocabulary.Translate(log)
+	translated, err := translate(ctx, m.vocabulary, log)
 	if err != nil {
 		return Predictions{}, err
 	}
-	predictions, err := m.fitted.Predict(ctx, translated, on)
-	return Predictions{predictions, unseen}, err
+	predictions, err := m.fitted.Predict(ctx, translated.log, on)
+	return Predictions{predictions, translated.unseen}, err
 }
 
 // hashStudents lets a model recognise its training students without holding their ids.

@@ -50,6 +50,12 @@ type Checkpoints interface {
 	Save(*Tensors) error
 }
 
+// Paced is Checkpoints that want a state less often than a fit would give one. An interrupted fit saves without asking.
+type Paced interface {
+	// Due reports whether a state is wanted now. If so, the fit saves one.
+	Due() bool
+}
+
 // Start is a trained model to continue. The job's vocabulary begins with that model's ids.
 type Start struct {
 	Model Model

@@ -46,6 +46,13 @@ func (t *trainer) checkpoint() error {
 	return cmp.Or(err, t.saver.start(func() error { return t.job.Checkpoints.Save(&state) }))
 }
 
+func (t *trainer) checkpointWanted() bool {
+	if paced, is := t.job.Checkpoints.(model.Paced); is {
+		return paced.Due()
+	}
+	return t.job.Checkpoints != nil
+}
+
 func (t *trainer) restore() error {
 	if t.job.Checkpoints == nil || t.job.Checkpoints.Last() == nil {
 		return nil

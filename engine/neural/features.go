@@ -2,6 +2,7 @@ package neural
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 
@@ -10,8 +11,8 @@ import (
 )
 
 // fitFeatures fits the model's features on the training answers, and computes the columns of d.
-func (m *Model) fitFeatures(job model.Job, d *data) {
-	set, workers := m.firstFeatures(job, d), job.Compute.Workers()
+func (m *Model) fitFeatures(ctx context.Context, job model.Job, d *data) {
+	set, workers := m.firstFeatures(ctx, job, d), job.Compute.Workers()
 	set.LeakGroups = job.Leak.Group && set.Groups != nil
 	train := m.shape.Side.Hide(d.train, job.Settings.Seed) // so that the network copes without a column
 	if leaked := job.Leak.Difficulty; leaked == nil {
@@ -28,7 +29,7 @@ func (m *Model) fitFeatures(job model.Job, d *data) {
 }
 
 // firstFeatures returns the set that the training answers are added to.
-func (m *Model) firstFeatures(job model.Job, d *data) (set features.Set) {
+func (m *Model) firstFeatures(ctx context.Context, job model.Job, d *data) (set features.Set) {
 	items, skills := m.shape.Items, m.shape.Skills
 	if job.Start != nil {
 		// The centroids stay, since the weights know the groups by them.
@@ -38,7 +39,7 @@ func (m *Model) firstFeatures(job model.Job, d *data) (set features.Set) {
 		return set
 	}
 	if m.traits.Reads.Group {
-		set.Groups = features.FitGroups(d.train, skills, job.Settings.Seed, job.Compute.Workers())
+		set.Groups = sharedGroups(ctx, job, d.train)
 	}
 	if m.traits.Reads.Level {
 		set.Difficulty = &features.Difficulty{}

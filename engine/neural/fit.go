@@ -30,11 +30,10 @@ func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, er
 		return report, err
 	}
 	if !m.traits.Reads.History { // nothing else reads times, and the split would copy them
-		untimed := *job.Train
-		untimed.Time, job.Train = nil, &untimed
+		job.Train = withoutTimes(ctx, job.Train)
 	}
-	d := splitForValidation(job)
-	m.fitFeatures(job, &d)
+	d := sharedSplit(ctx, job)
+	m.shareFeatures(ctx, job, &d)
 	if d.small && job.Start == nil && m.directParts() != nil {
 		if d.regression, err = regress(ctx, d, m.features.Side); err != nil {
 			return report, err

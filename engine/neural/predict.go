@@ -39,7 +39,7 @@ func (m *Model) Predict(ctx context.Context, log *datasets.Log, on model.Compute
 	}
 	const size = 1 << 20 // answers whose features are held at a time
 	for first, block := range log.Blocks(size) {
-		columns := m.features.Compute(block, on.Workers())
+		columns := m.columnsOf(ctx, log, block, on)
 		if predictions.Group != nil {
 			copy(predictions.Group[first:], columns.Asked().Groups(0, block.Len()))
 		}

@@ -49,7 +49,7 @@ func (m *Model) addValidation(ctx context.Context, job model.Job, d data) error 
 		return nil
 	}
 	all := data{train: job.Train}
-	m.fitFeatures(job, &all)
+	m.shareFeatures(ctx, job, &all)
 	change, err := regress(ctx, all, m.features.Side)
 	floats.Sub(change, d.regression)
 	for _, part := range m.directParts() {

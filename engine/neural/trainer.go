@@ -153,7 +153,7 @@ func (t *trainer) endEpoch(ctx context.Context, epoch int, start time.Time) erro
 	}
 	onCPU := t.job.Compute.Card == nil // where the review would only take a core from the training
 	switch {
-	case t.job.Checkpoints != nil && (onCPU || t.saver.due()):
+	case (onCPU || t.saver.due()) && t.checkpointWanted():
 		return t.checkpoint()
 	case onCPU || t.finishedAfter(epoch):
 		return t.settle()

@@ -12,8 +12,10 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/atomicfile"
+	"github.com/knowtrace/knowtrace/internal/run"
 )
 
 // folder holds an experiment. Any number of processes may work in it at once.
@@ -32,6 +34,10 @@ func (f folder) path(names ...string) string {
 func (f folder) resultsLock() string          { return f.path(jobsDir, "results.lock") }
 func (f folder) resultPath(j job) string      { return f.path(jobsDir, j.key()+".json") }
 func (f folder) predictionsPath(j job) string { return f.path(jobsDir, j.key()+".gob") }
+func (f folder) checkpointPath(j job) string  { return f.path(jobsDir, j.key()+".checkpoint") }
+
+// modelName is the path of a job's model within the folder.
+func modelName(j job) string { return jobsDir + "/" + j.key() + ".safetensors" }
 
 // open makes the folder. It refuses one that holds something else, unless told to overwrite.
 func (f folder) open(overwrite bool) error {
@@ -88,6 +94,11 @@ func (f folder) outcome(j job) *Outcome {
 			return nil
 		}
 	}
+	if outcome.Model != "" {
+		if _, err := engine.Load(f.path(modelName(j))); err != nil {
+			return nil
+		}
+	}
 	return &outcome
 }
 
@@ -105,16 +116,39 @@ func (f folder) complete(ctx context.Context, j job, on model.Compute, progress 
 	if done := f.outcome(j); succeeded(done) {
 		return *done, nil
 	}
-	outcome, predictions, err := j.execute(ctx, on, progress)
+	saved := f.checkpoint(j)
+	outcome, m, predictions, err := j.execute(ctx, on, saved, progress)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return outcome, ctx.Err()
 	case err != nil:
 		outcome.Error = err.Error()
-	case j.Predictions:
-		if err := writeGob(f.predictionsPath(j), predictions); err != nil {
-			return outcome, err
-		}
+		return outcome, f.store(j, outcome)
 	}
-	return outcome, f.store(j, outcome)
+	if j.Predictions {
+		err = writeGob(f.predictionsPath(j), predictions)
+	}
+	if j.Model && err == nil {
+		outcome.Model, err = modelName(j), m.Save(f.path(modelName(j)))
+	}
+	if err == nil {
+		err = f.store(j, outcome)
+	}
+	if err == nil {
+		saved.Remove()
+	}
+	return outcome, err
+}
+
+// checkpointGap is about the most work that a killed job loses, besides its current epoch. Shorter jobs write no checkpoint.
+const checkpointGap = 10 * time.Second
+
+// checkpoint returns the job's, with the state of an earlier attempt if there is a sound one.
+func (f folder) checkpoint(j job) *run.Checkpoint {
+	saved := &run.Checkpoint{Path: f.checkpointPath(j), Gap: checkpointGap}
+	saved.Owner, _ = json.Marshal(j.recipe) // validated settings hold no NaN
+	if owner, err := saved.Load(); err != nil || owner != nil && !bytes.Equal(owner, saved.Owner) {
+		saved.Remove() // starting again ends in the same result
+	}
+	return saved
 }

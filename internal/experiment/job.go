@@ -3,13 +3,14 @@ package experiment
 import (
 	"context"
 	"encoding/json"
-	"time"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/hardware"
+	"github.com/knowtrace/knowtrace/internal/memo"
+	"github.com/knowtrace/knowtrace/internal/run"
 )
 
 // leak names a rule that a job breaks on purpose.
@@ -35,6 +36,7 @@ type recipe struct {
 	Settings    model.Settings `json:"settings"`
 	Leak        leak           `json:"leak,omitempty"`
 	Predictions bool           `json:"predictions,omitempty"` // whether they are kept
+	Model       bool           `json:"model,omitempty"`       // whether it is kept
 }
 
 func (r recipe) key() string {
@@ -68,25 +70,42 @@ type scored struct {
 	Unseen      []bool
 }
 
-func (j job) execute(ctx context.Context, on model.Compute, progress func(model.Progress)) (Outcome, scored, error) {
+// cohort names the jobs that compute the same split, vocabulary and features.
+type cohort struct {
+	data *Data
+	fold int
+	seed uint64
+}
+
+func (j job) cohort() cohort { return cohort{j.data, j.Fold, j.Settings.Seed} }
+
+// split returns the job's answers, without the side columns that its model would refuse.
+func (j job) split(ctx context.Context) (datasets.Split, error) {
+	type view struct {
+		cohort
+		usesSide bool
+	}
+	split, err := memo.Try(ctx, j.cohort(), func() (datasets.Split, error) { return j.data.split(j.Fold) })
+	kind, _ := engine.KindNamed(j.Settings.Model) // the fit tells of an unknown model
+	train := split.Train
+	split.Train = memo.Do(ctx, view{j.cohort(), kind.UsesSide}, func() *datasets.Log { return engine.Usable(j.Settings, train) })
+	return split, err
+}
+
+// execute fits and scores the job. The model is nil after an error.
+func (j job) execute(ctx context.Context, on model.Compute, saved *run.Checkpoint, progress func(model.Progress)) (Outcome, *engine.Model, scored, error) {
 	on = on.For(j.Settings)
 	outcome := Outcome{Fold: j.Fold + 1, Seed: j.Settings.Seed, Device: hardware.Name(on)}
-	split, err := j.data.split(j.Fold)
+	split, err := j.split(ctx)
 	if err != nil {
-		return outcome, scored{}, err
+		return outcome, nil, scored{}, err
 	}
-	test := split.Test
-	options := engine.Options{Valid: j.data.valid, Compute: on, Progress: progress, Leak: j.Leak.of(test), SkipMastery: true}
-	start := time.Now()
-	m, report, err := engine.Fit(ctx, engine.Usable(j.Settings, split.Train), j.Settings, options)
+	options := engine.Options{Valid: j.data.valid, Compute: on, Progress: progress, Leak: j.Leak.of(split.Test), SkipMastery: !j.Model}
+	r, err := run.Fit(ctx, split, j.Settings, options, saved)
 	if err != nil {
-		return outcome, scored{}, err
+		return outcome, nil, scored{}, err
 	}
-	outcome.Report, outcome.Seconds = report, time.Since(start).Seconds()
-	p, err := m.Predict(ctx, test.Log, on)
-	if err != nil {
-		return outcome, scored{}, err
-	}
-	outcome.Test = m.Score(p, test)
-	return outcome, scored{metrics.Keep(p.Probability, test.Scored), metrics.Keep(p.Unseen, test.Scored)}, nil
+	outcome.Report, outcome.Seconds, outcome.Test = r.Report, r.Seconds, *r.Test
+	held := split.Test.Scored
+	return outcome, r.Model, scored{metrics.Keep(r.Predictions.Probability, held), metrics.Keep(r.Predictions.Unseen, held)}, nil
 }

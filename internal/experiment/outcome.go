@@ -17,7 +17,8 @@ type Outcome struct {
 	Seconds      float64           `json:"seconds"` // of the fit
 	model.Report                   // Epochs is a network's learning curve
 	Test         engine.Evaluation `json:"test"`
-	Error        string            `json:"error,omitempty"` // why the job failed; then it has no score
+	Model        string            `json:"model_file,omitempty"` // in the experiment's folder, if it was kept
+	Error        string            `json:"error,omitempty"`      // why the job failed; then it has no score
 }
 
 // scoreOf picks one of the scores of a job.

@@ -17,10 +17,11 @@ import (
 // named by the hash of its data, its settings and this program, so a job is run
 // once, and again only if one of them changes or it failed.
 type Runner struct {
-	Dir       string
-	Executor  Executor // nil is the zero Local
-	Shard     Shard
-	Overwrite bool // run finished jobs again, and accept a folder that holds other files
+	Dir        string
+	Executor   Executor // nil is the zero Local
+	Shard      Shard
+	Overwrite  bool // run finished jobs again, and accept a folder that holds other files
+	KeepModels bool // save each job's model beside its result
 
 	// Either may be nil. They are called by one goroutine at a time.
 	Note     func(line string)
@@ -102,7 +103,7 @@ func (r *Runner) run(ctx context.Context, jobs []job, need reach) ([]Outcome, er
 		return nil, err
 	}
 	for i := range jobs {
-		jobs[i].Program = program
+		jobs[i].Program, jobs[i].Model = program, r.KeepModels && jobs[i].Leak == ""
 	}
 	if err := f.open(r.Overwrite); err != nil {
 		return nil, err
@@ -143,8 +144,10 @@ func (r *Runner) unfinished(jobs []job, need reach) ([]job, error) {
 	done := 0
 	for place, j := range jobs {
 		if r.Overwrite && r.Shard.owns(place) {
-			if err := os.Remove(f.resultPath(j)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return nil, err
+			for _, path := range []string{f.resultPath(j), f.checkpointPath(j)} {
+				if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+					return nil, err
+				}
 			}
 		}
 		stored, outcome := exists(f.resultPath(j)), f.outcome(j)

@@ -172,6 +172,12 @@ func TestMemoryBoundsTheJobsAtOnce(t *testing.T) {
 			t.Errorf("%d bytes allow %d jobs, want %d", memory, got, want)
 		}
 	}
+	networks := foldJobs(jobs[0].data, quick(t, "dkt"))
+	for threads, want := range map[int]int{1: 4, 12: 12, 64: 32} {
+		if got := (Local{Threads: threads, Cards: make([]device.Card, 2)}).width(networks, 1<<40); got != want {
+			t.Errorf("%d threads give two cards %d jobs, want %d", threads, got, want)
+		}
+	}
 	if got := (Local{Jobs: 4096}).width(jobs, 4*bytesPerJob); got != 15 {
 		t.Errorf("asking for 4096 jobs gives %d, want 15", got)
 	}
@@ -186,7 +192,8 @@ func TestInterruptedJobsLeaveNoResult(t *testing.T) {
 		}
 	}}
 	_, err := r.run(ctx, foldJobs(folded(classroom(1, 30, 12), datasets.ByStudent), quick(t, "dkt")), ownJobs)
-	if left := must(os.ReadDir(filepath.Join(r.Dir, jobsDir)))(t); !errors.Is(err, context.Canceled) || len(left) > 0 {
+	left := must(os.ReadDir(filepath.Join(r.Dir, jobsDir)))(t)
+	if !errors.Is(err, context.Canceled) || len(left) != 1 || filepath.Ext(left[0].Name()) != ".checkpoint" {
 		t.Errorf("the error is %v, and the files left are %v", err, left)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"time"
 
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/atomicfile"
@@ -16,40 +18,69 @@ const checkpointFile = "checkpoint.safetensors"
 
 const checkpointFormat modelfile.Format = "knowtrace checkpoint"
 
-// checkpoints implements model.Checkpoints on one file, which also holds the record of the run so far.
-type checkpoints struct {
-	path   string
-	record *Record
-	last   *model.Tensors
+// Checkpoint implements model.Checkpoints on one file, which also says which fit it belongs to.
+type Checkpoint struct {
+	Path  string
+	Owner json.RawMessage // the record of a run, or the recipe of a job
+	// Gap is the least time between saves, counted from Load. With 0 the fit saves as often as it likes.
+	Gap time.Duration
+
+	last *model.Tensors
+	next time.Time
 }
 
-func (c *checkpoints) Last() *model.Tensors { return c.last }
+// Last implements model.Checkpoints.
+func (c *Checkpoint) Last() *model.Tensors { return c.last }
 
-func (c *checkpoints) Save(state *model.Tensors) error {
-	description, err := json.Marshal(c.record)
-	if err != nil {
-		return err
+// Due implements model.Paced.
+func (c *Checkpoint) Due() bool {
+	now := time.Now()
+	if now.Before(c.next) {
+		return false
 	}
-	return atomicfile.Write(c.path, (&modelfile.File{Format: checkpointFormat, Description: description, Tensors: *state}).Encode)
+	c.next = now.Add(c.Gap)
+	return true
 }
 
-// load reads the checkpoint, if there is one, and returns the record of the run that saved it.
-func (c *checkpoints) load() (*Record, error) {
-	data, err := modelfile.Read(c.path)
+// Save implements model.Checkpoints.
+func (c *Checkpoint) Save(state *model.Tensors) error {
+	return atomicfile.Write(c.Path, (&modelfile.File{Format: checkpointFormat, Description: c.Owner, Tensors: *state}).Encode)
+}
+
+// Load reads the file, if there is one, and returns the Owner that saved it.
+func (c *Checkpoint) Load() (owner json.RawMessage, err error) {
+	c.next = time.Now().Add(c.Gap)
+	data, err := modelfile.Read(c.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	var earlier Record
 	file, err := modelfile.Decode(data, checkpointFormat)
-	if err == nil {
-		c.last, err = &file.Tensors, json.Unmarshal(file.Description, &earlier)
-	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.path, err)
+		return nil, fmt.Errorf("%s: %w", c.Path, err)
 	}
-	return &earlier, nil
+	c.last = &file.Tensors
+	return file.Description, nil
+}
+
+// Remove forgets the state. If the file stays, going on from it ends in the same model.
+func (c *Checkpoint) Remove() {
+	c.last = nil
+	_ = os.Remove(c.Path)
+}
+
+// record loads the checkpoint of a run, and returns that run's record, or nil if there is no file.
+func (c *Checkpoint) record() (earlier *Record, err error) {
+	owner, err := c.Load()
+	if c.last == nil {
+		return nil, err
+	}
+	earlier = &Record{}
+	if err := json.Unmarshal(owner, earlier); err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Path, err)
+	}
+	return earlier, nil
 }
 
 // HasCheckpoint reports whether the folder holds an unfinished run that Resume can go on from.

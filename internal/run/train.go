@@ -2,15 +2,14 @@ package run
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"time"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
-	"github.com/knowtrace/knowtrace/engine/neural"
 	"github.com/knowtrace/knowtrace/internal/atomicfile"
 	"github.com/knowtrace/knowtrace/internal/hardware"
 )
@@ -28,36 +27,29 @@ func (f *Folder) Train(ctx context.Context, record *Record, train *datasets.Log,
 	if options.Init != nil {
 		record.Init = options.Init.Checksum()
 	}
-	saved := &checkpoints{path: f.path(checkpointFile), record: new(*record)}
+	owner, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	saved := &Checkpoint{Path: f.path(checkpointFile), Owner: owner}
 	if f.policy == Resume {
 		if finished, err := f.resume(record, saved); finished || err != nil {
 			return err
 		}
 	}
-	options.Checkpoints, options.Later = saved, test.Log
-	inflated, start := f.hasInflatedEpochs(record, train, options.Valid), time.Now()
-	m, report, err := engine.Fit(ctx, train, record.Settings, options)
-	if errors.Is(err, neural.ErrDiverged) {
-		_ = os.Remove(saved.path) // going on would diverge again
-	}
+	test.AsIs = test.AsIs || record.Data.KeptAsIs()
+	inflated := f.hasInflatedEpochs(record, train, options.Valid)
+	result, err := Fit(ctx, datasets.Split{Train: train, Test: test}, record.Settings, options, saved)
 	if err != nil {
 		return err
 	}
-	record.Report, record.Seconds = report, time.Since(start).Seconds()
+	record.Report, record.Seconds, record.Test = result.Report, result.Seconds, result.Test
 	if inflated {
-		if err := record.rescoreValidation(ctx, m, train, options); err != nil {
+		if err := record.rescoreValidation(ctx, result.Model, train, options); err != nil {
 			return fmt.Errorf("validation data: %w", err)
 		}
 	}
-	if test.Log != nil {
-		test.AsIs = test.AsIs || record.Data.KeptAsIs()
-		evaluation, err := m.Evaluate(ctx, test, options.Compute)
-		if err != nil {
-			return fmt.Errorf("test data: %w", err)
-		}
-		record.Test = &evaluation
-	}
-	return f.save(m, record)
+	return f.save(result.Model, record)
 }
 
 // save replaces the run in the folder. The record takes its name last, and its checksum shows a kill in between.
@@ -80,8 +72,8 @@ func (f *Folder) save(m *engine.Model, record *Record) error {
 }
 
 // resume checks that record continues what the folder holds. A checkpoint is newer than a finished run beside it.
-func (f *Folder) resume(record *Record, saved *checkpoints) (finished bool, err error) {
-	earlier, err := saved.load()
+func (f *Folder) resume(record *Record, saved *Checkpoint) (finished bool, err error) {
+	earlier, err := saved.record()
 	if earlier == nil && err == nil {
 		if earlier, err = ReadRecord(f.Dir); errors.Is(err, fs.ErrNotExist) || f.killedWhileSaving() {
 			return false, nil
