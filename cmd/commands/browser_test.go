@@ -34,10 +34,10 @@ func TestBrowserShowsReports(t *testing.T) {
 	writeMarkupIDs(t, "markup.csv")
 	browser := openChromium(t)
 	for name, c := range map[string]struct{ command, sections, text string }{
-		"network":   {"train --data class.csv --split student --model dkt-lcirt", "training roc calibration mastery ability difficulty groups skills", "held-out"},
-		"bkt":       {"train --data class.csv --split student --model bkt", "roc calibration mastery difficulty skills", "start with mastery"},
-		"crowd":     {"train --data crowd.csv --model 2pl", "roc calibration mastery ability difficulty items", "100,000 students"},
-		"markup":    {"train --data markup.csv --model 2pl", "roc calibration mastery ability difficulty items skills", markup},
+		"network":   {"train --data class.csv --split student --model dkt-lcirt", "training roc calibration class help mastery ability difficulty groups skills", "held-out"},
+		"bkt":       {"train --data class.csv --split student --model bkt", "roc calibration class help mastery difficulty skills", "start with mastery"},
+		"crowd":     {"train --data crowd.csv --model 2pl", "roc calibration class help mastery ability difficulty items", "100,000 students"},
+		"markup":    {"train --data markup.csv --model 2pl", "roc calibration class help mastery ability difficulty items skills", markup},
 		"compare":   {"compare --data class.csv --folds 2 --epochs 4 --model dkt --model bkt --model pfa", "ranking roc calibration slices training", "highest AUC"},
 		"reproduce": {"reproduce --data class.csv --folds 2 --epochs 2 --leak-study", "auc accuracy training", "deliberate leak"},
 	} {

@@ -26,6 +26,7 @@ func reportCommand() *cli.Command {
 			&cli.StringFlag{Name: "from", Usage: "the `PATH` of a run folder, a model file, or the folder of compare or reproduce"},
 			&cli.StringFlag{Name: "out", Usage: "write to `FILE`, or - for standard output", DefaultText: "report.html in that folder"},
 			&cli.StringSliceFlag{Name: "for", Usage: "draw the mastery of the student with this `ID`; may repeat", KeepSpace: true},
+			&cli.StringFlag{Name: "at", Usage: "show the class as of this `TIME`, in ISO form or now", DefaultText: "each student's last answer"},
 		}, dataFlags(), computeFlags()),
 		Action: writeReport,
 	}
@@ -38,6 +39,9 @@ func writeReport(c *cli.Context) (err error) {
 	options := report.Options{
 		Students: c.StringSlice("for"),
 		Compute:  func(settings model.Settings) (model.Compute, error) { return computeFrom(c, settings) },
+	}
+	if options.At, err = timeAt(c); err != nil {
+		return err
 	}
 	if c.IsSet("data") || c.IsSet("dataset") {
 		if options.Data, err = readData(c); err != nil {

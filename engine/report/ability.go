@@ -29,6 +29,20 @@ func (r *runReport) cohort() (steps int, students []int) {
 	return steps, spread(students, mostStudents)
 }
 
+// smoothed returns the moving mean of values, with weights that fall off in a line up to reach places away.
+func smoothed(values []float32, reach int) []float64 {
+	means := make([]float64, len(values))
+	for i := range means {
+		var sum, weights float64
+		for j := max(i-reach, 0); j <= min(i+reach, len(values)-1); j++ {
+			weight := float64(reach + 1 - max(i-j, j-i))
+			sum, weights = sum+weight*float64(values[j]), weights+weight
+		}
+		means[i] = sum / weights
+	}
+	return means
+}
+
 func (r *runReport) ability(chosen []int) *Section {
 	ability := r.predictions.Ability
 	if ability == nil {
@@ -39,10 +53,23 @@ func (r *runReport) ability(chosen []int) *Section {
 		return nil
 	}
 	middle := chart.Series{Name: "Median and middle half", X: chart.Steps(1, steps)}
-	values := make([]float64, len(students))
+	// A network's ability is that of the skill asked, and jumps with each question.
+	reach, caption := 0, "Ability before each answer"
+	if r.model.Settings().Network != nil {
+		reach = max(steps/12, 2)
+		caption = fmt.Sprintf("Ability in the skill asked, as a weighted mean over the %d answers around each", 2*reach+1)
+	}
+	curveOf := func(s int) []float64 {
+		first, end := r.log.History(s)
+		return smoothed(ability[first:min(end, first+steps)], reach)
+	}
+	values, curves := make([]float64, len(students)), make([][]float64, len(students))
+	for i, s := range students {
+		curves[i] = curveOf(s)
+	}
 	for step := range steps {
-		for i, s := range students {
-			values[i] = float64(ability[r.log.Starts[s]+step])
+		for i, curve := range curves {
+			values[i] = curve[step]
 		}
 		slices.Sort(values)
 		middle.Y = append(middle.Y, quantile(values, 0.5))
@@ -50,12 +77,8 @@ func (r *runReport) ability(chosen []int) *Section {
 	}
 	series := []chart.Series{middle}
 	for _, s := range chosen[:min(len(chosen), 3)] {
-		own := chart.Series{Name: "Student " + r.log.Students[s]}
-		first, end := r.log.History(s)
-		for step, value := range ability[first:min(end, first+steps)] {
-			own.X, own.Y = append(own.X, float64(step+1)), append(own.Y, float64(value))
-		}
-		series = append(series, own)
+		own := curveOf(s)
+		series = append(series, chart.Series{Name: "Student " + r.log.Students[s], X: chart.Steps(1, len(own)), Y: own})
 	}
 	start, last := middle.Y[0], steps-1
 	return &Section{
@@ -65,7 +88,6 @@ func (r *runReport) ability(chosen []int) *Section {
 		Figure: &chart.Figure{Width: halfWidth, Height: 246, Panels: []chart.Panel{
 			{X: chart.Axis{Label: "Answer", Whole: true}, Y: chart.Axis{Label: "Ability"}, Series: series},
 		}},
-		Caption: fmt.Sprintf("Ability before each answer, of %s with at least %d answers. Where a model keeps an ability for each skill, it is that of the skill asked.",
-			count(len(students), "student"), steps),
+		Caption: fmt.Sprintf("%s, of %s with at least %d answers.", caption, count(len(students), "student"), steps),
 	}
 }

@@ -69,10 +69,12 @@ func (r *runReport) mastery(ctx context.Context, student int, picked bool) (*Sec
 	}
 	first, end := r.log.History(student)
 	heat := &chart.Heat{Label: "Mastery", First: 1, Rows: make([][]float64, len(o.skills))}
+	chance, differs := &chart.Heat{First: 1, Rows: make([][]float64, len(o.skills))}, false
 	shown := r.answers.Log.Select(func(_, a int) bool { return a >= first && a < first+o.answers })
 	err := tutor.Trace{Model: r.model, EveryStep: true, Skills: o.skills}.Each(ctx, shown, func(reading tutor.Reading) error {
 		row := slices.Index(o.skills, reading.Skill)
 		heat.Rows[row] = append(heat.Rows[row], reading.Mastery)
+		chance.Rows[row], differs = append(chance.Rows[row], reading.Chance), differs || math.Abs(reading.Chance-reading.Mastery) > 0.005
 		return nil
 	})
 	if err != nil {
@@ -83,6 +85,12 @@ func (r *runReport) mastery(ctx context.Context, student int, picked bool) (*Sec
 		names[row] = r.skillName(skill)
 	}
 	caption := "Mastery after each answer; a mark shows what was asked."
+	panels := []chart.Panel{{X: chart.Axis{Label: "Answer", Whole: true}, Y: chart.Axis{Label: r.skillNoun(), Names: names}, Heat: heat, Series: r.answerMarks(first, o)}}
+	if differs {
+		panels = append(panels, panels[0])
+		panels[0].Title, panels[1].Title, panels[1].Heat, heat.Label = "Mastery", "Chance", chance, "Mastery or chance"
+		caption += " Chance is the model's own prediction for a question that names no item, as in the heat maps of the papers. It may move against an answer."
+	}
 	if o.answers < end-first {
 		caption += fmt.Sprintf(" These are the first %d of %s answers.", o.answers, number(end-first))
 	}
@@ -91,9 +99,7 @@ func (r *runReport) mastery(ctx context.Context, student int, picked bool) (*Sec
 	}
 	return &Section{
 		ID: "mastery", Title: "Mastery of student " + quoted(r.log.Students[student]), Reading: readMastery(heat.Rows, strings.ToLower(r.skillNoun()), names), Caption: caption,
-		Figure: &chart.Figure{Height: 40 + float64(len(names))*min(22, 300/float64(len(names))), Panels: []chart.Panel{{
-			X: chart.Axis{Label: "Answer", Whole: true}, Y: chart.Axis{Label: r.skillNoun(), Names: names}, Heat: heat, Series: r.answerMarks(first, o),
-		}}},
+		Figure: &chart.Figure{Height: 60 + float64(len(names))*min(22, 300/float64(len(names))), Columns: 1, Panels: panels},
 	}, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
@@ -23,6 +24,8 @@ type Options struct {
 	AsIs bool
 	// Students are those whose mastery is drawn. Without them, one is chosen.
 	Students []string
+	// At is the time as of which the class is shown. Without it, each student is shown as of the last answer.
+	At time.Time
 	// Compute, if set, chooses the hardware for the model that was found.
 	Compute func(model.Settings) (model.Compute, error)
 }
@@ -55,7 +58,7 @@ func Open(ctx context.Context, path string, options Options) (*Page, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("%s holds no finished run, comparison or reproduction: it has no %s, %s or %s",
 			filepath.Clean(path), run.RecordFile, experiment.ComparisonFile, experiment.ReproductionFile)
-	case err == nil && (options.Data != nil || len(options.Students) > 0):
+	case err == nil && (options.Data != nil || len(options.Students) > 0 || !options.At.IsZero()):
 		return nil, fmt.Errorf("%s %w", path, ErrNoModel)
 	}
 	return page, err
@@ -86,7 +89,7 @@ func openRun(ctx context.Context, path string, record *run.Record, options Optio
 			return nil, err
 		}
 	}
-	r := &runReport{model: m, record: record, compute: compute}
+	r := &runReport{model: m, record: record, compute: compute, at: options.At}
 	if err := r.findAnswers(ctx, datasets.Holdout{Log: options.Data, AsIs: options.AsIs}); err != nil {
 		if ctx.Err() != nil || len(options.Students) > 0 {
 			return nil, err

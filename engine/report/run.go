@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
@@ -21,6 +22,7 @@ type runReport struct {
 	model   *engine.Model
 	record  *run.Record // may be nil
 	compute model.Compute
+	at      time.Time // of the class; zero for each student's last answer
 
 	answers     datasets.Holdout
 	role        run.Role      // "" for answers that the user gave
@@ -79,6 +81,9 @@ func (r *runReport) page(ctx context.Context, students []string) (page *Page, er
 	if r.log, _, err = r.model.Vocabulary().Translate(r.answers.Log); err != nil {
 		return nil, err
 	}
+	if !r.at.IsZero() && r.log.Time == nil {
+		return nil, &model.SettingError{Name: "at", Problem: "needs clock times, and the answers of this report have none"}
+	}
 	chosen, err := r.chooseStudents(students)
 	if err != nil {
 		return nil, err
@@ -93,6 +98,11 @@ func (r *runReport) page(ctx context.Context, students []string) (page *Page, er
 
 	page.add(r.training())
 	page.addPair(r.roc(evaluation.AUC), r.calibration(evaluation.CalibrationError))
+	class, err := r.readClass(ctx)
+	if err != nil {
+		return nil, err
+	}
+	page.add(r.classGrid(class), r.help(class), r.fading(class))
 	for n, student := range chosen {
 		section, err := r.mastery(ctx, student, len(students) == 0)
 		if err != nil {
@@ -114,7 +124,7 @@ func (r *runReport) pageWithoutAnswers(cause error) *Page {
 		page.Summary += " The scores are those of its test answers."
 		showScores(page, *r.record.Test)
 	}
-	missing := []string{"ROC", "calibration", "mastery", "difficulty"}
+	missing := []string{"ROC", "calibration", "the class", "mastery", "difficulty"}
 	if r.model.Fitted().Traits().Group {
 		missing = append(missing, "groups")
 	}

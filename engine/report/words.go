@@ -40,13 +40,16 @@ func level(x float64) string { return fmt.Sprintf("%.2f", math.Round(100*x)/100+
 // points writes a difference of shares.
 func points(gap float64) string { return fmt.Sprintf("%.1f points", 100*math.Abs(gap)) }
 
-// quoted sets an id apart from the sentence around it, and cuts a very long one.
-func quoted(id string) string {
+// quoted sets an id apart from the sentence around it.
+func quoted(id string) string { return "“" + shortened(id) + "”" }
+
+// shortened cuts a very long id.
+func shortened(id string) string {
 	const longest = 60
 	if letters := []rune(id); len(letters) > longest {
 		id = string(letters[:longest]) + "…"
 	}
-	return "“" + strings.ToValidUTF8(id, "\ufffd") + "”"
+	return strings.ToValidUTF8(id, "\ufffd")
 }
 
 // direction names the change from one value to another, which counts as none below least.
