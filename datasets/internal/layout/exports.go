@@ -57,7 +57,6 @@ var exports = []export{
 	},
 	{
 		name: "DataShop transactions", signature: "anonstudentid outcome attemptatstep", step: "stepname", attempt: "attemptatstep", kcModels: true,
-		after:   []string{"Duration (sec)"},
 		columns: map[Role]words{Student: "anonstudentid", Item: "problemname", Correct: "outcome", Time: "time"},
 	},
 	{
