@@ -27,6 +27,13 @@ func Names() (names []string) {
 
 var flagName = regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
 
+var registrationChecks []func(model.Kind) error
+
+// CheckRegistrations makes Register refuse the models that check refuses. The command line thus keeps settings from taking the names of its flags.
+func CheckRegistrations(check func(model.Kind) error) {
+	registrationChecks = append(registrationChecks, check)
+}
+
 // Register adds a model of the caller's own to the table, so that it is fitted, saved, loaded
 // and traced like any other. Call it at start-up, before any other goroutine uses this package.
 func Register(kind model.Kind) error {
@@ -47,6 +54,11 @@ func Register(kind model.Kind) error {
 				return fmt.Errorf("the setting %s is of type %v in %s, and of type %v in another model", s.Name, s.Type, k.Name, other)
 			}
 			own[s.Name], types[s.Name] = true, s.Type
+		}
+	}
+	for _, check := range registrationChecks {
+		if err := check(kind); err != nil {
+			return err
 		}
 	}
 	kinds = append(kinds, kind)

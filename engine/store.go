@@ -8,10 +8,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/knowtrace/knowtrace/engine/internal/mastery"
 	"github.com/knowtrace/knowtrace/engine/internal/side"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/graph/ops"
 	"github.com/knowtrace/knowtrace/internal/atomicfile"
 	"github.com/knowtrace/knowtrace/internal/modelfile"
 )
@@ -97,6 +99,9 @@ func loadFile(path string) (*Model, error) {
 	return m, nil
 }
 
+// ErrUnknownModel is wrapped by the error for a file whose model is neither built in nor registered.
+var ErrUnknownModel = errors.New("unknown to this program")
+
 // Decode is the inverse of Encode.
 func Decode(data []byte) (*Model, error) {
 	f, err := modelfile.Decode(data, modelfile.ModelFormat)
@@ -104,6 +109,9 @@ func Decode(data []byte) (*Model, error) {
 		return nil, err
 	}
 	m, err := fromFile(f)
+	if errors.Is(err, ErrUnknownModel) || errors.Is(err, ops.ErrLeak) {
+		return nil, err // the file is sound, and the fault is this program's
+	}
 	if err != nil {
 		// Not wrapped: a bad setting in a file is no fault of the caller's settings.
 		return nil, errors.New("the model is damaged: " + err.Error())
@@ -112,6 +120,10 @@ func Decode(data []byte) (*Model, error) {
 }
 
 func fromFile(f *modelfile.File) (*Model, error) {
+	var named struct{ Model string } // read alone, since an unknown model's settings may have any form
+	if json.Unmarshal(f.Description, &named) == nil && named.Model != "" && !slices.Contains(Names(), named.Model) {
+		return nil, fmt.Errorf("the model %q is %w: open it with the program that trained it, which registers that model or is a later knowtrace", named.Model, ErrUnknownModel)
+	}
 	m := &Model{}
 	if err := json.Unmarshal(f.Description, &m.settings); err != nil {
 		return nil, fmt.Errorf("settings: %w", err)

@@ -42,9 +42,9 @@ func commands() []*cli.Command {
 
 func newApp() *cli.App {
 	app := &cli.App{
-		Name:                      "knowtrace",
+		Name:                      programName(),
 		Usage:                     "predict students' answers and trace what they have mastered",
-		UsageText:                 "knowtrace train --data answers.csv --out runs/first\nknowtrace COMMAND --help",
+		UsageText:                 renamed("knowtrace train --data answers.csv --out runs/first\nknowtrace COMMAND --help"),
 		Version:                   version(),
 		Commands:                  commands(),
 		Writer:                    terminal.Guard(os.Stdout),
@@ -54,6 +54,7 @@ func newApp() *cli.App {
 		ExitErrHandler:            func(*cli.Context, error) {}, // main sets the status
 		DisableSliceFlagSeparator: true,                         // file names may hold commas
 	}
+	renameExamples(app.Commands)
 	enforceUsage(app.Commands)
 	return app
 }

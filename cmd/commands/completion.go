@@ -52,7 +52,7 @@ func shellCommand(shell, script, file string) *cli.Command {
 	return &cli.Command{
 		Name: shell, Usage: "print the script for " + shell, UsageText: "knowtrace completion " + shell + " > " + file,
 		Action: func(c *cli.Context) error {
-			_, err := io.WriteString(c.App.Writer, script)
+			_, err := io.WriteString(c.App.Writer, renamed(script))
 			return err
 		},
 	}

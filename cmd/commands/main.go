@@ -43,7 +43,7 @@ func Main() {
 func fail(err error) {
 	status, message := explain(err)
 	// A mirror's address may be quoted as a stray word, or as the value of another flag.
-	_, _ = fmt.Fprintln(terminal.Guard(os.Stderr), "knowtrace:", catalog.Redact(message)) // the status tells too
+	_, _ = fmt.Fprintln(terminal.Guard(os.Stderr), programName()+":", catalog.Redact(message)) // the status tells too
 	os.Exit(status)
 }
 

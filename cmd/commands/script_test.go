@@ -15,7 +15,9 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"knowtrace": Main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"knowtrace": Main, "mykt": ownProgram})
+}
 
 // TestScripts runs the program as a user would, by the scripts in testdata.
 func TestScripts(t *testing.T) { runScripts(t, "testdata") }

@@ -138,7 +138,7 @@ func validAUC(record *run.Record) string {
 
 func printRecord(c *cli.Context, dir string, record *run.Record) error {
 	for _, note := range record.Notes {
-		notef(c, "note: %s", note)
+		notef(c, "note: %s", model.SpellNote(note, "--"))
 	}
 	if record.Test != nil {
 		noteUnseen(c, record.Test.Unseen, record.Test.Answers)

@@ -1,6 +1,9 @@
 package model
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // AdviceError is a failure that other settings would avoid. The command line shows their names as flags.
 type AdviceError struct {
@@ -18,3 +21,8 @@ func (e *AdviceError) Unwrap() error { return e.Cause }
 func (e *AdviceError) Spelled(prefix string) string {
 	return e.Cause.Error() + "; " + strings.NewReplacer("{", prefix, "}", "").Replace(e.Advice)
 }
+
+var namedSetting = regexp.MustCompile(`\bthe setting ([a-z][a-z0-9-]*)`)
+
+// SpellNote is Spelled for a note of a Report, which names a setting as in "raise the setting iterations".
+func SpellNote(note, prefix string) string { return namedSetting.ReplaceAllString(note, prefix+"$1") }

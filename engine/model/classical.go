@@ -148,7 +148,7 @@ func LikelihoodReport(fit Likelihood, students int) Report {
 	fit.BIC = math.Log(float64(students))*float64(fit.Parameters) - 2*fit.LogLikelihood
 	report := Report{Likelihood: &fit}
 	if !fit.Converged {
-		report.Notes = []string{fmt.Sprintf("the fit had not converged after %d iterations; raise --iterations", fit.Iterations)}
+		report.Notes = []string{fmt.Sprintf("the fit had not converged after %d iterations; raise the setting iterations", fit.Iterations)}
 	}
 	return report
 }

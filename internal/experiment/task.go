@@ -29,7 +29,11 @@ type batchEntry struct {
 	Recipe recipe `json:"job"`
 }
 
-func (f folder) programPath(j job) string   { return f.path(slurmDir, j.Program, "knowtrace") }
+// programPath keeps the program's name, by which a user finds its tasks on a node.
+func (f folder) programPath(j job) string {
+	return f.path(slurmDir, j.Program, filepath.Base(os.Args[0]))
+}
+
 func (f folder) logPath(hash string) string { return f.path(slurmDir, hash+".log.gob") }
 
 // stage copies the program and the data into the folder, unless they are there and sound.

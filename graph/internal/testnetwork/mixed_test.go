@@ -127,7 +127,7 @@ func TestAStoredNetworkThatLeaksIsRefused(t *testing.T) {
 	file := enginetest.Encode(t, enginetest.Fit(t, defaults(t, "by-item"), onItems(map[string]int{"a": 2}, "a"), 1))
 	leaks = true
 	defer func() { leaks = false }()
-	if _, err := engine.Decode(file); err == nil || !strings.Contains(err.Error(), ops.ErrLeak.Error()) {
+	if _, err := engine.Decode(file); !errors.Is(err, ops.ErrLeak) || strings.Contains(err.Error(), "damaged") {
 		t.Errorf("got %v", err)
 	}
 }
