@@ -4,6 +4,7 @@ package logistic
 
 import (
 	"math"
+	"slices"
 
 	"github.com/knowtrace/knowtrace/engine/model"
 )
@@ -39,10 +40,13 @@ const (
 	wrongs
 	logRights
 	logWrongs
+	logRecent // and on, for each of recentCounts
 )
 
 func (l *layout) measure(m measure, c count) float32 {
 	switch m {
+	case one:
+		return 1
 	case attempts:
 		return float32(c.wrong + c.right)
 	case rights:
@@ -54,7 +58,7 @@ func (l *layout) measure(m measure, c count) float32 {
 	case logWrongs:
 		return l.log1p(c.wrong)
 	}
-	return 1
+	return l.log1p(float64(c.recent[m-logRecent]))
 }
 
 func (l *layout) log1p(n float64) float32 {
@@ -85,6 +89,9 @@ var (
 		{"item_log_rights", logRights, model.PerItem, shared, 0}, {"item_log_wrongs", logWrongs, model.PerItem, shared, 0},
 		{"total_log_rights", logRights, model.PerModel, shared, 0}, {"total_log_wrongs", logWrongs, model.PerModel, shared, 0},
 	}
+	// DAS3H (Choffin et al. 2019) counts the answers on each skill in time windows too.
+	// BestLR's counts over all skills stand in for its weights for students, which a new one would lack.
+	DAS3H = slices.Concat(BestLR, recentTerms())
 )
 
 // layout places the weights: first the shared one of each term, then the own ones, term by term, and last those on side values.
@@ -93,6 +100,7 @@ type layout struct {
 	shape model.Shape
 	own   []int // by term: where its own weights start, and then where the last end
 	items bool  // whether any term counts answers by item
+	timed bool  // whether any counts them in time windows
 	side  sideLayout
 	count int           // of all weights
 	logs  [1024]float32 // log(1 + n)
@@ -109,6 +117,7 @@ func newLayout(terms Features, shape model.Shape) *layout {
 			count = l.rows(term.of)
 		}
 		l.own, l.items = append(l.own, l.own[t]+count), l.items || term.of == model.PerItem
+		l.timed = l.timed || term.value >= logRecent
 	}
 	l.side = newSideLayout(shape.Side, l.own[len(terms)])
 	l.count = l.side.first + len(l.sideNames())

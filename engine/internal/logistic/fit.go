@@ -46,9 +46,13 @@ func (f Features) Fit(ctx context.Context, job model.Job) (model.Model, model.Re
 	for _, table := range m.Parameters() {
 		parameters += table.Rows * len(table.Columns)
 	}
-	return m, model.LikelihoodReport(model.Likelihood{
+	report := model.LikelihoodReport(model.Likelihood{
 		LogLikelihood: r.logLikelihood, Parameters: parameters, Iterations: result.Iterations, Converged: result.Converged,
-	}, len(job.Train.Students)), nil
+	}, len(job.Train.Students))
+	if l.timed && !hasTimes(job.Train) {
+		report.Notes = append(report.Notes, "the data has no clock times, so answers are counted in the one unbounded window, as best-lr counts them")
+	}
+	return m, report, nil
 }
 
 // regression is the design matrix, in blocks of answers.

@@ -1,6 +1,8 @@
 package logistic
 
 import (
+	"slices"
+
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
@@ -10,30 +12,40 @@ import (
 // student is one student's counts of wrong and right answers.
 type student struct {
 	*Model
-	counts  online.Rows // by skill, then by item, and last in all
-	running online.Rows // of the side values known after, under the same ids, but not by item
+	counts   online.Rows // by skill, then by item, and last in all
+	running  online.Rows // of the side values known after, under the same ids, but not by item
+	timeline *timeline   // nil unless a term counts in time windows
 
-	row      []feature
-	seen     []count
-	sums     []float32 // the value of each term that has a shared weight
-	ofSkills []float64
+	row       []feature
+	seen      []count
+	sums      []float32 // the value of each term that has a shared weight
+	ofSkills  []float64
+	inWindows []recentCounts // by skill of the question
 }
 
 // count is the answers on one skill or item, or in all.
 type count struct {
 	id           int32
 	wrong, right float64
+	recent       *recentCounts // of a skill, in a model that has them
 }
 
 const outcomes = 2
 
 func (m *Model) newStudent() *student {
-	return &student{Model: m, counts: online.Rows{Width: outcomes}, running: online.Rows{Width: runningWidth * m.side.After}}
+	s := &student{Model: m, counts: online.Rows{Width: outcomes}, running: online.Rows{Width: runningWidth * m.side.After}}
+	if m.timed {
+		s.timeline = newTimeline()
+	}
+	return s
 }
 
 func (s *student) Reset() {
 	s.counts.Reset()
 	s.running.Reset()
+	if s.timed {
+		s.timeline = newTimeline()
+	}
 }
 
 func (s *student) Undo(q model.Question, original online.Student) {
@@ -43,6 +55,9 @@ func (s *student) Undo(q model.Question, original online.Student) {
 	running := &original.(*student).running
 	s.running.Restore(running, q.Skills...)
 	s.running.Restore(running, s.totalRow())
+	if s.timed {
+		s.timeline.undo(q, original.(*student).timeline)
+	}
 }
 
 func (s *student) itemRow(item int32) int32 { return int32(s.shape.Skills) + item }
@@ -50,7 +65,7 @@ func (s *student) totalRow() int32          { return int32(s.shape.Skills + s.sh
 
 func (s *student) countOf(id, row int32) count {
 	if found := s.counts.Find(row); found != nil {
-		return count{id, found[0], found[1]}
+		return count{id: id, wrong: found[0], right: found[1]}
 	}
 	return count{id: id}
 }
@@ -60,6 +75,12 @@ func (s *student) features(row []feature, q model.Question) []feature {
 	s.seen, s.sums = append(s.seen[:0], s.countOf(0, s.totalRow())), s.sums[:0]
 	for _, skill := range q.Skills {
 		s.seen = append(s.seen, s.countOf(skill, skill))
+	}
+	if s.timed {
+		s.inWindows = slices.Grow(s.inWindows[:0], len(q.Skills))[:len(q.Skills)]
+		for i, skill := range q.Skills {
+			s.inWindows[i], s.seen[1+i].recent = s.timeline.count(skill, q.Time), &s.inWindows[i]
+		}
 	}
 	if s.items && q.Item != datasets.None {
 		s.seen = append(s.seen, s.countOf(q.Item, s.itemRow(q.Item)))
@@ -113,6 +134,9 @@ func (s *student) Observe(q model.Question, outcome model.Outcome) {
 	if s.items && q.Item != datasets.None {
 		s.add(s.itemRow(q.Item), correct)
 	}
+	if s.timed {
+		s.timeline.observe(q, correct)
+	}
 	if s.side.After > 0 {
 		s.observeSide(s.totalRow(), outcome)
 		for _, skill := range q.Skills {
@@ -136,6 +160,9 @@ func (s *student) Mastery(skill int32) float64 {
 }
 
 func (s *student) AppendBinary(saved []byte) ([]byte, error) {
+	if s.timed {
+		saved = state.AppendBytes(saved, s.timeline.encode())
+	}
 	if s.side.After > 0 {
 		saved = state.AppendBytes(saved, s.running.Append(nil))
 	}
@@ -145,6 +172,13 @@ func (s *student) AppendBinary(saved []byte) ([]byte, error) {
 func (s *student) UnmarshalBinary(saved []byte) error {
 	const most = 1 << 53
 	r, ids := state.NewReader(saved), int(s.totalRow())+1
+	var timed *timeline
+	if s.timed {
+		var err error
+		if timed, err = decodeTimeline(r.Bytes(), s.shape.Skills); err != nil {
+			return err
+		}
+	}
 	var ofRunning []byte
 	if s.side.After > 0 {
 		ofRunning = r.Bytes()
@@ -155,7 +189,7 @@ func (s *student) UnmarshalBinary(saved []byte) error {
 	}
 	running, err := online.ReadRows(state.NewReader(ofRunning), s.running.Width, ids, model.Range{Least: -most, Most: most})
 	if err == nil {
-		s.counts, s.running = counts, running
+		s.counts, s.running, s.timeline = counts, running, timed
 	}
 	return err
 }
