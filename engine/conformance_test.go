@@ -28,6 +28,7 @@ func quickSettings(t testing.TB, name string) model.Settings {
 	settings := must(engine.Defaults(name))(t)
 	if n := settings.Network; n != nil {
 		n.Slots, n.KeyDim, n.ValueDim, n.Hidden = min(n.Slots, 5), min(n.KeyDim, 9), min(n.ValueDim, 19), 17
+		n.Heads = min(n.Heads, 2)
 		n.Epochs, n.Batch, n.Window, n.Rate = 6, 8, 30, 0.02
 	}
 	return settings

@@ -83,7 +83,7 @@ func TestAnUnseenSkillIsPredictedLikeAnAverageOne(t *testing.T) {
 	for n := range 3000 {
 		answers = append(answers, datasets.Answer{Student: fmt.Sprint(n / 30), Skills: []string{fmt.Sprint(n % 7)}, Correct: n%11 != 0})
 	}
-	for _, name := range []string{"dkt", "dkvmn", "dkt-lcirt", "lcirt-plus"} {
+	for _, name := range []string{"dkt", "dkvmn", "dkt-lcirt", "lcirt-plus", "sakt", "simplekt", "akt"} {
 		tracer := fit(t, quickSettings(t, name), answers, 1).NewTracer()
 		low, high := 1.0, 0.0
 		for skill := range 7 {
@@ -103,7 +103,7 @@ func TestInitKeepsWhatWasLearnedAndAddsNewIDs(t *testing.T) {
 			later[a].Item, later[a].Skills, later[a].Correct = "new item", []string{"new skill"}, a%30 == 0
 		}
 	}
-	for _, name := range []string{"dkt", "dkt-lcirt", "lcirt-plus"} {
+	for _, name := range []string{"dkt", "dkt-lcirt", "lcirt-plus", "simplekt"} {
 		old := fit(t, quickSettings(t, name), classroom(1, 150, 70), 1)
 		continued := func(rate float64) *engine.Model {
 			settings := old.Settings()

@@ -16,6 +16,12 @@ var networks = []model.Kind{
 	memory("dkt-lcirt", "dkt-lc with an IRT head", graph.Switches{Group: true, Difficulty: true, Recurrent: true, IRT: true}),
 	neural.Kind("lcirt-plus", "LSTM, memory and running scores under an IRT head: the most accurate",
 		func(s graph.Sizes, _ model.Network) graph.Network { return graph.NewPlus(s) }, plusDefaults()),
+	neural.Kind("sakt", "self-attention from the skill asked to the earlier answers",
+		func(s graph.Sizes, _ model.Network) graph.Network { return graph.NewSAKT(s) }, attentionDefaults()),
+	neural.Kind("simplekt", "attention over Rasch embeddings of the items",
+		func(s graph.Sizes, _ model.Network) graph.Network { return graph.NewSimpleKT(s) }, attentionDefaults()),
+	neural.Kind("akt", "Rasch embeddings, two encoders and a retriever, with attention that decays",
+		func(s graph.Sizes, _ model.Network) graph.Network { return graph.NewAKT(s) }, attentionDefaults()),
 }
 
 func memory(name, summary string, on graph.Switches) model.Kind {
@@ -51,5 +57,12 @@ func plusDefaults() model.Network {
 	s := model.DefaultNetwork()
 	s.Slots, s.KeyDim, s.ValueDim, s.Hidden = 16, 32, 32, 48
 	s.Rate, s.Dropout, s.Average, s.Patience = 0.003, 0.3, 3, 3
+	return s
+}
+
+func attentionDefaults() model.Network {
+	s := model.DefaultNetwork()
+	s.Hidden, s.Heads, s.Layers = 64, 4, 1
+	s.Rate, s.Warmup, s.Dropout, s.WeightDecay, s.Patience = 0.003, 0.5, 0.2, 0.1, 3
 	return s
 }

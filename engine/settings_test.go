@@ -23,6 +23,7 @@ func smallLog() *datasets.Log {
 var otherValue = map[string]string{
 	"optimizer": "sgd", "rate": "0.05", "momentum": "0.5", "dropout": "0.5", "weight-decay": "0.5", "clip": "1e-4", "average": "0",
 	"batch": "5", "window": "25", "ensemble": "2", "hidden": "3", "slots": "3", "key-dim": "3", "value-dim": "3",
+	"heads": "3", "layers": "2", "warmup": "3", "anneal": "0.3",
 	"iterations": "1", "prior": "none", "asymptotes": "guess", "dims": "1", "ridge": "50",
 	"min-answers": "100000", "fixed": "slip=0.123", "bounds": "guess=0.01:0.02",
 }
@@ -44,7 +45,7 @@ func TestASettingIsUsedExactlyIfItChangesTheFit(t *testing.T) {
 		}
 		base := kind.DefaultSettings()
 		if base.Network != nil {
-			base.Network.Epochs, base.Network.Batch = 1, 8
+			base.Network.Epochs, base.Network.Batch, base.Network.Hidden = 1, 8, 8
 		} else {
 			base.Stop.Iterations = 5
 		}

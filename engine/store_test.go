@@ -37,6 +37,9 @@ func storeModel(t *testing.T, name, path string) {
 	settings := quickSettings(t, name)
 	if n := settings.Network; n != nil {
 		n.Slots, n.KeyDim, n.ValueDim, n.Hidden = min(n.Slots, 2), min(n.KeyDim, 3), min(n.ValueDim, 3), 4
+		if n.Heads > 0 {
+			n.Window = 8 // so that the stored state has wrapped around
+		}
 	}
 	m := fit(t, settings, classroom(1, 40, 40), 1)
 	tracer := m.NewTracer()

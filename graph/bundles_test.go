@@ -16,7 +16,7 @@ import (
 	"github.com/knowtrace/knowtrace/graph/ops"
 )
 
-var smallSizes = graph.Sizes{Skills: 3, Items: 4, Slots: 3, Key: 4, Value: 5, Hidden: 6, Side: features.Side{Before: 2, Facts: 1, After: 1}}
+var smallSizes = graph.Sizes{Skills: 3, Items: 4, Slots: 3, Key: 4, Value: 5, Hidden: 6, Heads: 2, Layers: 2, Span: 4, Side: features.Side{Before: 2, Facts: 1, After: 1}}
 
 // bundledBatch has random answers, with other features as of the start of each bundle.
 func bundledBatch() *graph.Batch {
@@ -92,6 +92,9 @@ func TestABundledAnswerIsTrainedAsIfItWereTheFirstOfItsBundle(t *testing.T) {
 		"dkvmn":      graph.NewMemory(smallSizes, graph.Switches{}),
 		"dkt-lcirt":  graph.NewMemory(smallSizes, graph.Switches{Group: true, Difficulty: true, Recurrent: true, IRT: true}),
 		"lcirt-plus": graph.NewPlus(smallSizes),
+		"sakt":       graph.NewSAKT(smallSizes),
+		"simplekt":   graph.NewSimpleKT(smallSizes),
+		"akt":        graph.NewAKT(smallSizes),
 		"ensemble":   graph.NewEnsemble(2, func() graph.Network { return testnetwork.NewMixed(smallSizes) }),
 		"gated":      testnetwork.NewGated(smallSizes),
 	} {

@@ -16,17 +16,8 @@ func (in *Inputs) QuestionsByGroup() GroupPairs {
 	of := in.pass.of
 	in.reads.Group = true
 	d, row := in.pairs(features.GroupCount, func(b *Batch) []int32 { return of(b).Group })
-	p := GroupPairs{in.Index(d.count, in.Questions().count), in.OneHot(d.count, features.GroupCount), row}
-	var questions, groups []int32
-	in.fills = append(in.fills, func(*Batch) {
-		questions, groups = questions[:0], groups[:0]
-		for _, key := range d.Keys {
-			questions, groups = append(questions, key/features.GroupCount), append(groups, key%features.GroupCount)
-		}
-		p.Question.Set(questions)
-		p.Group.Set(groups)
-	})
-	return p
+	question, group := in.splitPairs(d, features.GroupCount)
+	return GroupPairs{question, group, row}
 }
 
 // Levels is each answer's difficulty level.

@@ -17,6 +17,7 @@ type Inputs struct {
 	sizes                       Sizes
 	capacity                    Capacity
 	questions, responses, items *Table
+	responseParts               *ResponseParts
 	inTurn, asked               pass
 	pass                        *pass // the one being built
 	reads                       Reads
@@ -164,6 +165,21 @@ func (in *Inputs) pairs(n int32, values func(*Batch) []int32) (*distinct, *ops.I
 	})
 }
 
+// splitPairs returns the row of Questions and the value of each of the pairs.
+func (in *Inputs) splitPairs(pairs *distinct, n int32) (question, value *ops.Index) {
+	question, value = in.Index(pairs.count, in.Questions().count), in.OneHot(pairs.count, int(n))
+	var questions, values []int32
+	in.fills = append(in.fills, func(*Batch) {
+		questions, values = questions[:0], values[:0]
+		for _, key := range pairs.Keys {
+			questions, values = append(questions, key/n), append(values, key%n)
+		}
+		question.Set(questions)
+		value.Set(values)
+	})
+	return question, value
+}
+
 // Responses is the distinct pairs of skills and outcome, for a ResponseTable. It must be delayed before it reaches an output.
 func (in *Inputs) Responses() *Table {
 	if in.responses == nil {
@@ -175,6 +191,20 @@ func (in *Inputs) Responses() *Table {
 		})
 	}
 	return in.responses
+}
+
+// ResponseParts gives each row of Responses its row of Questions, and 0 for wrong or 1 for right.
+type ResponseParts struct {
+	Question, Outcome *ops.Index
+}
+
+// ResponseParts lets a network make a table by response from one by question.
+func (in *Inputs) ResponseParts() ResponseParts {
+	if in.responseParts == nil {
+		question, outcome := in.splitPairs(in.Responses().distinct, 2)
+		in.responseParts = &ResponseParts{question, outcome}
+	}
+	return *in.responseParts
 }
 
 // Outcomes picks row 0 of a parameter for a wrong answer and row 1 for a right one.

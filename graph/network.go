@@ -12,6 +12,8 @@ type Sizes struct {
 	Skills, Items             int
 	Side                      features.Side
 	Slots, Key, Value, Hidden int
+	Heads, Layers             int
+	Span                      int // how many earlier answers an attention sees
 	Dropout                   float32
 }
 

@@ -33,6 +33,8 @@ func testBatch(random *rand.Rand, side features.Side) (b *Batch, windows [][]ans
 		var window []answer
 		for _, set := range skills {
 			a := answer{skills: set, correct: random.Int32N(2), group: 6 + random.Int32N(3), level: random.Int32N(3)}
+			a.item = int32(len(b.Item)%4) - 1
+			b.Item = append(b.Item, a.item)
 			for range side.RowWidth() {
 				a.history = append(a.history, int16(random.IntN(1000)-500))
 			}
@@ -156,6 +158,16 @@ func TestNetworksMatchStockGorgoniaAndFiniteDifferences(t *testing.T) {
 	}
 }
 
+// The stock graph of an attention is large, so each has one size. The span is less than the longest window.
+func TestAttentionNetworksMatchStockGorgoniaAndFiniteDifferences(t *testing.T) {
+	sizes := func(layers int) Sizes {
+		return Sizes{Skills: 4, Items: 3, Hidden: 5, Heads: 2, Layers: layers, Span: 2}
+	}
+	for name, n := range map[string]Network{"sakt": NewSAKT(sizes(2)), "simplekt": NewSimpleKT(sizes(2)), "akt": NewAKT(sizes(1))} {
+		t.Run(name, func(t *testing.T) { compareWithReference(t, n) })
+	}
+}
+
 func compareWithReference(t *testing.T, n Network) {
 	random, layers := rand.New(rand.NewPCG(3, 4)), n.Describe()
 	for _, p := range layers.List {
@@ -165,6 +177,10 @@ func compareWithReference(t *testing.T, n Network) {
 	batch, windows, labels := testBatch(random, layers.sizes.Side)
 	r := newReference(t, n, values, windows, labels)
 	r.run(t)
+	for range 2 * layers.sizes.Layers { // the depth of AKT
+		r.measureReaches()
+		r.run(t)
+	}
 
 	var gradients ops.Values
 	for _, set := range cpu.Supported() {

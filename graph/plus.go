@@ -50,8 +50,6 @@ type plusInputs struct {
 
 var questionWidth, studentWidth = len(features.OfQuestion), len(features.OfStudent)
 
-func (in plusInputs) drop(x *ops.Tensor) *ops.Tensor { return ops.Dropout(x, in.sizes.Dropout) }
-
 func (in plusInputs) bySkill(table *ops.Parameter) *ops.Tensor {
 	return ops.Lookup(table, in.Questions().Bags).At(in.Questions().Row)
 }

@@ -13,17 +13,18 @@ import (
 // stock is a network written again in Gorgonia's own ops, in float64, one answer at
 // a time and without tables. It shares only the names and values of the parameters.
 type stock struct {
-	graph  *G.ExprGraph
-	nodes  map[*ops.Parameter]*G.Node
-	values map[*ops.Parameter][]float64
-	inputs int
+	graph   *G.ExprGraph
+	nodes   map[*ops.Parameter]*G.Node
+	values  map[*ops.Parameter][]float64
+	inputs  int
+	reaches []*stockReach
 }
 
 // answer is one row of a Batch.
 type answer struct {
-	skills                []int32
-	correct, group, level int32
-	history               []int16
+	skills                      []int32
+	item, correct, group, level int32
+	history                     []int16
 }
 
 func newStock(layers *Layers, values ops.Values) *stock {
@@ -150,6 +151,12 @@ func (s *stock) logits(network Network, window []answer) G.Nodes {
 		return s.dkt(n, window)
 	case *Memory:
 		return s.memory(n, window)
+	case *SAKT:
+		return s.sakt(n, window)
+	case *SimpleKT:
+		return s.simpleKT(n, window)
+	case *AKT:
+		return s.akt(n, window)
 	default:
 		return s.plus(n.(*Plus), window)
 	}
@@ -193,7 +200,6 @@ func (s *stock) memory(n *Memory, window []answer) (logits G.Nodes) {
 
 func (s *stock) plus(n *Plus, window []answer) (logits G.Nodes) {
 	memory, h, c := s.slots(n.memory.First), s.zeros(n.sizes.Hidden), s.zeros(n.sizes.Hidden)
-	relu := func(x *G.Node) *G.Node { return G.Must(G.Rectify(x)) }
 	for _, a := range window {
 		var x []float64
 		for _, value := range a.history {

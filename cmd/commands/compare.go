@@ -16,7 +16,7 @@ import (
 )
 
 // usualModels has the strongest or best known of each family.
-var usualModels = []string{"lcirt-plus", "dkt-lcirt", "dkt", "best-lr", "pfa", "bkt", "rasch"}
+var usualModels = []string{"lcirt-plus", "akt", "simplekt", "dkt-lcirt", "dkt", "best-lr", "pfa", "bkt", "rasch"}
 
 func compareCommand() *cli.Command {
 	return &cli.Command{

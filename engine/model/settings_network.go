@@ -18,6 +18,8 @@ type Network struct {
 	KeyDim   int `json:"key_dim,omitempty"`
 	ValueDim int `json:"value_dim,omitempty"`
 	Hidden   int `json:"hidden"`
+	Heads    int `json:"heads,omitempty"`
+	Layers   int `json:"layers,omitempty"`
 	Ensemble int `json:"ensemble,omitempty"` // 0 is 1
 
 	NoGroup      bool `json:"no_group,omitempty"`
@@ -25,6 +27,8 @@ type Network struct {
 
 	Optimizer   Optimizer `json:"optimizer"`
 	Rate        float64   `json:"rate"`
+	Warmup      float64   `json:"warmup,omitempty"`
+	Anneal      float64   `json:"anneal,omitempty"`
 	Momentum    float64   `json:"momentum"`
 	WeightDecay float64   `json:"weight_decay"`
 	Clip        float64   `json:"clip"`
@@ -49,6 +53,14 @@ var TrainingOptions = []Declaration{
 	Option[float64]{
 		Name: "rate", Help: "learning rate", Default: 0.01, Least: 1e-12, Most: 1e30, Search: &Search{Given: usualRates},
 		Field: func(s *Settings) *float64 { return &part(&s.Network).Rate },
+	},
+	Option[float64]{
+		Name: "warmup", Help: "epochs over which the rate rises from 0", Most: 1_000_000,
+		Field: func(s *Settings) *float64 { return &part(&s.Network).Warmup },
+	},
+	Option[float64]{
+		Name: "anneal", Help: "epochs after the warm-up over which the rate falls to a tenth; 0 keeps it", Most: 1_000_000,
+		Field: func(s *Settings) *float64 { return &part(&s.Network).Anneal },
 	},
 	Option[float64]{
 		Name: "momentum", Help: "momentum of SGD, or Adam's first decay rate", Default: 0.9, Most: 0.9999,
@@ -83,13 +95,22 @@ var TrainingOptions = []Declaration{
 		Field: func(s *Settings) *int { return &part(&s.Network).Batch },
 	},
 	Option[int]{
-		Name: "window", Help: "answers per training window", Default: 200, Least: 1, Most: 100_000_000,
+		Name: "window", Help: "answers per training window, and how far back attention sees", Default: 200, Least: 1, Most: 100_000_000, Check: checkSpan,
 		Field: func(s *Settings) *int { return &part(&s.Network).Window },
 	},
 	Option[int]{
 		Name: "ensemble", Help: "average `N` networks from different seeds", Most: 64, Architecture: true,
 		Field: func(s *Settings) *int { return &part(&s.Network).Ensemble },
 	},
+}
+
+// checkSpan bounds the window of a network with attention, whose state has a key and a value for each answer of it.
+func checkSpan(s Settings) error {
+	const longestSpan = 10_000
+	if s.Network.Heads == 0 {
+		return nil
+	}
+	return Within("window", s.Network.Window, 1, longestSpan)
 }
 
 func usualRates(s Settings) Search {
@@ -102,7 +123,7 @@ func usualRates(s Settings) Search {
 // The settings that only some networks have. Each network has its own default sizes.
 var (
 	Hidden = Option[int]{
-		Name: "hidden", Help: "width of the LSTM, summary layer or recurrent layer", Least: 1, Most: 4096, Architecture: true,
+		Name: "hidden", Help: "width of the LSTM, summary layer, recurrent layer or attention", Least: 1, Most: 4096, Architecture: true,
 		Search: &Search{Low: 16, High: 256, Log: true, Step: 16}, Field: func(s *Settings) *int { return &part(&s.Network).Hidden },
 	}
 	Slots = Option[int]{
@@ -117,6 +138,14 @@ var (
 		Name: "value-dim", Help: "width of the memory", Least: 1, Most: 4096, Architecture: true,
 		Search: &Search{Low: 16, High: 256, Log: true, Step: 16}, Field: func(s *Settings) *int { return &part(&s.Network).ValueDim },
 	}
+	Heads = Option[int]{
+		Name: "heads", Help: "heads of an attention", Least: 1, Most: 64, Architecture: true,
+		Search: &Search{Low: 2, High: 8, Step: 2}, Field: func(s *Settings) *int { return &part(&s.Network).Heads },
+	}
+	Layers = Option[int]{
+		Name: "layers", Help: "attention layers in a stack", Least: 1, Most: 16, Architecture: true,
+		Search: &Search{Low: 1, High: 3}, Field: func(s *Settings) *int { return &part(&s.Network).Layers },
+	}
 	NoGroup = Option[bool]{
 		Name: "no-group", Help: "leave out the capability group", Architecture: true,
 		Field: func(s *Settings) *bool { return &part(&s.Network).NoGroup },
@@ -127,7 +156,7 @@ var (
 	}
 
 	// ShapeOptions lists them.
-	ShapeOptions = []Declaration{Hidden, Slots, KeyDim, ValueDim, NoGroup, NoDifficulty}
+	ShapeOptions = []Declaration{Hidden, Slots, KeyDim, ValueDim, Heads, Layers, NoGroup, NoDifficulty}
 )
 
 // DefaultNetwork returns the usual settings of training, and no sizes.

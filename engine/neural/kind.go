@@ -71,7 +71,8 @@ func newModel(architecture Architecture, s model.Network, shape model.Shape) *Mo
 	build := func() graph.Network {
 		return architecture(graph.Sizes{
 			Skills: shape.Skills, Items: shape.Items, Side: sideOf(shape),
-			Slots: s.Slots, Key: s.KeyDim, Value: s.ValueDim, Hidden: s.Hidden, Dropout: float32(s.Dropout),
+			Slots: s.Slots, Key: s.KeyDim, Value: s.ValueDim, Hidden: s.Hidden,
+			Heads: s.Heads, Layers: s.Layers, Span: s.Window, Dropout: float32(s.Dropout),
 		}, s)
 	}
 	network := build()

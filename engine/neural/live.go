@@ -19,6 +19,7 @@ import (
 type liveMachines struct {
 	weights *ops.Weights
 	initial []float32
+	layouts []*cpu.RingSlot // those of the first machine, for what reads no Ring of theirs
 
 	mutex sync.Mutex
 	idle  []*machine
@@ -28,6 +29,7 @@ type liveMachines struct {
 type machine struct {
 	device        device.Device
 	states        *ops.States
+	rings         []*cpu.RingSlot // for each attention
 	peek, observe liveGraph
 	replay        liveGraph // built at its first use
 	slope         float64
@@ -50,6 +52,7 @@ func (m *Model) borrow() *machine {
 		m.live.weights.Write(m.weights)
 		first := m.newMachine()
 		m.live.initial, m.live.idle = first.states.Initial(m.weights), []*machine{first}
+		m.live.layouts = first.rings
 	})
 	m.live.mutex.Lock()
 	defer m.live.mutex.Unlock()
@@ -71,6 +74,11 @@ func (m *Model) giveBack(machine *machine) {
 func (m *Model) newMachine() *machine {
 	d := cpu.New(1)
 	machine := &machine{device: d, states: ops.NewStates(d, 1), sets: &datasets.SkillSets{}, values: make([]float32, mostCandidates)}
+	machine.states.NewRing = func(span, cols int) device.Matrix {
+		slot, state := d.NewRingSlot(span, cols)
+		machine.rings = append(machine.rings, slot)
+		return state
+	}
 	build := func(mode ops.Mode, answers int) (*graph.Inputs, graph.Outputs) {
 		return graph.Build(m.network, ops.Config{Device: d, Weights: m.live.weights, Mode: mode, States: machine.states},
 			graph.Capacity{Windows: answers, Answers: answers, Longest: 1, Questions: answers, Skills: mostSkills})
@@ -84,6 +92,14 @@ func (m *Model) newMachine() *machine {
 	}
 	machine.observe, machine.peek, machine.slope = liveGraph{observeInputs, observe}, liveGraph{peekInputs, peek}, outputs.Slope
 	return machine
+}
+
+// load gives the machine a tracer's state. The small states are copied, and must be read back; the rings are worked on in place.
+func (c *machine) load(t *tracer) {
+	c.states.Write(t.state)
+	for i, slot := range c.rings {
+		slot.Ring = &t.rings[i]
+	}
 }
 
 func (c *machine) emptyBatch() {

@@ -19,7 +19,7 @@ func (t *tracer) Replay(log *datasets.Log, first, end int) {
 	if c.replay.Program == nil {
 		c.replay = t.model.newReplay(c)
 	}
-	c.states.Write(t.state)
+	c.load(t)
 	for b := &c.batch; first < end; {
 		c.emptyBatch()
 		for skills := 0; first < end && len(b.Set) < replayWindow; first++ {
@@ -50,11 +50,15 @@ func (m *Model) newReplay(c *machine) liveGraph {
 // Reset implements model.Resetter.
 func (t *tracer) Reset() {
 	copy(t.state, t.model.live.initial)
+	clear(t.rings)
 	t.student.Reset()
 }
 
 // Undo implements model.Undoer.
 func (t *tracer) Undo(q model.Question, original model.Tracer) {
 	copy(t.state, original.(*tracer).state)
+	for i, layout := range t.model.live.layouts {
+		layout.Undo(t.rings[i], original.(*tracer).rings[i])
+	}
 	t.student.Undo(q, original.(*tracer).student)
 }

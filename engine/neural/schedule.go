@@ -2,11 +2,14 @@ package neural
 
 import (
 	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/graph"
+	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
@@ -31,6 +34,13 @@ func newSchedule(log *datasets.Log, length, batch int, seed uint64) *schedule {
 }
 
 func (s *schedule) steps() int { return numeric.CeilDiv(len(s.windows), s.batch) }
+
+// ofRate turns the warm-up and the annealing from epochs into steps. Neither depends on Epochs, so a fit can be resumed with more.
+func (s *schedule) ofRate(n model.Network) device.Schedule {
+	const floor = 0.1
+	steps := func(epochs float64) int { return int(min(math.Ceil(epochs*float64(s.steps())), math.MaxInt32)) }
+	return device.Schedule{Warmup: steps(n.Warmup), End: steps(n.Warmup + n.Anneal), Floor: floor}
+}
 
 func (s *schedule) capacity() graph.Capacity {
 	c := graph.Capacity{Windows: min(s.batch, len(s.windows)), Longest: s.windows[0].length}

@@ -6,6 +6,7 @@ import (
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/features"
 	"github.com/knowtrace/knowtrace/graph/device"
+	"github.com/knowtrace/knowtrace/graph/device/cpu"
 	"github.com/knowtrace/knowtrace/internal/state"
 )
 
@@ -13,19 +14,20 @@ import (
 type tracer struct {
 	model   *Model
 	state   []float32
+	rings   []cpu.Ring // for each attention
 	student *features.Student
 }
 
 // NewTracer implements model.Model.
 func (m *Model) NewTracer() model.Tracer {
 	m.giveBack(m.borrow())
-	return &tracer{m, slices.Clone(m.live.initial), m.features.NewStudent()}
+	return &tracer{m, slices.Clone(m.live.initial), make([]cpu.Ring, len(m.live.layouts)), m.features.NewStudent()}
 }
 
 func (t *tracer) Predict(questions []model.Question, into []model.Prediction) {
 	machine := t.model.borrow()
 	defer t.model.giveBack(machine)
-	machine.states.Write(t.state)
+	machine.load(t)
 	for len(questions) > 0 {
 		n := fitting(questions)
 		machine.run(machine.peek, t.student, questions[:n], model.Outcome{}, device.NoSlot)
@@ -61,7 +63,7 @@ func fitting(questions []model.Question) (n int) {
 func (t *tracer) Observe(q model.Question, outcome model.Outcome) {
 	machine := t.model.borrow()
 	defer t.model.giveBack(machine)
-	machine.states.Write(t.state)
+	machine.load(t)
 	machine.run(machine.observe, t.student, []model.Question{q}, outcome, 0)
 	_ = machine.states.Read(t.state) // a CPU device can fail only while it allocates
 	t.student.Observe(q, outcome)
@@ -80,17 +82,38 @@ func (t *tracer) Mastery(skills []int32, into []float64) {
 }
 
 func (t *tracer) AppendBinary(saved []byte) ([]byte, error) {
-	return t.student.AppendBinary(state.Append(saved, t.state))
+	saved = state.Append(saved, t.state)
+	for i, layout := range t.model.live.layouts {
+		count, rows := layout.Export(t.rings[i])
+		saved = state.Append(state.Append(saved, int32(count)), rows)
+	}
+	return t.student.AppendBinary(saved)
 }
 
 func (t *tracer) UnmarshalBinary(saved []byte) error {
 	r, values := state.NewReader(saved), make([]float32, len(t.state))
 	state.Read(r, values)
 	r.Require(model.Finite(values))
+	rings := make([]cpu.Ring, len(t.rings))
+	for i, layout := range t.model.live.layouts {
+		rings[i] = readRing(r, layout)
+	}
 	student := t.model.features.ReadStudent(r)
 	if err := r.End(); err != nil {
 		return err
 	}
-	t.state, t.student = values, student
+	t.state, t.rings, t.student = values, rings, student
 	return nil
+}
+
+func readRing(r *state.Reader, layout *cpu.RingSlot) cpu.Ring {
+	count := int(r.ID(0, int32(layout.Counts())))
+	if !r.More() {
+		r.Require(count == 0)
+		return nil
+	}
+	rows := make([]float32, layout.Floats(count))
+	state.Read(r, rows)
+	r.Require(model.Finite(rows))
+	return layout.Import(count, rows)
 }

@@ -61,7 +61,7 @@ func (m *Model) newTrainer(job model.Job, d data) (*trainer, error) {
 	t.schedule = newSchedule(d.train, s.Window, s.Batch, job.Settings.Seed)
 	t.optimizer = ops.Optimizer{
 		Rule: device.SGD, Rate: float32(s.Rate), Momentum: float32(s.Momentum), Clip: float32(s.Clip), Decay: float32(s.WeightDecay),
-		Mean: m.layers.On(dev),
+		Schedule: t.schedule.ofRate(s), Mean: m.layers.On(dev),
 	}
 	t.optimizer.Clip *= float32(math.Sqrt(float64(max(s.Ensemble, 1)))) // the norm is over all members
 	if s.Optimizer == model.Adam {

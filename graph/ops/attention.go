@@ -102,7 +102,7 @@ func (a *attending) op(rows *Count) *op {
 	for _, operand := range operands {
 		o.inputs = append(o.inputs, operand.table)
 	}
-	bias, state := a.bias(g), g.nextState(device.RingRows(a.Span), cols, nil)
+	bias, state := a.bias(g), g.nextRing(a.Span, cols)
 	o.inputs = append(o.inputs, bias)
 	var decay *op
 	if a.Decay != nil {

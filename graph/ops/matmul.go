@@ -35,6 +35,13 @@ func Dot(x, y *Tensor) *Tensor {
 	return product(Multiply(x, y), ones)
 }
 
+// Repeat turns a tensor of one column into one with cols copies of it.
+func (t *Tensor) Repeat(cols int) *Tensor {
+	ones := t.graph.constant(1, cols, 1)
+	ones.name = "ones"
+	return product(t, ones)
+}
+
 // Lookup gives each bag the mean of its rows of table. The table's gradient holds only
 // the rows that the batch touches, so a step costs the same however large the table is.
 // A table can be read by one Lookup and nothing else.

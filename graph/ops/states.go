@@ -9,6 +9,9 @@ import (
 // States holds what the sequence ops carry from one window to the next, in
 // numbered slots. Graphs of the same network may share it.
 type States struct {
+	// NewRing, if set before any graph is built, makes the state of each attention. Initial, Write and Read then leave those out.
+	NewRing func(span, cols int) device.Matrix
+
 	device device.Device
 	slots  int
 	parts  []statePart
@@ -32,6 +35,14 @@ func (g *Graph) nextState(rows, cols int, initial *Parameter) device.Matrix {
 	}
 	g.states++
 	return s.parts[g.states-1].matrix
+}
+
+// nextRing is nextState for an attention.
+func (g *Graph) nextRing(span, cols int) device.Matrix {
+	if s := g.States; s.NewRing != nil && g.states == len(s.parts) {
+		s.parts = append(s.parts, statePart{matrix: s.NewRing(span, cols)})
+	}
+	return g.nextState(device.RingRows(span), cols, nil)
 }
 
 // Initial returns the state of a student without answers, in the form that Write takes.

@@ -19,6 +19,7 @@ type attention struct {
 	queries, keys, values, ownKeys, ownValues *operand // nil if absent
 	out, bias, decay, state                   *matrix
 	places                                    []int32
+	owned                                     *RingSlot // in place of state, or nil
 
 	block         int // the queries in a full block
 	width, padded int // of a head
@@ -36,6 +37,7 @@ func (d *Device) Attention(args device.Attention) (device.Kernel, func(device.At
 		out: d.view(args.Out), bias: d.view(args.Bias), decay: d.view(args.Decay), state: d.view(args.State), places: ints(args.Places),
 		block: stripVectors * d.lanes, width: args.Out.Cols / args.Heads,
 	}
+	a.owned, _ = args.State.Buffer.(*RingSlot)
 	optional := func(rows device.Rows) *operand {
 		if !rows.Table.Present() {
 			return nil

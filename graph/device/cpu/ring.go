@@ -6,10 +6,14 @@ import "github.com/knowtrace/knowtrace/graph/device"
 type ring struct {
 	data         []float32
 	span, stride int
+	room         int // the places that data has: span, or fewer in a Ring that is not yet full
 }
 
 func (a *attention) ring(rings []float32, slot int32) ring {
-	r := ring{span: a.Span, stride: a.out.stride}
+	if a.owned != nil && slot != device.NoSlot {
+		return a.owned.view(*a.owned.Ring)
+	}
+	r := ring{span: a.Span, room: a.Span, stride: a.out.stride}
 	if size := device.RingRows(a.Span) * r.stride; slot != device.NoSlot {
 		r.data = rings[int(slot)*size:][:size]
 	}
@@ -25,10 +29,22 @@ func (r ring) count() int {
 }
 
 func (r ring) keys(place int) []float32   { return r.data[(1+place)*r.stride:] }
-func (r ring) values(place int) []float32 { return r.keys(r.span + place) }
+func (r ring) values(place int) []float32 { return r.keys(r.room + place) }
+
+// filled returns how many places are in use.
+func (r ring) filled() int { return min(r.count(), r.span) }
+
+func (r ring) copyRow(from ring, place int) {
+	copy(r.keys(place)[:r.stride], from.keys(place))
+	copy(r.values(place)[:r.stride], from.values(place))
+}
 
 // remember adds a window's answers to its state. In place, it writes only their rows.
 func (a *attention) remember(window int, _ *worker) {
+	first, end := a.span(window)
+	if a.owned != nil && a.to[window] != device.NoSlot {
+		a.owned.reserve(a.owned.Ring, end-first)
+	}
 	from, to := a.ring(a.state.data, a.from[window]), a.ring(a.state.data, a.to[window])
 	if a.before != nil {
 		copy(a.ring(a.before, int32(window)).data, from.data)
@@ -41,7 +57,6 @@ func (a *attention) remember(window int, _ *worker) {
 	} else if a.from[window] != a.to[window] {
 		copy(to.data, from.data)
 	}
-	first, end := a.span(window)
 	count := from.count()
 	for row := max(first, end-a.Span); row < end; row++ {
 		place := (count + row - first) % a.Span
