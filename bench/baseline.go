@@ -20,7 +20,7 @@ import (
 //go:embed baseline.py
 var baselineScript []byte
 
-var baselineModels = []string{"dkt", "dkvmn", "dkt-irt", "dkt-lc", "dkt-lcirt"}
+var baselineModels = []string{"dkt", "dkvmn", "dkt-irt", "dkt-lc", "dkt-lcirt", "sakt", "simplekt", "akt"}
 
 // baselineJob is the script's standard input.
 type baselineJob struct {
@@ -31,6 +31,7 @@ type baselineJob struct {
 	Threads   int            `json:"threads"`
 	Passes    int            `json:"passes"`
 	Questions int            `json:"questions"`
+	Items     int            `json:"items"`
 	Groups    int            `json:"groups"`
 	Levels    int            `json:"levels"`
 	Train     baselineLog    `json:"train"`
@@ -40,6 +41,7 @@ type baselineJob struct {
 type baselineLog struct {
 	Starts   []int   `json:"starts"`
 	Question []int32 `json:"question"`
+	Item     []int32 `json:"item"` // -1 for none
 	Correct  []bool  `json:"correct"`
 	Group    []byte  `json:"group"`
 	Level    []byte  `json:"level"`
@@ -88,11 +90,11 @@ func (t *trial) baselineJob(runner Runner) (baselineJob, error) {
 		for answer := range question {
 			question[answer] = questions.Add(log.SkillsOf(answer))
 		}
-		return baselineLog{log.Starts, question, log.Correct, columns.Groups(0, log.Len()), columns.Levels(0, log.Len())}
+		return baselineLog{log.Starts, question, log.Item, log.Correct, columns.Groups(0, log.Len()), columns.Levels(0, log.Len())}
 	}
 	job := baselineJob{
 		Settings: t.Settings, Device: "cpu", Graphs: runner == TorchGraphs, Threads: threads, Passes: 1 + t.Repeats,
-		Groups: features.GroupCount, Levels: features.LevelCount,
+		Items: shape.Items, Groups: features.GroupCount, Levels: features.LevelCount,
 		Train: export(train, trainColumns), Valid: export(valid, set.Compute(valid, threads)),
 	}
 	if job.Questions = questions.Len(); runner != TorchCPU {

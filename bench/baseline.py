@@ -63,7 +63,7 @@ class DKT(nn.Module):
         self.response, self.lstm = table(2 * job.questions, n.hidden), nn.LSTM(n.hidden, n.hidden, batch_first=True)
         self.drop, self.unit, self.bias = nn.Dropout(n.dropout), table(job.questions, n.hidden), table(job.questions, 1)
 
-    def forward(self, question, correct, group, level):
+    def forward(self, question, correct, group, level, item):
         h = shift(self.lstm(self.response(2 * question + correct))[0])
         return (self.drop(h) * self.unit(question)).sum(-1) + self.bias(question)[..., 0]
 
@@ -87,7 +87,7 @@ class Memory(nn.Module):
         if self.irt:
             self.difficulty = nn.Linear(n.key_dim, 1)
 
-    def forward(self, question, correct, group, level):
+    def forward(self, question, correct, group, level, item):
         k, v = self.exercise(question), self.response(2 * question + correct)
         match = k @ self.keys + self.group_keys(group) if self.recurrent else k @ self.keys
         read = scan(match.softmax(-1), self.erase(v).sigmoid(), self.add(v).tanh(), self.first)
@@ -99,10 +99,119 @@ class Memory(nn.Module):
         return (3 * z.tanh() - self.difficulty(k).tanh() if self.irt else z)[..., 0]
 
 
+class Block(nn.Module):
+    """A transformer layer. Unless it `sees_self`, keys and values are delayed by a step, and the first answer finds only zeros."""
+
+    def __init__(self, n, own_query=False, monotonic=False, sees_self=False, feed_forward=True):
+        super().__init__()
+        wide = n.heads * -(-n.hidden // n.heads)
+        self.heads, self.lag, self.drop = n.heads, 0 if sees_self else 1, nn.Dropout(n.dropout)
+        self.key, self.value = nn.Linear(n.hidden, wide, bias=False), nn.Linear(n.hidden, wide, bias=False)
+        self.query = nn.Linear(n.hidden, wide, bias=False) if own_query else None
+        self.decay = nn.Parameter(torch.zeros(n.heads, 1, 1)) if monotonic else None
+        self.output, self.norm = nn.Linear(wide, n.hidden), nn.LayerNorm(n.hidden)
+        self.feed_forward = nn.Sequential(*dense(n, n.hidden), nn.Linear(n.hidden, n.hidden), self.drop) if feed_forward else None
+        self.last_norm = nn.LayerNorm(n.hidden) if feed_forward else None
+
+    def attend(self, q, k, v):
+        if self.decay is None:
+            return F.scaled_dot_product_attention(q, k, v, is_causal=True)
+        place = torch.arange(q.shape[2], device=q.device)
+        ahead, scores = place > place[:, None], (q / q.shape[3] ** 0.5) @ k.mT
+        with torch.no_grad():  # AKT's distance: the steps between, times the attention that they get
+            nearer = scores.masked_fill(ahead, -torch.inf).softmax(-1).cumsum_(-1).neg_().add_(1)
+            distance = nearer.mul_(place[:, None] - place + self.lag).clamp_min_(0).sqrt_()
+        return (scores * torch.exp(distance * -F.softplus(self.decay))).masked_fill(ahead, -torch.inf).softmax(-1) @ v
+
+    def forward(self, x, keys, values):
+        k, v = self.key(keys), self.value(values)
+        q = k if self.query is None else self.query(x)
+        if self.lag:
+            k, v = shift(k), shift(v)
+        read = self.attend(*(t.view(*t.shape[:2], self.heads, -1).transpose(1, 2) for t in (q, k, v)))
+        x = self.norm(x + self.drop(self.output(read.transpose(1, 2).flatten(2))))
+        return x if self.feed_forward is None else self.last_norm(x + self.feed_forward(x))
+
+
+def dense(n, inputs):
+    return nn.Linear(inputs, n.hidden), nn.ReLU(), nn.Dropout(n.dropout)
+
+
+def stack(n, **form):
+    return nn.ModuleList(Block(n, **form) for _ in range(n.layers))
+
+
+class SAKT(nn.Module):
+    """Positions are embeddings here and in SimpleKT, as in the papers: a learned bias would rule out PyTorch's fastest kernel."""
+
+    def __init__(self, job):
+        super().__init__()
+        n = job.settings.network
+        self.exercise, self.interaction, self.place = table(job.questions, n.hidden), table(2 * job.questions, n.hidden), table(n.window + 8, n.hidden)
+        self.blocks, self.drop, self.output = stack(n, own_query=True), nn.Dropout(n.dropout), nn.Linear(n.hidden, 1)
+
+    def forward(self, question, correct, group, level, item):
+        x, m = self.exercise(question), self.interaction(2 * question + correct) + self.place.weight[:question.shape[1]]
+        for block in self.blocks:
+            x = block(x, m, m)
+        return self.output(self.drop(x))[..., 0]
+
+
+class Rasch(nn.Module):
+    """The embeddings and the prediction layer of simpleKT and AKT."""
+
+    def __init__(self, job, difficulty_width):
+        super().__init__()
+        n = job.settings.network
+        self.concept, self.variation, self.outcome = table(job.questions, n.hidden), table(job.questions, n.hidden), table(2, n.hidden)
+        self.difficulty = nn.Embedding.from_pretrained(torch.zeros(job.items + 1, difficulty_width), freeze=False)
+        self.prediction = nn.Sequential(*dense(n, 2 * n.hidden), *dense(n, n.hidden), nn.Linear(n.hidden, 1))
+
+    def predict(self, state, x):
+        return self.prediction(torch.cat([state, x], -1))[..., 0]
+
+
+class SimpleKT(Rasch):
+    def __init__(self, job):
+        n = job.settings.network
+        super().__init__(job, n.hidden)
+        self.place, self.blocks = table(n.window + 8, n.hidden), stack(n)
+
+    def forward(self, question, correct, group, level, item):
+        z, place = self.concept(question), self.place.weight[:question.shape[1]]
+        x = torch.addcmul(z, self.difficulty(item), self.variation(question))
+        h, y = x + place, z + self.outcome(correct) + place
+        for block in self.blocks:
+            h = block(h, h, y)
+        return self.predict(h, x)
+
+
+class AKT(Rasch):
+    def __init__(self, job):
+        n = job.settings.network
+        super().__init__(job, 1)
+        self.outcome_variation, self.retriever = table(2, n.hidden), stack(n, monotonic=True)
+        self.question_encoder = stack(n, monotonic=True, sees_self=True, feed_forward=False)
+        self.knowledge_encoder = stack(n, monotonic=True, sees_self=True)
+
+    def forward(self, question, correct, group, level, item):
+        c, d, mu = self.concept(question), self.variation(question), self.difficulty(item)
+        h = x = torch.addcmul(c, mu, d)
+        y = torch.addcmul(c + self.outcome(correct), mu, d + self.outcome_variation(correct))
+        for of_questions, of_knowledge in zip(self.question_encoder, self.knowledge_encoder):
+            h, y = of_questions(h, h, h), of_knowledge(y, y, y)
+        for block in self.retriever:
+            h = block(h, h, y)
+        return self.predict(h, x)
+
+
+NETWORKS = {"dkt": DKT, "sakt": SAKT, "simplekt": SimpleKT, "akt": AKT}  # the others are a Memory
+
+
 def batches(job, log, size):
-    """Returns tensors of [question, correct, group, level, live] by window and step. Graphs need few shapes."""
+    """Returns tensors of [question, correct, group, level, item, live] by window and step. Graphs need few shapes."""
     group, level = (np.frombuffer(base64.b64decode(text), np.uint8) for text in (log.group, log.level))
-    columns = np.array([log.question, log.correct, group, level, np.ones(len(group))], np.int64)
+    columns = np.array([log.question, log.correct, group, level, np.add(log.item, 1), np.ones(len(group))], np.int64)
     length = job.settings.network.window
     windows = [columns[:, at:min(at + length, end)] for first, end in zip(log.starts, log.starts[1:]) for at in range(first, end, length)]
     windows.sort(key=lambda window: window.shape[1])
@@ -110,7 +219,7 @@ def batches(job, log, size):
     for at in range(0, len(windows), size):
         some = windows[at:at + size]
         rows, steps = len(some), some[-1].shape[1]
-        padded = np.zeros((5, size, steps + -steps % 8) if job.graphs else (5, rows, steps), np.int64)
+        padded = np.zeros((6, size, steps + -steps % 8) if job.graphs else (6, rows, steps), np.int64)
         for row, window in enumerate(some):
             padded[:, row, :window.shape[1]] = window
         result.append(torch.from_numpy(padded).to(job.device))
@@ -147,11 +256,11 @@ def auc(logits, correct):
 
 
 class Trainer:
-    """Trains as knowtrace does: the same loss scale, clipping, optimiser and running mean of the weights."""
+    """Trains as knowtrace does: the same loss scale, clipping, optimiser and running mean of the weights, but at a constant rate."""
 
     def __init__(self, job):
         self.job, self.n = job, job.settings.network
-        network = DKT if job.settings.model == "dkt" else Memory
+        network = NETWORKS.get(job.settings.model, Memory)
         self.model, self.average = network(job).to(job.device), network(job).to(job.device).eval()
         self.weights = list(self.model.parameters())
         self.sums = [torch.zeros_like(w) for w in self.weights]
@@ -164,8 +273,8 @@ class Trainer:
 
     def step(self, batch):
         self.adam.zero_grad()
-        logits = self.model(*batch[:4])
-        F.binary_cross_entropy_with_logits(logits, batch[1].float(), self.scale * batch[4], reduction="sum").backward()
+        logits = self.model(*batch[:5])
+        F.binary_cross_entropy_with_logits(logits, batch[1].float(), self.scale * batch[5], reduction="sum").backward()
         if self.n.clip:
             nn.utils.clip_grad_norm_(self.weights, self.n.clip, foreach=True)
         self.adam.step()
@@ -196,7 +305,7 @@ class Trainer:
 
     @torch.no_grad()
     def logits(self, batch):
-        return self.average(*batch[:4])
+        return self.average(*batch[:5])
 
 
 def timed(job, work):
@@ -227,15 +336,15 @@ def main():
         torch.cuda.set_device(job.device)
         versions, many = f"{versions}, CUDA {torch.version.cuda}, cuDNN {torch.backends.cudnn.version()}", 512
 
-    note = "" if job.settings.model == "dkt" else script_scan(job.device)
+    note = "" if job.settings.model in NETWORKS else script_scan(job.device)
     torch.zeros(1, device=job.device)  # starts the card, which is off our clock too
     start = time.perf_counter()
     trainer, valid, epochs = Trainer(job), batches(job, job.valid, many), []
-    correct = torch.cat([batch[1][batch[4] == 1] for batch in valid]).cpu().numpy() == 1
+    correct = torch.cat([batch[1][batch[5] == 1] for batch in valid]).cpu().numpy() == 1
     for _ in range(job.passes):
         seconds = timed(job, trainer.epoch)
         trainer.publish()
-        logits = torch.cat([trainer.logits(batch)[batch[4] == 1] for batch in valid])
+        logits = torch.cat([trainer.logits(batch)[batch[5] == 1] for batch in valid])
         epochs.append({"seconds": seconds, "valid_auc": auc(logits.cpu().numpy(), correct)})
     fit_seconds, peak = time.perf_counter() - start, peak_bytes(job)
 

@@ -16,15 +16,16 @@ type Case struct {
 	Settings model.Settings
 }
 
-// DefaultCases holds four networks at their default sizes, and three at sizes that are usual in papers.
+// DefaultCases holds seven networks at their default sizes, and three at sizes that are usual in papers.
 var DefaultCases = []string{
 	"dkt", "dkt:100", "dkt:200",
 	"dkvmn", "dkvmn:20x50x200x50", "dkvmn:50x200x200x200",
 	"dkt-lcirt", "dkt-lcirt:20x50x200x50",
 	"lcirt-plus",
+	"sakt", "simplekt", "akt",
 }
 
-// ParseCase reads MODEL, or MODEL:AxBx... with each of the model's sizes, the hidden width last.
+// ParseCase reads MODEL, or MODEL:AxBx... with each of the model's sizes: the hidden width last, or with attention before the heads and layers.
 func ParseCase(name string) (Case, error) {
 	modelName, text, sized := strings.Cut(name, ":")
 	kind, err := engine.KindNamed(modelName)
@@ -60,7 +61,7 @@ func sizesOf(kind model.Kind) []model.Setting {
 	sizes := slices.DeleteFunc(kind.Settings(), func(s model.Setting) bool {
 		return !s.Architecture || s.Type != reflect.Int || s.Get(defaults) == "0"
 	})
-	if len(sizes) > 0 && sizes[0].Name == model.Hidden.Name {
+	if len(sizes) > 0 && sizes[0].Name == model.Hidden.Name && defaults.Network.Heads == 0 {
 		return append(sizes[1:], sizes[0])
 	}
 	return sizes

@@ -23,7 +23,7 @@ func benchCommand() *cli.Command {
 		Usage:     "time the networks on the CPU, on a GPU and against PyTorch, or every model on awkward logs",
 		UsageText: "knowtrace bench --case dkt:100 --case dkvmn:20x50x200x50 --ops --out timings",
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringSliceFlag{Name: "case", Value: cli.NewStringSlice(bench.DefaultCases...), Usage: "a `MODEL`, dkt:HIDDEN or MODEL:SLOTSxKEYxVALUExHIDDEN; may repeat"},
+			&cli.StringSliceFlag{Name: "case", Value: cli.NewStringSlice(bench.DefaultCases...), Usage: "a `MODEL`, dkt:HIDDEN, dkvmn:SLOTSxKEYxVALUExHIDDEN or akt:HIDDENxHEADSxLAYERS; may repeat"},
 			&cli.IntFlag{Name: "repeats", Value: 5, Usage: "timed epochs and predictions, after one of each to warm up"},
 			&cli.IntFlag{Name: "students", Usage: "train on only so many students", DefaultText: "all"},
 			&cli.Float64Flag{Name: "auc", Usage: "the validation AUC to time the way to", DefaultText: "the highest that every runner reaches"},
