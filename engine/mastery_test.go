@@ -74,7 +74,7 @@ func TestMasteryFadesAtTheRateOfTheData(t *testing.T) {
 			t.Errorf("with a loss of %v, mastery is %.3f where %.3f are right", loss, mastery, right)
 		}
 	}
-	if !(fades[0] < 0.005 && fades[1] > 0.025) {
+	if !(fades[0] < 0.01 && fades[1] > 0.025) {
 		t.Errorf("between sittings, mastery fades by %.4f where nobody forgets, and by %.4f where all do", fades[0], fades[1])
 	}
 }

@@ -114,7 +114,10 @@ func (f *fitter) score(q model.Question, correct bool) {
 	for _, skill := range q.Skills {
 		k, importance := s.standing(skill), 1.0
 		_, faded := s.logits(&k, now)
-		if k.Answers > 0 && (f.log.Time != nil && k.secondsUntil(now) < hour || f.log.Time == nil && s.Answers-f.lastStep[skill] < sessionAnswers) {
+		switch timed := f.log.Time != nil; {
+		case k.Answers > 0 && timed && k.secondsUntil(now) < hour:
+			importance, faded = sameSessionImportance, s.tape.add(faded, 1, s.weight(warmUp))
+		case k.Answers > 0 && !timed && s.Answers-f.lastStep[skill] < sessionAnswers:
 			importance = sameSessionImportance
 		}
 		f.lastStep[skill] = s.Answers

@@ -76,7 +76,7 @@ func TestTheGradientIsThatOfTheLoss(t *testing.T) {
 				s.Mastery([]int32{skill}, q.Time, p[:])
 				importance := 1.0
 				if k, met := s.skills[skill]; met && q.Time-k.Time < hour {
-					importance = sameSessionImportance
+					importance, p[0] = sameSessionImportance, model.Logistic(logit(p[0])+m.weights[warmUp])
 				}
 				sum -= importance * math.Log(math.Abs(1-oneIf(log.Correct[a])-p[0]))
 			}

@@ -2,10 +2,10 @@
 //
 // It is an Elo rating (Pelánek 2016) whose step sizes are fitted. As of time t, the logit of a skill is
 //
-//	level + coupling·(ability − ability at its last answer) − fading·log(1 + days since that answer)
+//	level + coupling·(ability − ability at its last answer) − cooling·2(1 − exp(−2·hours)) − fading·log(1 + days)
 //
-// An answer moves the level of its skills by step·surprise, and the ability by a share of the least of those moves.
-// Step, share, coupling and fading are logistic functions of the situation, so none is negative. Whatever the weights:
+// where the hours and days are since that answer. An answer moves the level of its skills by step·surprise, and the ability by a share of the least of those moves.
+// Step, share, coupling, cooling and fading are logistic functions of the situation, so none is negative. Whatever the weights:
 //
 //   - a right answer lowers no skill, and a wrong one raises none;
 //   - each skill that was asked moves at least as far as any other;
@@ -36,6 +36,7 @@ const (
 	shareGate
 	couplingGate
 	fadingGate
+	coolingGate
 	gateCount
 )
 
@@ -45,6 +46,7 @@ const (
 	firstSlope                                    // of that level, on the skill's easiness
 	firstCoupling                                 // the logit of its coupling
 	itemSlope                                     // of the expected answer, on the item's easiness
+	warmUp                                        // added to the logit of an answer in the same session, by a fit alone
 	sharedWeights
 )
 

@@ -7,8 +7,8 @@ import (
 )
 
 type savedStanding struct {
-	Level, Ability, Coupling, Fading float64
-	Practice                         practice
+	Level, Ability, Coupling, Cooling, Fading float64
+	Practice                                  practice
 }
 
 func (p practice) sound() bool {
@@ -16,8 +16,10 @@ func (p practice) sound() bool {
 }
 
 func (k savedStanding) sound() bool {
-	return math.Abs(k.Level) < 1e6 && soundAbility(k.Ability) && k.Coupling >= 0 && k.Coupling <= 1 && k.Fading >= 0 && k.Fading <= 1 && k.Practice.sound()
+	return math.Abs(k.Level) < 1e6 && soundAbility(k.Ability) && min(k.Coupling, k.Cooling, k.Fading) >= 0 && max(k.Coupling, k.Cooling, k.Fading) <= 1 && k.Practice.sound()
 }
+
+func (r residuals) sound() bool { return math.Abs(r.Sum) <= r.Count && r.Count < math.MaxInt32 }
 
 func soundAbility(ability float64) bool { return math.Abs(ability) <= largestAbility+1e-9 }
 
@@ -25,20 +27,22 @@ func soundAbility(ability float64) bool { return math.Abs(ability) <= largestAbi
 func (s *Student) Append(saved []byte) []byte {
 	skills := make(map[int32]savedStanding, len(s.skills))
 	for skill, k := range s.skills {
-		skills[skill] = savedStanding{k.level.x, k.ability.x, k.coupling.x, k.fading.x, k.practice}
+		skills[skill] = savedStanding{k.level.x, k.ability.x, k.coupling.x, k.cooling.x, k.fading.x, k.practice}
 	}
-	return state.AppendMap(state.Append(state.Append(saved, s.ability.x), s.practice), skills)
+	saved = state.Append(state.Append(saved, s.ability.x), s.record)
+	return state.AppendMap(state.Append(saved, s.practice), skills)
 }
 
 // ReadStudent is the inverse of Append. The result is of no use if the reader then has an error.
 func (m *Model) ReadStudent(r *state.Reader) *Student {
 	s, skills := m.NewStudent(), map[int32]savedStanding{}
 	state.Read(r, &s.ability.x)
+	state.Read(r, &s.record)
 	state.Read(r, &s.practice)
-	r.Require(soundAbility(s.ability.x) && s.sound())
+	r.Require(soundAbility(s.ability.x) && s.All.sound() && s.Returns.sound() && s.sound())
 	state.ReadMap(r, skills, 0, int32(len(m.easiness.skills)), savedStanding.sound)
 	for skill, k := range skills {
-		s.skills[skill] = standing{constant(k.Level), constant(k.Ability), constant(k.Coupling), constant(k.Fading), k.Practice}
+		s.skills[skill] = standing{constant(k.Level), constant(k.Ability), constant(k.Coupling), constant(k.Cooling), constant(k.Fading), k.Practice}
 	}
 	return s
 }

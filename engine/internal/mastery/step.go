@@ -25,6 +25,8 @@ const (
 	ofSkillRecent
 	ofAllRecent
 	ofSameItem
+	ofAllMean
+	ofReturnsMean
 	inputCount
 )
 
@@ -62,8 +64,10 @@ func (s *Student) try(q model.Question, correct bool) totals {
 			least = move
 		}
 		share, residual = t.add(share, 1/count, gate(shareGate)), residual+(oneIf(correct)-itemShare)/count
+		after.Returns.add(oneIf(correct)-itemShare, x[ofNewSession].x/count)
 		s.moved = append(s.moved, standing{
-			level: to, coupling: gate(couplingGate), fading: gate(fadingGate), practice: k.with(q.Item, oneIf(correct)-itemShare, now),
+			level: to, coupling: gate(couplingGate), cooling: gate(coolingGate), fading: gate(fadingGate),
+			practice: k.with(q.Item, oneIf(correct)-itemShare, now),
 		})
 	}
 	// A chance changes by a quarter of its logit's change at most, so no other skill moves as far as the least.
@@ -71,7 +75,9 @@ func (s *Student) try(q model.Question, correct bool) totals {
 	if sign*s.ability.x > 0 { // and the ability stays within bounds, however long the history
 		step = t.multiply(1, step, t.add(constant(1), -sign/largestAbility, s.ability))
 	}
-	return totals{t.add(s.ability, sign, step), s.with(q.Item, residual, now)}
+	after.All.add(residual, 1)
+	after.ability, after.practice = t.add(s.ability, sign, step), s.with(q.Item, residual, now)
+	return after
 }
 
 // inputs returns the situation of one skill, and the item's share of right answers.
@@ -94,6 +100,8 @@ func (s *Student) inputs(q model.Question, skill int32, k *standing, level value
 	x[ofSkillRecent] = constant(3 * k.Recent)
 	x[ofAllRecent] = constant(3 * s.Recent)
 	x[ofSameItem] = constant(oneIf(k.Answers > 0 && q.Item == k.Item))
+	x[ofAllMean] = constant(8 * s.All.mean(30))
+	x[ofReturnsMean] = constant(8 * s.Returns.mean(15))
 	return x, itemShare
 }
 

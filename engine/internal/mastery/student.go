@@ -19,13 +19,28 @@ type Student struct {
 
 type totals struct {
 	ability value
+	record
 	practice
 }
 
+// record is how a student does in the long run, beside the items' share right.
+type record struct {
+	All, Returns residuals // Returns has only the answers that come back to a skill after a break
+}
+
+type residuals struct{ Sum, Count float64 }
+
+func (r *residuals) add(residual, weight float64) {
+	r.Sum, r.Count = r.Sum+weight*residual, r.Count+weight
+}
+
+// mean is shrunk toward 0 by some made-up answers.
+func (r residuals) mean(prior float64) float64 { return r.Sum / (r.Count + prior) }
+
 // standing is a skill as of its last answer.
 type standing struct {
-	level, ability   value
-	coupling, fading value
+	level, ability            value
+	coupling, cooling, fading value
 	practice
 }
 
@@ -91,10 +106,11 @@ func (s *Student) standing(skill int32) standing {
 func (s *Student) logits(k *standing, time float64) (fresh, faded value) {
 	t := s.tape
 	fresh = t.add(k.level, 1, t.multiply(1, k.coupling, t.add(s.ability, -1, k.ability)))
-	if !s.fades {
+	if !s.fades || time == k.Time {
 		return fresh, fresh
 	}
-	return fresh, t.add(fresh, -math.Log1p(k.secondsUntil(time)/day), k.fading)
+	away := k.secondsUntil(time)
+	return fresh, t.add(t.add(fresh, 2*math.Expm1(-2*away/hour), k.cooling), -math.Log1p(away/day), k.fading)
 }
 
 // Mastery fills into[i] with the mastery of skills[i] as of a time. NaN, or a time before the last answer's, stands for that answer's.
