@@ -40,6 +40,27 @@ func WithHistory(history, later *Log) Holdout {
 	return Holdout{Log: j.Gather(later.Students, starts, j.rows), Scored: scored}
 }
 
+// After is WithHistory for answers of which only some are scored.
+func (h Holdout) After(history *Log) Holdout {
+	joined := WithHistory(history, h.Log)
+	if joined.Scored == nil {
+		return h
+	}
+	own := 0
+	for a, isOwn := range joined.Scored {
+		if isOwn {
+			joined.Scored[a], own = h.Scores(own), own+1
+		}
+	}
+	h.Log, h.Scored = joined.Log, joined.Scored
+	return h
+}
+
+// Returning puts before held-out answers those of the training data that the clock shows to be earlier, and any further history.
+func Returning(held, train, history *Log) Holdout {
+	return WithHistory(train.Before(held), held).After(history)
+}
+
 // Before returns the answers that the clock shows to be earlier than all of the same student's in later, or nil if there are none.
 func (l *Log) Before(later *Log) *Log {
 	if l.Time == nil || later.Time == nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine/internal/ledger"
 	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/memo"
@@ -81,7 +82,7 @@ func (m *Model) score(predictions Predictions, test datasets.Holdout, found data
 // TrainedStudents counts the students of a log that the model was trained on, by their ids.
 func (m *Model) TrainedStudents(log *datasets.Log) (count int) {
 	knows := func(student string) bool {
-		_, trained := slices.BinarySearch(m.students, hashStudent(student))
+		_, trained := slices.BinarySearch(m.students, ledger.Hash(student))
 		return trained
 	}
 	for _, student := range log.Students {

@@ -6,8 +6,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
@@ -22,7 +20,10 @@ type Options struct {
 	Compute  model.Compute
 	Progress func(model.Progress)
 	Leak     model.Leak
-	// Init is a network, IRT or BKT model to go on from, with its vocabulary grown by the new ids. The settings must have its sizes.
+	// History is earlier answers of the same students. Networks and regressions read it as context, and never learn from it.
+	History *datasets.Log
+	// Init is a model to go on from, whose sizes the settings must have. IRT and BKT keep what they know, and fit the new ids.
+	// A network learns from those answers that it was not trained on, and stays as it is if that makes it worse.
 	Init *Model
 	// Checkpoints lets a broken fit of a network go on. Package run keeps them in a folder.
 	Checkpoints model.Checkpoints
@@ -40,24 +41,23 @@ func Fit(ctx context.Context, train *datasets.Log, settings model.Settings, opti
 		return nil, model.Report{}, err
 	}
 	settings, unused := kind.Effective(settings)
-	m := &Model{settings: settings, students: hashStudents(train), leaky: options.Leak != model.Leak{}}
-	job := model.Job{
-		Settings: m.settings, Train: train, Valid: options.Valid,
-		Compute: options.Compute, Progress: options.Progress, Leak: options.Leak, Checkpoints: options.Checkpoints,
+	if err := checkParent(kind, settings, options.Init, train); err != nil {
+		return nil, model.Report{}, err
 	}
-	notes, err := m.prepare(ctx, kind, &job, options)
+	answers, err := newMaterial(train, settings, options)
 	if err != nil {
 		return nil, model.Report{}, err
 	}
-	m.nameSkills(train, options.Init)
-	if job.Progress == nil {
-		job.Progress = func(model.Progress) {}
+	var m *Model
+	report := nothingNew()
+	if options.Init == nil || answers.train.Len() > 0 {
+		m, report, err = fitMaterial(ctx, kind, settings, answers, options)
 	}
-	fitted, report, err := kind.Fit(ctx, job)
+	if err == nil && report.Update != nil && report.Update.Rejected {
+		report.BestEpoch, report.Update.ValidLoss, report.Update.ValidAUC = 0, report.Update.ParentLoss, report.Update.ParentAUC
+		m, err = options.Init.withLedger(answers.ledger)
+	}
 	if err != nil {
-		return nil, report, err
-	}
-	if err := m.fitMastery(ctx, kind, job, options); err != nil {
 		return nil, report, err
 	}
 	if report.Epochs == nil {
@@ -66,33 +66,28 @@ func Fit(ctx context.Context, train *datasets.Log, settings model.Settings, opti
 	for _, setting := range unused {
 		report.Notes = append(report.Notes, setting.Error()+", and was left at its default")
 	}
-	m.fitted, report.Notes = fitted, append(report.Notes, notes...)
+	if options.History != nil && kind.Import != nil {
+		report.Notes = append(report.Notes, "the fit of IRT and BKT does not read the history; only their predictions do")
+	}
+	report.Notes = append(report.Notes, answers.notes...)
 	return m, report, nil
 }
 
-func (m *Model) continueFrom(kind model.Kind, old *Model, train *datasets.Log) (*model.Start, error) {
-	switch name := old.settings.Model; {
-	case name != m.settings.Model:
-		return nil, &model.SettingError{Name: "init", Problem: fmt.Sprintf("is a %s model, and cannot be continued as %s", name, m.settings.Model)}
-	case old.settings.Network == nil && kind.Import == nil:
-		return nil, &model.SettingError{Name: "init", Problem: fmt.Sprintf(
-			"is a %s model, which cannot be continued as networks, IRT and BKT can: train it afresh on the whole log", name)}
+func fitMaterial(ctx context.Context, kind model.Kind, settings model.Settings, answers material, options Options) (*Model, model.Report, error) {
+	job := answers.job(settings, options)
+	m := &Model{settings: settings, students: hashStudents(job.Train), leaky: options.Leak != model.Leak{}}
+	if settings.Network != nil {
+		m.ledger = answers.ledger.With(answers.context)
 	}
-	if err := old.vocabulary.Check(train); err != nil {
-		return nil, err
+	notes, err := m.prepare(ctx, kind, &job, options)
+	if err != nil {
+		return nil, model.Report{}, err
 	}
-	for _, setting := range kind.Settings() {
-		if was, now := setting.Get(old.settings), setting.Get(m.settings); setting.Architecture && was != now && setting.Unused(m.settings) == "" {
-			return nil, &model.SettingError{Name: "init", Problem: fmt.Sprintf(
-				"has other sizes or switches than those given: its %s is %s, not %s; leave that out to keep its own", setting.Name, was, now)}
-		}
+	m.nameSkills(answers.train, options.Init)
+	fitted, report, err := kind.Fit(ctx, job)
+	if err != nil {
+		return nil, report, err
 	}
-	both := len(m.students) + len(old.students)
-	m.students = slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.students, old.students))))
-	m.vocabulary, m.leaky = old.vocabulary.Extended(train), m.leaky || old.leaky
-	start := &model.Start{Model: old.fitted, SharesStudents: len(m.students) < both}
-	for item := range int32(m.vocabulary.Items.Len()) {
-		start.ItemSkills = append(start.ItemSkills, m.vocabulary.SkillsOf(item))
-	}
-	return start, nil
+	m.fitted, report.Notes = fitted, append(report.Notes, notes...)
+	return m, report, m.fitMastery(ctx, kind, job, options)
 }

@@ -3,11 +3,11 @@ package engine
 import (
 	"context"
 	"crypto/sha256"
-	"hash/fnv"
 	"slices"
 	"sync"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine/internal/ledger"
 	"github.com/knowtrace/knowtrace/engine/internal/mastery"
 	"github.com/knowtrace/knowtrace/engine/internal/side"
 	"github.com/knowtrace/knowtrace/engine/model"
@@ -19,7 +19,8 @@ type Model struct {
 	vocabulary *model.Vocabulary
 	side       *side.Encoder // also in the vocabulary
 	fitted     model.Model
-	students   []uint64 // sorted hashes of the training students' ids
+	students   []uint64      // sorted hashes of the training students' ids
+	ledger     ledger.Ledger // of a network's training answers; nil in a file that has none
 	leaky      bool
 	skillNames []string
 
@@ -55,14 +56,8 @@ func (m *Model) Predict(ctx context.Context, log *datasets.Log, on model.Compute
 func hashStudents(log *datasets.Log) []uint64 {
 	hashes := make([]uint64, len(log.Students))
 	for s, student := range log.Students {
-		hashes[s] = hashStudent(student)
+		hashes[s] = ledger.Hash(student)
 	}
 	slices.Sort(hashes)
 	return hashes
-}
-
-func hashStudent(id string) uint64 {
-	hash := fnv.New64a()
-	hash.Write([]byte(id))
-	return hash.Sum64()
 }

@@ -26,9 +26,7 @@ func (m *Model) prepare(ctx context.Context, kind model.Kind, job *model.Job, op
 		start    *model.Start
 	}
 	if options.Init != nil {
-		if job.Start, err = m.continueFrom(kind, options.Init, job.Train); err != nil {
-			return nil, err
-		}
+		m.inherit(options.Init, *job)
 	}
 	e, err := memo.Try(ctx, origin{job.Train, kind.UsesSide, job.Start}, func() (encoding, error) { return m.encode(kind, job.Train, options.Init) })
 	if err != nil {
@@ -40,7 +38,7 @@ func (m *Model) prepare(ctx context.Context, kind model.Kind, job *model.Job, op
 	for _, other := range []struct {
 		role string
 		log  *datasets.Log
-	}{{"validation data", options.Valid}, {"test data", options.Later}} {
+	}{{"history", options.History}, {"validation data", options.Valid}, {"test data", options.Later}} {
 		if other.log == nil {
 			continue
 		}
@@ -50,6 +48,12 @@ func (m *Model) prepare(ctx context.Context, kind model.Kind, job *model.Job, op
 		for _, note := range m.vocabulary.Notes(other.log) {
 			notes = append(notes, other.role+": "+note)
 		}
+	}
+	if job.Context.Log != nil {
+		if job.Context.Log, _, err = m.vocabulary.Translate(job.Context.Log); err != nil {
+			return nil, err
+		}
+		shareSide(job.Train, job.Context)
 	}
 	for _, log := range []**datasets.Log{&job.Valid, &job.Leak.Difficulty} {
 		if *log == nil {
@@ -96,4 +100,16 @@ func translate(ctx context.Context, vocabulary *model.Vocabulary, log *datasets.
 		t.log, t.unseen, err = vocabulary.Translate(log)
 		return t, err
 	})
+}
+
+// shareSide gives the scored answers of a translated context the side values that they have in train, which withhold their own outcomes.
+func shareSide(train *datasets.Log, context datasets.Holdout) {
+	for i, column := range train.Side {
+		values := column.Numbers
+		for a, scored := range context.Scored {
+			if scored {
+				context.Log.Side[i].Numbers[a], values = values[0], values[1:]
+			}
+		}
+	}
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
-	"github.com/knowtrace/knowtrace/engine/neural"
 )
 
 // practice is students who learn five skills as BKT says, and names no items.
@@ -102,7 +101,7 @@ func TestTheLastFitLeavesValidationScoresHonest(t *testing.T) {
 		log, settings := logOf(answers), must(engine.Defaults("lcirt-plus"))(t)
 		settings.Network.Epochs = 2
 		m, report, err := engine.Fit(t.Context(), log, settings, engine.Options{})
-		valid := neural.Validation(log, nil, settings)
+		valid := must(engine.Validation(log, settings, engine.Options{}))(t)
 		valid.AsIs = true
 		now := must(must(m, err)(t).Evaluate(t.Context(), valid, model.Compute{}))(t).LogLoss
 		if gain := float64(report.Epochs[report.BestEpoch-1].ValidLoss - now); hasRepeats && math.Abs(gain) > 1e-5 || !hasRepeats && gain < 1e-3 {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/knowtrace/knowtrace/engine/internal/ledger"
 	"github.com/knowtrace/knowtrace/engine/internal/mastery"
 	"github.com/knowtrace/knowtrace/engine/internal/side"
 	"github.com/knowtrace/knowtrace/engine/model"
@@ -30,6 +31,7 @@ func (m *Model) file() *modelfile.File {
 	m.storeSkillNames(&f.Tensors)
 	m.side.Store(&f.Tensors)
 	model.Put(&f.Tensors, studentsTensor, m.students)
+	m.ledger.Store(&f.Tensors)
 	m.fitted.Store(&f.Tensors)
 	if m.fittedMastery != nil {
 		m.fittedMastery.Store(&f.Tensors)
@@ -145,6 +147,9 @@ func fromFile(f *modelfile.File) (*Model, error) {
 	}
 	m.vocabulary.Side = m.side
 	if m.students, err = model.Get[uint64](&f.Tensors, studentsTensor, model.AnyLength); err != nil {
+		return nil, err
+	}
+	if m.ledger, err = ledger.Load(&f.Tensors); err != nil {
 		return nil, err
 	}
 	if m.fitted, err = kind.Load(m.settings, m.vocabulary.Shape(), &f.Tensors); err != nil {

@@ -42,15 +42,15 @@ func (d *Difficulty) grown(items, skills int) *Difficulty {
 }
 
 // counted returns d with students first, first+stride, ... of a log added, or with a sign of -1 taken away.
-func (d *Difficulty) counted(log *datasets.Log, first, stride int, sign int32) *Difficulty {
-	items, skills := newCounter(d.Items, sign), newCounter(d.Skills, sign)
+func (d *Difficulty) counted(answers datasets.Holdout, first, stride int, sign int32) *Difficulty {
+	log, items, skills := answers.Log, newCounter(d.Items, sign), newCounter(d.Skills, sign)
 	for s := first; s < len(log.Students); s += stride {
 		for a := log.Starts[s]; a < log.Starts[s+1]; a++ {
 			if item := log.Item[a]; item != datasets.None {
-				items.count(item, s, log.Correct[a])
+				items.count(item, s, log.Correct[a], answers.Scores(a))
 			}
 			for _, skill := range log.SkillsOf(a) {
-				skills.count(skill, s, log.Correct[a])
+				skills.count(skill, s, log.Correct[a], answers.Scores(a))
 			}
 		}
 	}
@@ -67,12 +67,14 @@ func newCounter(before []Attempts, sign int32) counter {
 	return counter{grown(before, 0), make([]int32, len(before)), sign}
 }
 
-// count counts only a student's first attempt.
-func (c *counter) count(id int32, student int, correct bool) {
+// count counts only a student's first attempt, if that is scored.
+func (c *counter) count(id int32, student int, correct, scored bool) {
 	if c.lastBy[id] == int32(student+1) {
 		return
 	}
-	c.lastBy[id] = int32(student + 1)
+	if c.lastBy[id] = int32(student + 1); !scored {
+		return
+	}
 	if c.attempts[id].Students += c.sign; !correct {
 		c.attempts[id].Wrong += c.sign
 	}

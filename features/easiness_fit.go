@@ -52,6 +52,7 @@ const (
 type easinessFit struct {
 	*Easiness
 	log               *datasets.Log
+	scored            []bool    // as in datasets.Holdout
 	setOdds, itemOdds []float64 // against a right answer, in this pass; itemOdds is by item+1, for datasets.None
 	overall           evidence
 	skills, items     []evidence
@@ -68,17 +69,19 @@ type attemptCount struct {
 	students, last int32 // the last is counted from 1
 }
 
-// run is consecutive answers with the same skills.
+// run is consecutive answers with the same skills, all scored or none.
 type run struct {
 	first, end int
 	skills     []int32
 	odds       float64
+	scored     bool
 }
 
-// fitted returns e updated with the students of a log, except those of one fold.
-func (e *Easiness) fitted(log *datasets.Log, exceptFold int) *Easiness {
+// fitted returns e updated with the scored answers of all students, except those of one fold.
+func (e *Easiness) fitted(answers datasets.Holdout, exceptFold int) *Easiness {
+	log := answers.Log
 	f := &easinessFit{
-		Easiness: e.grown(0, 0), log: log, skills: make([]evidence, len(e.Skills)), pairs: make([]evidence, len(e.Skills)),
+		Easiness: e.grown(0, 0), log: log, scored: answers.Scored, skills: make([]evidence, len(e.Skills)), pairs: make([]evidence, len(e.Skills)),
 		items: make([]evidence, len(e.Items)), profiles: make([][profileWidth]float32, len(e.Items)), tried: make([]attemptCount, len(e.Items)),
 		setOdds: make([]float64, log.Sets.Len()), itemOdds: make([]float64, len(e.Items)+1),
 	}
@@ -139,8 +142,12 @@ func (f *easinessFit) step(turn turn, before *Easiness) {
 		for id, v := range f.items {
 			item, students := &f.Items[id], float32(f.tried[id].students)
 			if v.step(&item.Effect, before.Items[id].Effect); turn == profileTurn && students > 0 {
+				earlier := before.Items[id].attempts()
 				for i, sum := range f.profiles[id] {
-					item.Profile[i] = sum / (students + profileShrinkage[i])
+					if earlier > 0 {
+						sum += item.Profile[i] * (earlier + profileShrinkage[i])
+					}
+					item.Profile[i] = sum / (earlier + students + profileShrinkage[i])
 				}
 			}
 		}
@@ -158,14 +165,15 @@ func (f *easinessFit) findRuns(student int) {
 	f.runs, f.ability = f.runs[:0], 0
 	for sets := f.log.Set[:end]; first < end; {
 		set, next := sets[first], first+1
-		for next < len(sets) && sets[next] == set {
+		scored := f.scored == nil || f.scored[first]
+		for next < len(sets) && sets[next] == set && (f.scored == nil || f.scored[next] == scored) {
 			next++
 		}
 		skills := f.log.Sets.Skills(set)
 		for _, skill := range skills {
 			f.pairs[skill] = evidence{}
 		}
-		f.runs, first = append(f.runs, run{first, next, skills, f.setOdds[set]}), next
+		f.runs, first = append(f.runs, run{first, next, skills, f.setOdds[set], scored}), next
 	}
 }
 
@@ -195,6 +203,10 @@ func (f *easinessFit) fitStudent() {
 func (f *easinessFit) addStudent(student int, turn turn) {
 	for i := range f.runs {
 		r := &f.runs[i]
+		if !r.scored {
+			f.markTried(student, r)
+			continue
+		}
 		share, onSkills := 1/float64(max(len(r.skills), 1)), 0.0
 		for _, skill := range r.skills {
 			onSkills += share * f.pairs[skill].after(f.ability)
@@ -210,6 +222,15 @@ func (f *easinessFit) addStudent(student int, turn turn) {
 			}
 		default:
 			f.addFirstAttempts(student, r, odds, onSkills, turn == profileTurn)
+		}
+	}
+}
+
+// markTried keeps later attempts at the items of a run from counting as first ones.
+func (f *easinessFit) markTried(student int, r *run) {
+	for _, item := range f.log.Item[r.first:r.end] {
+		if item != datasets.None {
+			f.tried[item].last = int32(student + 1)
 		}
 	}
 }

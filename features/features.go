@@ -37,11 +37,16 @@ func (s *Set) shown(q Question, answer int) Question {
 
 // With returns the set with the answers of a log added to its difficulty and easiness.
 func (s Set) With(log *datasets.Log) Set {
+	return s.WithScored(datasets.Holdout{Log: log})
+}
+
+// WithScored is With for the scored answers alone. The others tell how strong their students are, and which attempts are not the first.
+func (s Set) WithScored(answers datasets.Holdout) Set {
 	if s.Difficulty != nil {
-		s.Difficulty = s.Difficulty.counted(log, 0, 1, +1)
+		s.Difficulty = s.Difficulty.counted(answers, 0, 1, +1)
 	}
 	if s.Easiness != nil {
-		s.Easiness = s.Easiness.fitted(log, folds)
+		s.Easiness = s.Easiness.fitted(answers, folds)
 	}
 	return s
 }
@@ -51,24 +56,30 @@ const folds = 10
 
 // Train returns With(log), and the features to train on: those of each student come from the set with the other folds.
 func (s Set) Train(log *datasets.Log, workers int) (trained Set, columns Columns) {
+	return s.TrainOnScored(datasets.Holdout{Log: log}, workers)
+}
+
+// TrainOnScored is Train with WithScored. The columns are those of all answers.
+func (s Set) TrainOnScored(answers datasets.Holdout, workers int) (trained Set, columns Columns) {
+	log := answers.Log
 	if s.Difficulty == nil && s.Easiness == nil {
 		return s, s.Compute(log, workers)
 	}
 	if s.Difficulty != nil {
-		s.Difficulty = s.Difficulty.counted(log, 0, 1, +1)
+		s.Difficulty = s.Difficulty.counted(answers, 0, 1, +1)
 	}
 	columns = s.newColumns(log)
 	parallel.Do(workers, folds+1, func(fold int) {
 		others := s
 		if s.Easiness != nil {
-			others.Easiness = s.Easiness.fitted(log, fold)
+			others.Easiness = s.Easiness.fitted(answers, fold)
 		}
 		if fold == folds {
 			trained = others
 			return
 		}
 		if s.Difficulty != nil {
-			others.Difficulty = s.Difficulty.counted(log, fold, folds, -1)
+			others.Difficulty = s.Difficulty.counted(answers, fold, folds, -1)
 		}
 		others.hideItems = true
 		others.fill(columns, log, fold, len(log.Students), folds)
@@ -130,26 +141,4 @@ func grown[T any](values []T, n int) []T {
 	longer := make([]T, max(n, len(values)))
 	copy(longer, values)
 	return longer
-}
-
-// Forget drops what is known of the items and skills in a log, whose students may have been added before.
-func (s Set) Forget(log *datasets.Log) {
-	if d := s.Difficulty; d != nil {
-		forget(d.Items, d.Skills, log)
-	}
-	if e := s.Easiness; e != nil {
-		forget(e.Items, e.Skills, log)
-		e.Overall.Weight = 0
-	}
-}
-
-func forget[I, S any](items []I, skills []S, log *datasets.Log) {
-	for a, item := range log.Item {
-		if item != datasets.None {
-			clear(items[item : item+1])
-		}
-		for _, skill := range log.SkillsOf(a) {
-			clear(skills[skill : skill+1])
-		}
-	}
 }

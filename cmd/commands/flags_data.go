@@ -97,7 +97,7 @@ func recalledOptions(c *cli.Context) (options datasets.ReadOptions, err error) {
 	if options, err = readOptionsFrom(c); err == nil {
 		err = recallReading(c, &options)
 	}
-	options.KeepOneTime = c.IsSet("ask") || c.IsSet("at") || c.IsSet("history")
+	options.KeepOneTime = c.IsSet("ask") || c.IsSet("at") || c.IsSet("history") || c.IsSet("init")
 	return options, err
 }
 

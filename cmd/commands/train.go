@@ -33,7 +33,7 @@ func trainCommand() *cli.Command {
 			&cli.StringFlag{Name: "out", Usage: "the run `FOLDER`", DefaultText: "runs/MODEL-TIME"},
 			&cli.BoolFlag{Name: "overwrite", Usage: "replace the run in a folder that is not empty", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "resume", Usage: "go on with the run in the folder, from its last checkpoint", DisableDefaultText: true},
-			initFlag(), configFlag(), jsonFlag(),
+			initFlag(), historyFlag(), configFlag(), jsonFlag(),
 		}, dataFlags(), trainingDataFlags(), settingsFlags(), computeFlags()),
 		Action: train,
 	}
@@ -70,7 +70,7 @@ func train(c *cli.Context) error {
 	defer events.Discard()
 	folder.Note = progress.Println
 	err = folder.Train(c.Context, record, data.train, data.test, engine.Options{
-		Valid: data.valid, Init: start, Compute: compute, Progress: events.Watch(showFit(progress)),
+		Valid: data.valid, History: data.history, Init: start, Compute: compute, Progress: events.Watch(showFit(progress)),
 	})
 	progress.Stop()
 	if errors.Is(err, context.Canceled) && folder.HasCheckpoint() {
@@ -133,7 +133,29 @@ func validAUC(record *run.Record) string {
 	if valid := record.Valid; valid != nil && valid.Repeats != nil {
 		return fmt.Sprintf("%s without repeats, %s with them", terminal.Score(valid.Repeats.Without.AUC), terminal.Score(valid.Repeats.With.AUC))
 	}
+	if record.Update != nil {
+		return terminal.Score(record.Update.ValidAUC)
+	}
 	return terminal.Score(record.Epochs[record.BestEpoch-1].ValidAUC)
+}
+
+// updateSummary tells what an update kept, and how that compares with the model that it went on from.
+func updateSummary(record *run.Record) string {
+	u, kept := record.Update, fmt.Sprint("epoch ", record.BestEpoch)
+	switch {
+	case u.Answers == 0:
+		return ", keeping the earlier model, since no answer is new"
+	case u.Rejected:
+		kept = "the earlier model, which nothing beat"
+	case record.BestEpoch == 0:
+		kept = "the earlier weights"
+	}
+	summary := fmt.Sprintf(" on %d new answers, keeping %s", u.Answers, kept)
+	if u.ValidAnswers == 0 {
+		return summary
+	}
+	return summary + fmt.Sprintf(" (valid AUC %s; log loss on %d answers %s, before %s)",
+		validAUC(record), u.ValidAnswers, terminal.Score(u.ValidLoss), terminal.Score(u.ParentLoss))
 }
 
 func printRecord(c *cli.Context, dir string, record *run.Record) error {
@@ -142,7 +164,7 @@ func printRecord(c *cli.Context, dir string, record *run.Record) error {
 	}
 	if record.Test != nil {
 		noteUnseen(c, record.Test.Unseen, record.Test.Answers)
-		if record.Data.Split == nil {
+		if record.Data.Split == nil && record.Data.Carried == 0 {
 			noteTrainedStudents(c, *record.Test)
 		}
 	}
@@ -150,7 +172,9 @@ func printRecord(c *cli.Context, dir string, record *run.Record) error {
 		return printJSON(c, record)
 	}
 	summary := fmt.Sprintf("%s trained in %.1f s", record.Model, record.Seconds)
-	if record.BestEpoch > 0 {
+	if record.Update != nil {
+		summary += updateSummary(record)
+	} else if record.BestEpoch > 0 {
 		summary += fmt.Sprintf(", keeping epoch %d (valid AUC %s)", record.BestEpoch, validAUC(record))
 	}
 	if record.Likelihood != nil {

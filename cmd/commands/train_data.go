@@ -14,9 +14,9 @@ func trainingDataFlags() []cli.Flag {
 }
 
 type trainingData struct {
-	train, valid *datasets.Log
-	test         datasets.Holdout
-	inputs       run.Inputs
+	train, valid, history *datasets.Log
+	test                  datasets.Holdout
+	inputs                run.Inputs
 }
 
 func readTrainingData(c *cli.Context) (data trainingData, err error) {
@@ -45,9 +45,13 @@ func readTrainingData(c *cli.Context) (data trainingData, err error) {
 			}
 		}
 	}
+	if data.history, err = readHistory(c); err != nil {
+		return data, err
+	}
 	data.inputs = run.Inputs{
-		Train: *run.Describe(data.train, files.train),
-		Valid: run.Describe(data.valid, files.valid), Test: run.Describe(data.test.Log, files.test),
+		History: run.Describe(data.history, c.StringSlice("history")),
+		Train:   *run.Describe(data.train, files.train),
+		Valid:   run.Describe(data.valid, files.valid), Test: run.Describe(data.test.Log, files.test),
 	}
 	data.inputs.Reading, _ = readOptionsFrom(c) // the files were read with them
 	data.inputs.Folder, _ = os.Getwd()          // without it, report looks in its own
@@ -57,6 +61,14 @@ func readTrainingData(c *cli.Context) (data trainingData, err error) {
 			return data, err
 		}
 		data.train, data.test, data.inputs.Split = split.Train, split.Test, &plan
+	} else if test := data.test.Log; test != nil {
+		data.test = datasets.WithHistory(data.train.Before(test), test)
+		if data.inputs.Carried = data.test.Log.Len() - test.Len(); data.inputs.Carried > 0 {
+			notef(c, "%d training answers of returning students are context for their test answers, since they are earlier", data.inputs.Carried)
+		}
+	}
+	if data.test.Log != nil {
+		data.test = data.test.After(data.history)
 	}
 	return data, nil
 }

@@ -34,12 +34,25 @@ type Job struct {
 	Shape    Shape
 	Train    *datasets.Log
 	Valid    *datasets.Log // may be nil
+	// ValidScored is as in datasets.Holdout.
+	ValidScored []bool
+	// Context is Train again, as its scored answers, after their students' earlier ones. A fit may read
+	// those, but not learn from them. It has no Log if there are none.
+	Context  datasets.Holdout
 	Compute  Compute
 	Progress func(Progress) // never nil; called by one goroutine at a time
 	Leak     Leak
 
 	Start       *Start      // may be nil
 	Checkpoints Checkpoints // may be nil; only networks use them
+}
+
+// InContext returns the training answers as the scored ones among any earlier answers.
+func (j Job) InContext() datasets.Holdout {
+	if j.Context.Log == nil {
+		return datasets.Holdout{Log: j.Train}
+	}
+	return j.Context
 }
 
 // Checkpoints keeps the state of a fit, so that a broken one can go on.
@@ -61,8 +74,8 @@ type Start struct {
 	Model Model
 	// ItemSkills is the skills of each item of the job, with answers or not.
 	ItemSkills [][]int32
-	// SharesStudents says that the model was trained on some of the job's students.
-	SharesStudents bool
+	// Answers is about how many a network was trained on. The job has none of them to learn from.
+	Answers float64
 }
 
 // Leak breaks the rules on purpose, to measure what a leak would gain. Such a model cannot be saved.
@@ -117,6 +130,21 @@ type Epoch struct {
 type Report struct {
 	Epochs    []Epoch `json:"epochs"`
 	BestEpoch int     `json:"best_epoch,omitempty"`
+	Update    *Update `json:"update,omitempty"`
 	*Likelihood
 	Notes []string `json:"notes,omitempty"` // for the user, a sentence each
+}
+
+// Update is the part of a Report that tells of a network that went on from another, its parent. A BestEpoch of 0 then stands for the parent's weights.
+type Update struct {
+	Answers      int           `json:"answers"`       // that no ancestor was trained on
+	ValidAnswers int           `json:"valid_answers"` // likewise
+	ValidLoss    metrics.Score `json:"valid_loss"`
+	ValidAUC     metrics.Score `json:"valid_auc"`
+	ParentLoss   metrics.Score `json:"parent_loss"` // on the same answers
+	ParentAUC    metrics.Score `json:"parent_auc"`
+	// Rejected says that the result predicts as the parent does, since nothing was new or nothing did as well.
+	Rejected bool `json:"rejected"`
+	// TookValidation says that the validation answers joined the item statistics after they were scored.
+	TookValidation bool `json:"took_validation"`
 }

@@ -54,8 +54,8 @@ func (t *trainer) checkpointWanted() bool {
 }
 
 func (t *trainer) restore() error {
-	if t.job.Checkpoints == nil || t.job.Checkpoints.Last() == nil {
-		return nil
+	if last, found := lastPosition(t.job); !found || last.Update != t.Update {
+		return nil // an update without an epoch 0 counted its answers otherwise, so it starts again
 	}
 	if err := t.restoreFrom(t.job.Checkpoints.Last()); err != nil {
 		return fmt.Errorf("the checkpoint is damaged: %w", err)
@@ -71,11 +71,17 @@ func readPosition(state *model.Tensors) (p position, err error) {
 
 // resumesUsualFit reports whether the job has a checkpoint that did not follow the rule for small data. A fit ends as it began.
 func resumesUsualFit(job model.Job) bool {
+	last, found := lastPosition(job)
+	return found && !last.Small && job.Start == nil
+}
+
+func lastPosition(job model.Job) (last position, found bool) {
 	if job.Checkpoints == nil || job.Checkpoints.Last() == nil {
-		return false
+		return last, false
 	}
-	p, _ := readPosition(job.Checkpoints.Last()) // restore reports damage
-	return !p.Small
+	last, err := readPosition(job.Checkpoints.Last())
+	last.Update = last.Update || err != nil && job.Start != nil // so that restore goes on to report the damage
+	return last, true
 }
 
 func (t *trainer) restoreFrom(state *model.Tensors) error {
@@ -84,7 +90,7 @@ func (t *trainer) restoreFrom(state *model.Tensors) error {
 		return err
 	}
 	epochs, steps := len(t.Epochs), t.schedule.steps()
-	if t.Step < epochs*steps || t.Step > (epochs+1)*steps || t.BestEpoch < min(epochs, 1) || t.BestEpoch > epochs ||
+	if t.Step < epochs*steps || t.Step > (epochs+1)*steps || t.BestEpoch < 0 || t.BestEpoch == 0 && epochs > 0 && !t.Update || t.BestEpoch > epochs ||
 		t.Unproven < 0 || t.Unproven > epochs {
 		return errors.New("its position does not fit the data")
 	}

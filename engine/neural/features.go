@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/features"
 )
@@ -16,9 +17,9 @@ func (m *Model) fitFeatures(ctx context.Context, job model.Job, d *data) {
 	set.LeakGroups = job.Leak.Group && set.Groups != nil
 	train := m.shape.Side.Hide(d.train, job.Settings.Seed) // so that the network copes without a column
 	if leaked := job.Leak.Difficulty; leaked == nil {
-		set, d.trainColumns = set.Train(train, workers)
+		set, d.trainColumns = set.TrainOnScored(datasets.Holdout{Log: train, Scored: d.trained}, workers)
 	} else {
-		if set = set.With(d.train).With(leaked); d.valid.Log != nil && d.valid.Scored == nil {
+		if set = set.WithScored(d.inContext()).With(leaked); d.valid.Log != nil && d.valid.Scored == nil {
 			set = set.With(d.valid.Log)
 		}
 		d.trainColumns = set.Compute(train, workers)
@@ -33,13 +34,10 @@ func (m *Model) firstFeatures(ctx context.Context, job model.Job, d *data) (set 
 	items, skills := m.shape.Items, m.shape.Skills
 	if job.Start != nil {
 		// The centroids stay, since the weights know the groups by them.
-		if set = job.Start.Model.(*Model).features.Grown(items, skills); job.Start.SharesStudents {
-			set.Forget(d.train)
-		}
-		return set
+		return job.Start.Model.(*Model).features.Grown(items, skills)
 	}
 	if m.traits.Reads.Group {
-		set.Groups = sharedGroups(ctx, job, d.train)
+		set.Groups = sharedGroups(ctx, job, d.inContext().ScoredAnswers())
 	}
 	if m.traits.Reads.Level {
 		set.Difficulty = &features.Difficulty{}

@@ -16,11 +16,16 @@ import (
 // data is the answers of a fit, with their features.
 type data struct {
 	train                      *datasets.Log
+	trained                    []bool           // by answer: it is learnt from, and not only context; nil for all
+	ownValid                   bool             // the validation answers were set aside from the job's
 	valid                      datasets.Holdout // without a Log if there is none
 	trainColumns, validColumns features.Columns
 	small                      bool                // see isSmall
 	regression                 features.Regression // what the network starts as, or nil
+	parent, start              model.Epoch         // only in an update: the validation scores of the parent, and of epoch 0
 }
+
+func (d *data) inContext() datasets.Holdout { return datasets.Holdout{Log: d.train, Scored: d.trained} }
 
 func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, err error) {
 	if err := cmp.Or(ctx.Err(), m.checkMemory(job)); err != nil {
@@ -29,15 +34,18 @@ func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, er
 	if m.traits, err = graph.Inspect(m.network); err != nil {
 		return report, err
 	}
-	if !m.traits.Reads.History { // nothing else reads times, and the split would copy them
+	if !m.traits.Reads.History && job.Context.Log == nil { // nothing else reads times, and the split would copy them
 		job.Train = withoutTimes(ctx, job.Train)
 	}
 	d := sharedSplit(ctx, job)
 	m.shareFeatures(ctx, job, &d)
-	if d.small && job.Start == nil && m.directParts() != nil {
-		if d.regression, err = regress(ctx, d, m.features.Side); err != nil {
-			return report, err
-		}
+	if job.Start != nil {
+		job.Settings, err = gentler(job), m.startUpdate(ctx, job, &d)
+	} else if d.small && m.directParts() != nil {
+		d.regression, err = regress(ctx, d, m.features.Side)
+	}
+	if err != nil {
+		return report, err
 	}
 
 	t, err := m.newTrainer(job, d)
@@ -54,12 +62,15 @@ func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, er
 		return report, err
 	}
 	m.weights = t.best
-	m.fillUntrainedRows(d.train, job.Start)
+	m.fillUntrainedRows(d.inContext(), job.Start)
 	report = model.Report{Epochs: t.Epochs, BestEpoch: t.BestEpoch}
 	if d.valid.Log == nil {
-		report.Notes = append(report.Notes, "there are too few answers to set any aside for validation, so the last epoch is kept")
+		kept := map[bool]string{true: "the last epoch is kept", false: "the weights stay as they were"}[job.Start == nil]
+		report.Notes = append(report.Notes, "there are too few answers to set any aside for validation, so "+kept)
 	}
-	if d.regression != nil {
+	if job.Start != nil {
+		err = t.finishUpdate(ctx, &report)
+	} else if d.regression != nil && mayTakeValidation(job, d) {
 		err = m.addValidation(ctx, job, d)
 	}
 	return report, err
@@ -80,23 +91,4 @@ func (m *Model) checkMemory(job model.Job) error {
 			"lower the network's sizes or {ensemble}")
 	}
 	return nil
-}
-
-// splitForValidation sets a tenth of the students aside, or with few students the last tenth of each history.
-// Small data is split by student wherever it can be, since the ends of its histories may be all that it has of some items.
-func splitForValidation(job model.Job) data {
-	d := data{train: job.Train, small: isSmall(job)}
-	if job.Valid != nil && job.Valid.Len() > 0 {
-		d.valid.Log = job.Valid
-		return d
-	}
-	const parts, fewestStudents = 10, 30
-	plan := datasets.Plan{Kind: datasets.ByStudent, Folds: parts, Seed: job.Settings.Seed}
-	if students := len(job.Train.Students); students < parts || students < fewestStudents && !d.small {
-		plan.Kind = datasets.ByTime
-	}
-	if split, err := plan.Split(job.Train, 0); err == nil { // else there are too few answers
-		d.train, d.valid = split.Train, split.Test
-	}
-	return d
 }

@@ -25,7 +25,13 @@ func regress(ctx context.Context, d data, side features.Side) (features.Regressi
 		}
 	}
 	curvature := slices.Clone(prior)
+	var trained []int
 	for a := range correct {
+		if d.inContext().Scores(a) {
+			trained = append(trained, a)
+		}
+	}
+	for _, a := range trained {
 		read(a)
 		for i, x := range row {
 			curvature[i] += usualVariance * x * x
@@ -36,7 +42,7 @@ func regress(ctx context.Context, d data, side features.Side) (features.Regressi
 			gradient[i] = prior[i] * (usual[i] - weight)
 			logPosterior -= gradient[i] * (usual[i] - weight) / 2
 		}
-		for a := range correct {
+		for _, a := range trained {
 			read(a)
 			sign := -1.0
 			if correct[a] {
@@ -50,6 +56,6 @@ func regress(ctx context.Context, d data, side features.Side) (features.Regressi
 	}
 	weights := slices.Clone(usual)
 	lbfgs := optim.LBFGS{Evaluate: evaluate, Curvature: curvature, Progress: func(model.Progress) {}}
-	_, err := lbfgs.Maximise(ctx, weights, model.Stopping{Iterations: 100, Tolerance: 1e-6 * float64(len(correct))})
+	_, err := lbfgs.Maximise(ctx, weights, model.Stopping{Iterations: 100, Tolerance: 1e-6 * float64(len(trained))})
 	return weights, err
 }

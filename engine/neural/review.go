@@ -30,6 +30,7 @@ type reviewer struct {
 
 	logits      []float32
 	outcomes    []bool
+	learnt      []bool
 	predictions *model.Predictions
 	deviceIdle  time.Time // when the device had done all of the last epoch's work
 }
@@ -51,6 +52,7 @@ func (t *trainer) startReview(ctx context.Context, number int, start time.Time) 
 	read := t.logits.drain(r.logits)
 	waitForTraining := t.device.Fetch(read)
 	r.logits, r.outcomes, t.outcomes = read.To, t.outcomes, r.outcomes[:0]
+	r.learnt, t.learnt = t.learnt, r.learnt[:0]
 	epoch := model.Epoch{Epoch: number, Answers: t.answers, ValidLoss: undefined, ValidAUC: undefined}
 	t.answers = 0
 	trained := make(chan error, 1)
@@ -90,7 +92,8 @@ func (t *trainer) score(epoch *model.Epoch, weights ops.Values) error {
 	if !model.Finite(r.logits) || slices.ContainsFunc(weights, func(values []float32) bool { return !model.Finite(values) }) {
 		return errNotANumber
 	}
-	epoch.TrainLoss, epoch.TrainAUC = metrics.LogitLoss(r.logits, r.outcomes), metrics.AUC(r.logits, r.outcomes)
+	logits, outcomes := metrics.Keep(r.logits, r.learnt), metrics.Keep(r.outcomes, r.learnt)
+	epoch.TrainLoss, epoch.TrainAUC = metrics.LogitLoss(logits, outcomes), metrics.AUC(logits, outcomes)
 	if t.validator != nil {
 		probability, correct := metrics.Keep(r.predictions.Probability, t.valid.Scored), metrics.Keep(t.valid.Log.Correct, t.valid.Scored)
 		epoch.ValidLoss, epoch.ValidAUC = metrics.LogLoss(probability, correct), metrics.AUC(probability, correct)

@@ -36,10 +36,11 @@ func (m *Model) firstWeights(job model.Job) ops.Values {
 
 // fillUntrainedRows is the fallback for unseen ids. A block that no training answer
 // touched becomes the mean of the others, weighted by their answers: an average skill or item.
-func (m *Model) fillUntrainedRows(train *datasets.Log, start *model.Start) {
+func (m *Model) fillUntrainedRows(trained datasets.Holdout, start *model.Start) {
 	if start != nil {
 		return // its blocks are trained, or copies of its fallback
 	}
+	train := trained.ScoredAnswers()
 	bySkill, byItem := make([]float64, m.shape.Skills+1), make([]float64, m.shape.Items+1)
 	for a, item := range train.Item {
 		if byItem[item+1]++; train.Set[a] == datasets.NoSkills {

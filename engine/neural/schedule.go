@@ -16,17 +16,25 @@ import (
 // schedule cuts histories into windows and deals them into batches.
 type schedule struct {
 	windows []window // longest first
+	answers int      // that are learnt from
 	batch   int
 	seed    uint64
 }
 
 func longerFirst(a, b window) int { return cmp.Or(b.length-a.length, a.first-b.first) }
 
-func newSchedule(log *datasets.Log, length, batch int, seed uint64) *schedule {
-	s := &schedule{batch: batch, seed: seed}
-	for student := range log.Students {
-		for first, end := log.History(student); first < end; first += length {
-			s.windows = append(s.windows, window{first, min(length, end-first)})
+// newSchedule covers the scored answers. A window starts with some of the context that comes before them, to warm its state up.
+func newSchedule(train datasets.Holdout, length, batch int, seed uint64) *schedule {
+	s, warmUp := &schedule{answers: train.CountScored(), batch: batch, seed: seed}, length/4
+	for student := range train.Log.Students {
+		for first, end := train.Log.History(student); first < end; first += length {
+			next := first
+			for next < end && !train.Scores(next) {
+				next++
+			}
+			if first = max(first, next-warmUp); next < end {
+				s.windows = append(s.windows, window{first, min(length, end-first)})
+			}
 		}
 	}
 	slices.SortFunc(s.windows, longerFirst)

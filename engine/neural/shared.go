@@ -25,8 +25,10 @@ func sharedSplit(ctx context.Context, job model.Job) data {
 		train, valid *datasets.Log
 		seed         uint64
 		small        bool
+		context      *datasets.Log
+		start        *model.Start
 	}
-	return memo.Do(ctx, origin{job.Train, job.Valid, job.Settings.Seed, isSmall(job)}, func() data { return splitForValidation(job) })
+	return memo.Do(ctx, origin{job.Train, job.Valid, job.Settings.Seed, isSmall(job), job.Context.Log, job.Start}, func() data { return splitForValidation(job) })
 }
 
 func sharedGroups(ctx context.Context, job model.Job, train *datasets.Log) *features.Groups {

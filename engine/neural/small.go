@@ -42,13 +42,15 @@ func (m *Model) startAsRegression(values ops.Values, r features.Regression) {
 	}
 }
 
+// mayTakeValidation reports whether the answers that were set aside are free once every epoch has been scored.
+// With repeats the finished model is scored on them once more, so it must not know them.
+func mayTakeValidation(job model.Job, d data) bool {
+	return d.ownValid && !mayHoldRepeats(job.InContext())
+}
+
 // addValidation fits the features and the regression again, with the answers that were set aside. Every epoch has been scored by then.
 func (m *Model) addValidation(ctx context.Context, job model.Job, d data) error {
-	// With repeats the finished model is scored on those answers once more, so it must not know them.
-	if d.train == job.Train || mayHoldRepeats(job.Train) {
-		return nil
-	}
-	all := data{train: job.Train}
+	all := data{train: job.InContext().Log, trained: job.Context.Scored}
 	m.shareFeatures(ctx, job, &all)
 	change, err := regress(ctx, all, m.features.Side)
 	floats.Sub(change, d.regression)
@@ -59,11 +61,12 @@ func (m *Model) addValidation(ctx context.Context, job model.Job, d data) error 
 }
 
 // mayHoldRepeats also looks at each kind of id alone: where the data had only one, a job's log has the other made from it.
-func mayHoldRepeats(log *datasets.Log) bool {
+func mayHoldRepeats(answers datasets.Holdout) bool {
+	log := answers.Log
 	skills, items := *log, *log
 	skills.Items, skills.Item = &datasets.IDs{}, slices.Repeat([]int32{datasets.None}, log.Len())
 	items.Skills, items.Set = &datasets.IDs{}, slices.Repeat([]int32{datasets.NoSkills}, log.Len())
 	return slices.ContainsFunc([]*datasets.Log{log, &skills, &items}, func(view *datasets.Log) bool {
-		return datasets.Holdout{Log: view}.Repeats().Rows > 0
+		return datasets.Holdout{Log: view, Scored: answers.Scored}.Repeats().Rows > 0
 	})
 }

@@ -3,13 +3,15 @@ package neural
 import (
 	"cmp"
 
-	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
 // finishedAfter reports whether training ends after that many epochs, unless one that is still in review improves.
 func (t *trainer) finishedAfter(epochs int) bool {
 	s, waited := t.settings, epochs-t.leader()
+	if t.Update && s.Patience == t.defaultPatience && newShare(t.job) < 0.5 {
+		return epochs >= s.Epochs || waited >= 2 // from trained weights there is no plateau to cross
+	}
 	return epochs >= s.Epochs || s.Patience > 0 && waited >= s.Patience && waited*t.schedule.steps() >= t.patienceInSteps()
 }
 
@@ -20,17 +22,27 @@ func (t *trainer) patienceInSteps() int {
 	if !t.small || t.settings.Patience != t.defaultPatience {
 		return 0
 	}
-	return min(most, t.train.Len()/answersPerStep)
+	return min(most, t.schedule.answers/answersPerStep)
 }
 
 // leader returns the epoch with the best validation score so far, or 0.
 func (t *trainer) leader() int { return cmp.Or(t.Unproven, t.BestEpoch) }
 
+// epoch returns the scores of an epoch. Only an update has an epoch 0.
+func (t *trainer) epoch(number int) model.Epoch {
+	if number == 0 {
+		return t.start
+	}
+	return t.Epochs[number-1]
+}
+
 // judge keeps the weights of an epoch if they are the best so far.
 func (t *trainer) judge(r *review) {
 	switch {
-	case t.BestEpoch == 0:
-	case !t.improves(r.epoch, t.Epochs[t.leader()-1]):
+	case t.Update && t.valid.Log == nil:
+		return
+	case t.BestEpoch == 0 && !t.Update:
+	case !t.improves(r.epoch, t.epoch(t.leader())):
 		return
 	case t.mayBeLuck(r.epoch):
 		t.Unproven = r.epoch.Epoch
@@ -39,22 +51,25 @@ func (t *trainer) judge(r *review) {
 	t.best, t.BestEpoch, t.Unproven = r.weights, r.epoch.Epoch, 0
 }
 
-// improves compares by validation AUC, or by loss if the data is small or all outcomes are alike. Without validation the later epoch wins.
+// improves compares by validation AUC, or by loss in an update, if the data is small or if all outcomes are alike. Without validation the later epoch wins.
 func (t *trainer) improves(epoch, best model.Epoch) bool {
-	if epoch.ValidAUC.Defined() && !t.small {
+	if epoch.ValidAUC.Defined() && !t.small && !t.Update {
 		return epoch.ValidAUC > best.ValidAUC
 	}
 	return !(epoch.ValidLoss >= best.ValidLoss)
 }
 
-// mayBeLuck reports whether an epoch gains too little on the first to give that up. From a regression
+// mayBeLuck reports whether an epoch gains too little on the first to give that up. From a regression or a parent
 // the first is already good, and on a few answers a network that memorises often looks better by chance.
 func (t *trainer) mayBeLuck(epoch model.Epoch) bool {
-	if t.regression == nil || t.valid.Log == nil {
+	if t.regression == nil && !t.Update || t.valid.Log == nil {
 		return false
 	}
 	// In nats, summed over the validation answers. A few students may all lean one way, so few answers must show more.
-	answers := float64(len(metrics.Keep(t.valid.Log.Correct, t.valid.Scored)))
-	needed := 4 + 1000/answers
-	return float64(t.Epochs[0].ValidLoss-epoch.ValidLoss)*answers < needed
+	answers := float64(t.valid.CountScored())
+	first, needed := 1, 4+1000/answers
+	if t.Update { // whose low rate leaves less room for luck
+		first, needed = 0, 1+100/answers
+	}
+	return float64(t.epoch(first).ValidLoss-epoch.ValidLoss)*answers < needed
 }

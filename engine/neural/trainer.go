@@ -35,7 +35,9 @@ type trainer struct {
 	batch     graph.Batch
 	logits    *collector
 	outcomes  []bool // of the collected logits
-	answers   int    // in the current epoch
+	learnt    []bool // likewise, whether each counts in the loss; nil without context
+	labels    []int32
+	answers   int // in the current epoch
 	validator *predictor
 	reviewer  reviewer
 	saver     saver
@@ -48,6 +50,7 @@ type position struct {
 	BestEpoch int  // the one kept
 	Unproven  int  `json:",omitempty"` // a later epoch that validates better, but perhaps by luck
 	Small     bool `json:",omitempty"` // whether the fit began by the rule for small data
+	Update    bool `json:",omitempty"` // whether it has an epoch 0
 }
 
 // newTrainer may return a trainer to close with its error.
@@ -57,8 +60,8 @@ func (m *Model) newTrainer(job model.Job, d data) (*trainer, error) {
 		return nil, err
 	}
 	s := *job.Settings.Network
-	t := &trainer{Model: m, data: d, job: job, settings: s, device: dev, current: m.layers.On(dev), position: position{Small: d.small}}
-	t.schedule = newSchedule(d.train, s.Window, s.Batch, job.Settings.Seed)
+	t := &trainer{Model: m, data: d, job: job, settings: s, device: dev, current: m.layers.On(dev), position: position{Small: d.small, Update: job.Start != nil}}
+	t.schedule = newSchedule(d.inContext(), s.Window, s.Batch, job.Settings.Seed)
 	t.optimizer = ops.Optimizer{
 		Rule: device.SGD, Rate: float32(s.Rate), Momentum: float32(s.Momentum), Clip: float32(s.Clip), Decay: float32(s.WeightDecay),
 		Schedule: t.schedule.ofRate(s), Mean: m.layers.On(dev),
@@ -75,7 +78,9 @@ func (m *Model) newTrainer(job model.Job, d data) (*trainer, error) {
 	if d.regression != nil {
 		m.startAsRegression(first, d.regression)
 	}
-	t.current.Write(first)
+	if t.current.Write(first); t.Update {
+		t.best = first
+	}
 	return t, t.restore()
 }
 
@@ -84,7 +89,7 @@ func (t *trainer) compile() (err error) {
 	inputs, outputs := graph.Build(t.network, config, t.schedule.capacity().For(t.train))
 	t.trainColumns = inputs.Keep(t.trainColumns)
 	// The same scale for every batch, so that an answer counts the same among long windows as among short ones.
-	scale := float32(t.schedule.steps()) / float32(t.train.Len())
+	scale := float32(t.schedule.steps()) / float32(t.schedule.answers)
 	if t.settings.Optimizer == model.SGD {
 		// The paper's loss is a sum along each sequence. On the mean, its rate would barely move the weights.
 		scale = float32(t.schedule.steps()) / float32(len(t.schedule.windows))
@@ -180,7 +185,7 @@ func (t *trainer) trainBatch(windows []window) {
 	// In a very long epoch the training metrics cover only the last steps.
 	if t.logits.full() {
 		t.logits.forget()
-		t.outcomes = t.outcomes[:0]
+		t.outcomes, t.learnt = t.outcomes[:0], t.learnt[:0]
 	}
 	t.batch.Reset(t.train.Sets)
 	for _, w := range windows {
@@ -190,9 +195,23 @@ func (t *trainer) trainBatch(windows []window) {
 	t.Step++
 	t.inputs.SetStep(t.Step)
 	t.inputs.Set(&t.batch)
-	t.training.SetLabels(t.batch.Correct)
+	t.training.SetLabels(t.batchLabels())
 	t.logits.reserve(len(t.batch.Set))
 	t.step()
 	t.average.after(t.Step)
 	t.answers += len(t.batch.Set)
+}
+
+// batchLabels masks the answers that are only context.
+func (t *trainer) batchLabels() []int32 {
+	if t.trained == nil {
+		return t.batch.Correct
+	}
+	t.labels = append(t.labels[:0], t.batch.Correct...)
+	for row, a := range t.batch.Place {
+		if t.learnt = append(t.learnt, t.trained[a]); !t.trained[a] {
+			t.labels[row] = device.Masked
+		}
+	}
+	return t.labels
 }

@@ -27,6 +27,7 @@ func (r *Record) difference(earlier *Record) string {
 		inputDifference("training", &earlier.Data.Train, &r.Data.Train),
 		inputDifference("validation", earlier.Data.Valid, r.Data.Valid),
 		inputDifference("test", earlier.Data.Test, r.Data.Test),
+		inputDifference("history", earlier.Data.History, r.Data.History),
 		fieldDifference("split", encoded(earlier.Data.Split), encoded(r.Data.Split)),
 	)
 }

@@ -35,10 +35,13 @@ type Record struct {
 
 // Inputs identifies the data of a run.
 type Inputs struct {
-	Train Input          `json:"train"`
-	Valid *Input         `json:"valid,omitempty"`
-	Test  *Input         `json:"test,omitempty"`
-	Split *datasets.Plan `json:"split,omitempty"` // if the test answers were held out of the training files
+	Train   Input  `json:"train"`
+	Valid   *Input `json:"valid,omitempty"`
+	Test    *Input `json:"test,omitempty"`
+	History *Input `json:"history,omitempty"`
+	// Carried is the training answers that came before those of the test files as context, since the clock shows them to be earlier.
+	Carried int            `json:"carried,omitempty"`
+	Split   *datasets.Plan `json:"split,omitempty"` // if the test answers were held out of the training files
 
 	Reading datasets.ReadOptions `json:"reading,omitzero"`
 	Folder  string               `json:"folder,omitempty"` // that the names of the files are relative to

@@ -6,7 +6,6 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
-	"github.com/knowtrace/knowtrace/engine/neural"
 )
 
 // KeptAsIs reports whether the rows were read to be scored as the papers score them, repeats and all.
@@ -26,9 +25,9 @@ func (f *Folder) hasInflatedEpochs(record *Record, train, valid *datasets.Log) b
 
 // rescoreValidation fills in Valid, if the validation answers hold repeats.
 func (r *Record) rescoreValidation(ctx context.Context, m *engine.Model, train *datasets.Log, options engine.Options) error {
-	valid := neural.Validation(train, options.Valid, m.Settings())
-	if valid.AsIs = r.Data.KeptAsIs(); valid.Log == nil {
-		return nil
+	valid, err := engine.Validation(train, m.Settings(), options)
+	if valid.AsIs = r.Data.KeptAsIs(); valid.Log == nil || r.Update != nil && r.Update.TookValidation {
+		return err
 	}
 	evaluation, err := m.Evaluate(ctx, valid, options.Compute)
 	if evaluation.Repeats != nil {

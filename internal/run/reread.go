@@ -30,21 +30,48 @@ func (in Inputs) Reread(ctx context.Context) (answers datasets.Holdout, role Rol
 	} else if in.Valid != nil && in.Split == nil {
 		input, role = in.Valid, Validated
 	}
-	for _, folder := range in.folders() {
-		log, failure := input.read(ctx, folder, in.Reading)
-		if answers.Log, err = log, cmp.Or(err, failure); failure == nil {
-			break
-		}
-	}
-	if answers.AsIs = in.KeptAsIs(); answers.Log == nil {
+	if answers.Log, err = in.find(ctx, input); err != nil {
 		return answers, role, err
 	}
-	if in.Split == nil || in.Test != nil {
-		return answers, role, nil
+	if in.Split != nil && in.Test == nil {
+		var split datasets.Split
+		split, err = in.Split.Split(answers.Log, 0)
+		answers, role = split.Test, Tested
 	}
-	split, err := in.Split.Split(answers.Log, 0)
-	split.Test.AsIs = answers.AsIs
-	return split.Test, Tested, err
+	if answers.AsIs = in.KeptAsIs(); err != nil || role != Tested {
+		return answers, role, err
+	}
+	if in.Carried > 0 {
+		train, err := in.find(ctx, &in.Train)
+		if err != nil {
+			return datasets.Holdout{}, role, err
+		}
+		answers = answers.After(train.Before(answers.Log))
+	}
+	history, err := in.find(ctx, in.History)
+	if err != nil {
+		return datasets.Holdout{}, role, err
+	}
+	return answers.After(history), role, nil
+}
+
+// find reads an input from the first folder that has it. It returns nil for nil.
+func (in Inputs) find(ctx context.Context, input *Input) (_ *datasets.Log, err error) {
+	if input == nil {
+		return nil, nil
+	}
+	options := in.Reading
+	if input == in.History {
+		options.Keep = nil
+	}
+	for _, folder := range in.folders() {
+		log, failure := input.read(ctx, folder, options)
+		if failure == nil {
+			return log, nil
+		}
+		err = cmp.Or(err, failure)
+	}
+	return nil, err
 }
 
 // folders returns what the names of the files may be relative to: in a project that was moved, the new working directory.
@@ -60,7 +87,7 @@ func locate(folder, path string) string {
 // Paths returns every place where a file or folder that the run read may now be.
 func (in Inputs) Paths() (paths []string) {
 	names := in.Reading.Files()
-	for _, input := range []*Input{&in.Train, in.Valid, in.Test} {
+	for _, input := range []*Input{&in.Train, in.Valid, in.Test, in.History} {
 		if input != nil {
 			names = append(names, input.Files...)
 		}
@@ -88,6 +115,11 @@ func (in Input) read(ctx context.Context, folder string, options datasets.ReadOp
 		return nil, errors.New("the run names no data file")
 	}
 	log, _, err := datasets.Read(ctx, paths, options.From(folder))
+	if err == nil && log.Hash() != in.SHA256 && log.Time == nil {
+		// A time that all rows share is kept only by a run that compares it with other files.
+		options.KeepOneTime = true
+		log, _, err = datasets.Read(ctx, paths, options.From(folder))
+	}
 	if err == nil && log.Hash() != in.SHA256 && (log.Bundled != nil || log.Side != nil) {
 		// A stored run may have read its export without them.
 		log, _, err = datasets.Read(ctx, paths, options.From(folder).WithoutDefaults())

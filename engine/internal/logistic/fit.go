@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/optim"
@@ -27,7 +26,9 @@ func (f Features) Fit(ctx context.Context, job model.Job) (model.Model, model.Re
 	if err != nil {
 		return nil, model.Report{}, err
 	}
-	job.Train = job.Shape.Side.Hide(job.Train, job.Settings.Seed)
+	if job.Train = job.Shape.Side.Hide(job.Train, job.Settings.Seed); job.Context.Log != nil {
+		job.Context.Log = job.Shape.Side.Hide(job.Context.Log, job.Settings.Seed)
+	}
 	m := &Model{layout: l, weights: make([]float64, l.size())}
 	r, err := newRegression(ctx, job, m)
 	if err != nil {
@@ -85,19 +86,23 @@ func newRegression(ctx context.Context, job model.Job, m *Model) (*regression, e
 	grain := parallel.GrainForSums(job.Train.Len(), m.size())
 	spans := parallel.Cut(job.Train.Starts, grain)
 	blocks := make([][]block, len(spans))
-	err := r.pool.Run(ctx, len(spans), func(part int, _ *struct{}) { blocks[part] = newBlocks(m, job.Train, spans[part], grain) })
+	err := r.pool.Run(ctx, len(spans), func(part int, _ *struct{}) { blocks[part] = newBlocks(m, job, spans[part], grain) })
 	r.blocks = slices.Concat(blocks...)
 	return r, err
 }
 
 // newBlocks gives some students one block, or several if a long history would leave the other threads idle.
-func newBlocks(m *Model, log *datasets.Log, students parallel.Span, grain int) (blocks []block) {
+func newBlocks(m *Model, job model.Job, students parallel.Span, grain int) (blocks []block) {
+	log, all := job.Train, job.InContext()
 	first, end, s := log.Starts[students.First], log.Starts[students.End], m.newStudent()
 	count := max(1, (end-first)/grain)
 	size := (end - first + count - 1) / count
-	for student := students.First; student < students.End; student++ {
-		online.Follow(s, log, student, func(a int, q model.Question) {
-			if (a-first)%size == 0 {
+	for a, student := first-1, students.First; student < students.End; student++ {
+		online.Follow(s, all.Log, student, func(place int, q model.Question) {
+			if !all.Scores(place) {
+				return
+			}
+			if a++; (a-first)%size == 0 {
 				blocks = append(blocks, block{
 					features: make([]feature, 0, size*(len(m.terms)+2+m.side.Before+len(summaryNames)*len(m.side.values))), lengths: make([]uint16, 0, size),
 					correct: log.Correct[a:], gradient: make([]float64, m.size()),

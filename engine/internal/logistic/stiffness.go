@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/optim"
 )
@@ -19,6 +20,7 @@ func chooseStiffness(ctx context.Context, job model.Job, l *layout) (float64, er
 		return usual, nil
 	}
 	var trials [folds]trial
+	job.Context = datasets.Holdout{} // the folds are cut from the training answers alone
 	for fold := range trials {
 		train, held, m := job, job, &Model{layout: l}
 		train.Train = l.side.Hide(job.Train.Select(func(s, _ int) bool { return s%folds != fold }), job.Settings.Seed)
