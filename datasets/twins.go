@@ -120,17 +120,21 @@ func (c *cohort) surpriseOfOrder(m *member) (surprise float64) {
 		c.steps = map[step]int32{}
 		for _, other := range c.members {
 			for a, right := range other.correct()[:len(other.ids)-1] {
-				c.steps[step{other.ids[a], other.ids[a+1], int32(bit(right))}]++
-				c.steps[step{other.ids[a], None, int32(bit(right))}]++
+				c.steps[stepOf(other.ids[a], right, other.ids[a+1])]++
+				c.ids[other.ids[a]].left[bit(right)]++
 			}
 		}
 	}
 	for a, right := range m.correct()[:len(m.ids)-1] {
-		all, same := c.steps[step{m.ids[a], None, int32(bit(right))}], c.steps[step{m.ids[a], m.ids[a+1], int32(bit(right))}]
+		all, same := c.ids[m.ids[a]].left[bit(right)], c.steps[stepOf(m.ids[a], right, m.ids[a+1])]
 		surprise += math.Log(float64(cmp.Or(all-1, 1)) / float64(cmp.Or(same-1, 1)))
 	}
 	return surprise
 }
 
-// step is a move from one id, answered right or not, to another, or to any if that is None.
-type step struct{ from, to, right int32 }
+// step is a move from one id, answered right or not, to another.
+type step uint64
+
+func stepOf(from int32, right bool, to int32) step {
+	return step(from)<<33 | step(to)<<1 | step(bit(right))
+}

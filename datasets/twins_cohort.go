@@ -17,7 +17,10 @@ type cohort struct {
 	probed []int32 // the same by member, for those that it has looked at
 }
 
-type idCounts struct{ students, answers, right int }
+type idCounts struct {
+	students, answers, right int
+	left                     [2]int32 // the steps from it, after a wrong and a right answer
+}
 
 // A mark is an id with all of a student's outcomes on it. The id is an item's, or without one that of a set of skills.
 type markHolders struct {

@@ -4,6 +4,7 @@ package metrics
 import (
 	"encoding/json"
 	"math"
+	"slices"
 
 	"github.com/knowtrace/knowtrace/internal/numeric"
 )
@@ -99,7 +100,11 @@ func Keep[T any](values []T, scored []bool) []T {
 	if scored == nil {
 		return values
 	}
-	var kept []T
+	count := 0
+	for _, is := range scored {
+		count += bit(is)
+	}
+	kept := slices.Grow([]T(nil), count)
 	for a, value := range values {
 		if scored[a] {
 			kept = append(kept, value)

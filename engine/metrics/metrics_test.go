@@ -34,21 +34,8 @@ func TestAUCCountsPairs(t *testing.T) {
 			}
 			correct[a] = 4*random.NormFloat64() < score[a]
 		}
-		var wins, pairs float64
-		for a := range score {
-			for b := range score {
-				if correct[a] && !correct[b] {
-					pairs++
-					if score[a] > score[b] {
-						wins++
-					} else if score[a] == score[b] {
-						wins += 0.5
-					}
-				}
-			}
-		}
-		if got := AUC(score, correct); !(math.Abs(float64(got)-wins/pairs) < 1e-12) {
-			t.Errorf("%d answers: AUC is %v, want %v", n, got, wins/pairs)
+		if got, want := AUC(score, correct), aucByPairs(score, correct); !(math.Abs(float64(got)-want) < 1e-12) {
+			t.Errorf("%d answers: AUC is %v, want %v", n, got, want)
 		}
 		rounded := make([]float32, n)
 		for a := range score {
