@@ -25,7 +25,7 @@ type option struct {
 // stored finds the options by their JSON names, so that a new one is remembered without a word here. Columns go by their roles.
 func (o *ReadOptions) stored() (options []option) {
 	for field, value := range reflect.ValueOf(o).Elem().Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "-" && name != "columns" {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.IsExported() && name != "-" && name != "columns" {
 			options = append(options, option{strings.ReplaceAll(name, "_", "-"), value})
 		}
 	}

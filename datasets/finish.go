@@ -40,12 +40,12 @@ func (r *reader) settleTimes(l *layout.Layout, ifDayFirst []dayShift, first int,
 		return nil
 	}
 	file := span{first, r.rows.len()}
-	if meaning.MayBeDurations && !l.TimeIsMoment && !r.options.ordersFirst() {
+	if meaning.MayBeDurations && !l.TimeIsMoment && !r.options.ordersFirst() && !r.options.asking {
 		if err := r.rows.checkOrder(file); err != nil {
 			return fmt.Errorf("%s: %w", source, err)
 		}
 	}
-	if l.Items == nil && r.rows.turnIfNewestFirst(file) {
+	if l.Items == nil && !r.options.asking && r.rows.turnIfNewestFirst(file) {
 		l.Remarks = append(l.Remarks, "the rows run from the newest to the oldest, so those with the same time were taken from the bottom up")
 	}
 	if meaning.IsCount {
@@ -105,13 +105,21 @@ func (r *reader) finish(ctx context.Context) (*Log, error) {
 	if !r.itemColumns {
 		d.renumberItems()
 	}
-	if path := r.options.SkillsFile; path != "" {
-		if err := r.applySkills(ctx, d.Log, path); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+	if err := r.finishSkills(ctx, d.Log); err != nil {
+		return nil, err
+	}
+	return d.Log, ctx.Err()
+}
+
+func (r *reader) finishSkills(ctx context.Context, log *Log) error {
+	// Questions may name skills alone.
+	if path := r.options.SkillsFile; path != "" && (!r.options.asking || log.Items.Len() > 0) {
+		if err := r.applySkills(ctx, log, path); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	d.renumberSkills()
-	return d.Log, ctx.Err()
+	log.renumberSkills()
+	return nil
 }
 
 func isConstant(times []float64) bool {

@@ -10,12 +10,17 @@ import (
 //
 // No answer gets to see itself or the future. An answer of the history is left out if later has it too, and where both
 // have times it comes before only those answers that are not earlier. It never joins one of their bundles.
-func WithHistory(history, later *Log) Holdout {
+func WithHistory(history, later *Log) Holdout { return join(history, later, false) }
+
+// WithWholeHistory is WithHistory for where a student stands in the end: it also keeps the answers of the history that no later one follows.
+func WithWholeHistory(history, later *Log) Holdout { return join(history, later, true) }
+
+func join(history, later *Log, whole bool) Holdout {
 	if history == nil {
 		return Holdout{Log: later}
 	}
-	j := joiner{Log: concatenate(later, history), offset: later.Len(), copies: map[momentKey]int{}}
-	returning := matchStudents(later, history)
+	j := joiner{Log: concatenate(later, history), offset: later.Len(), whole: whole, copies: map[momentKey]int{}}
+	returning := later.StudentsIn(history)
 	pairs := make([]pair, len(later.Students))
 	for s, earlier := range returning {
 		if pairs[s].later.first, pairs[s].later.end = later.History(s); earlier != None {
@@ -67,7 +72,7 @@ func (l *Log) Before(later *Log) *Log {
 		return nil
 	}
 	returns := slices.Repeat([]float64{math.NaN()}, len(l.Students))
-	for s, earlier := range matchStudents(later, l) {
+	for s, earlier := range later.StudentsIn(l) {
 		if first, end := later.History(s); earlier != None && first < end {
 			returns[earlier] = slices.Min(later.Time[first:end]) // NaN if one is unknown
 		}
@@ -78,14 +83,14 @@ func (l *Log) Before(later *Log) *Log {
 	return nil
 }
 
-// matchStudents returns for each student of a log the number of that student in another, or None.
-func matchStudents(log, other *Log) []int32 {
+// StudentsIn returns for each student the number of that student in another log, or None.
+func (l *Log) StudentsIn(other *Log) []int32 {
 	numbers := make(map[string]int32, len(other.Students))
 	for s, name := range other.Students {
 		numbers[name] = int32(s + 1)
 	}
-	matches := make([]int32, len(log.Students))
-	for s, name := range log.Students {
+	matches := make([]int32, len(l.Students))
+	for s, name := range l.Students {
 		matches[s] = numbers[name] - 1
 	}
 	return matches
@@ -98,6 +103,7 @@ type pair struct{ history, later span }
 type joiner struct {
 	*Log
 	offset int
+	whole  bool // the history after the last later answer is kept
 	rows   []int32
 	copies map[momentKey]int // the present student's later answers that have a time
 }
@@ -111,14 +117,20 @@ func (j *joiner) interleave(p pair) {
 		}
 	}
 	next := p.history.first
+	take := func() {
+		if j.Time == nil || j.copies[j.momentOf(next)] == 0 {
+			j.rows = append(j.rows, int32(next))
+		}
+	}
 	for row := p.later.first; row < p.later.end; row++ {
 		startsBundle := j.Bundled == nil || !j.Bundled[row]
 		for ; startsBundle && next < p.history.end && (j.Time == nil || !(j.Time[next] > j.Time[row])); next++ {
-			if j.Time == nil || j.copies[j.momentOf(next)] == 0 {
-				j.rows = append(j.rows, int32(next))
-			}
+			take()
 		}
 		j.rows = append(j.rows, int32(row))
+	}
+	for ; j.whole && next < p.history.end; next++ {
+		take()
 	}
 }
 

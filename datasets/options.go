@@ -98,6 +98,8 @@ type ReadOptions struct {
 	Earlier *ReadOptions `json:"-"`
 	// Progress, if set, is told now and then what share of the input has been read.
 	Progress func(share float64) `json:"-"`
+
+	asking bool // the rows are questions
 }
 
 // Validate reports options that make no sense for any file.
@@ -144,7 +146,7 @@ func (o ReadOptions) layout() layout.Options {
 	return layout.Options{
 		Columns: o.Columns, Extras: extras, Lines: o.Lines, SkillSeparator: o.SkillSeparator,
 		Threshold: o.Threshold, Dates: o.Dates, TimeUnit: o.TimeUnit,
-		Missing: o.Missing, Skipped: o.Skipped, Items: o.Items, KeepCopies: o.Rows == AsIs,
+		Missing: o.Missing, Skipped: o.Skipped, Items: o.Items, KeepCopies: o.Rows == AsIs, Asking: o.asking,
 	}
 }
 

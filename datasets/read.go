@@ -18,23 +18,9 @@ const Stdin = grid.Stdin
 // Read reads files of answers into one log, telling the format and layout of each from its content. A folder stands
 // for every data file under it. A student who is in several files has one history. Files are streamed: their text is never held.
 func Read(ctx context.Context, paths []string, options ReadOptions) (*Log, *Reading, error) {
-	earlier := options.earlier()
-	if err := cmp.Or(options.Validate(), earlier.validateAsEarlier()); err != nil {
-		return nil, nil, err
-	}
-	inputs, err := listInputs(ctx, paths, options, earlier)
+	r, err := readRows(ctx, paths, options)
 	if err != nil {
 		return nil, nil, err
-	}
-	r := newReader(options)
-	opening := grid.Options{Sheet: options.Sheet, UsualSheet: earlier.Sheet, Names: layout.Names(options.Columns, earlier.Columns)}
-	for i, in := range inputs {
-		if options.Progress != nil {
-			opening.Progress = func(share float64) { options.Progress((float64(i) + share) / float64(len(inputs))) }
-		}
-		if err := r.readInput(ctx, in, opening, options); err != nil {
-			return nil, nil, err
-		}
 	}
 	log, err := r.finish(ctx)
 	if err != nil {
@@ -44,6 +30,29 @@ func Read(ctx context.Context, paths []string, options ReadOptions) (*Log, *Read
 		return nil, nil, err
 	}
 	return log, r.reading, nil
+}
+
+// readRows stages the rows of all files.
+func readRows(ctx context.Context, paths []string, options ReadOptions) (*reader, error) {
+	earlier := options.earlier()
+	if err := cmp.Or(options.Validate(), earlier.validateAsEarlier()); err != nil {
+		return nil, err
+	}
+	inputs, err := listInputs(ctx, paths, options, earlier)
+	if err != nil {
+		return nil, err
+	}
+	r := newReader(options)
+	opening := grid.Options{Sheet: options.Sheet, UsualSheet: earlier.Sheet, Names: layout.Names(options.Columns, earlier.Columns)}
+	for i, in := range inputs {
+		if options.Progress != nil {
+			opening.Progress = func(share float64) { options.Progress((float64(i) + share) / float64(len(inputs))) }
+		}
+		if err := r.readInput(ctx, in, opening, options); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
 }
 
 func displayName(path string) string {
@@ -82,6 +91,9 @@ func (r *reader) readInput(ctx context.Context, in input, opening grid.Options, 
 
 // readFile reads an open file, and in a folder the tables like it that follow. It returns how many files that were.
 func (r *reader) readFile(ctx context.Context, in input, series *grid.Series, file *grid.File, given ReadOptions) (files int, err error) {
+	if given.asking {
+		given = given.forQuestionsIn(file.Sample(file.FolderColumns()))
+	}
 	options, remarks, err := given.resolve(ctx, file.Sample(file.FolderColumns()))
 	if err != nil {
 		return 0, err

@@ -55,6 +55,9 @@ func (r *reader) take(ctx context.Context, path string, file *grid.File, options
 		return err
 	}
 	if r.rows.len() == first && l.Copies == 0 {
+		if options.asking {
+			return errors.New("it holds no questions")
+		}
 		return errors.New("it holds no answers" + leftOutClause(l.LeftOut))
 	}
 	if l.Anonymous {

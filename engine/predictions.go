@@ -32,11 +32,9 @@ func bit(set bool) int {
 	return 0
 }
 
+// columns returns those that writeCells fills.
 func (p Predictions) columns() []tabular.Column {
-	columns := []tabular.Column{
-		{Name: "student"}, {Name: "step", Type: tabular.Int}, {Name: "item"}, {Name: "skill"},
-		{Name: "correct", Type: tabular.Int}, {Name: "probability", Type: tabular.Float}, {Name: "unseen", Type: tabular.Int},
-	}
+	columns := []tabular.Column{{Name: "probability", Type: tabular.Float}, {Name: "unseen", Type: tabular.Int}}
 	return append(columns, TraitColumns(model.Traits{Ability: p.Ability != nil, Difficulty: p.Difficulty != nil, Group: p.Group != nil})...)
 }
 
@@ -56,7 +54,8 @@ func TraitColumns(traits model.Traits) (columns []tabular.Column) {
 
 // Write writes a row for each scored answer of the log that was predicted: Parquet if fileName ends so, else CSV.
 func (p Predictions) Write(fileName string, w io.Writer, answers datasets.Holdout) error {
-	log, table := answers.Log, tabular.NewFor(fileName, w, answers.Log.AppendKept(p.columns())...)
+	columns := []tabular.Column{{Name: "student"}, {Name: "step", Type: tabular.Int}, {Name: "item"}, {Name: "skill"}, {Name: "correct", Type: tabular.Int}}
+	log, table := answers.Log, tabular.NewFor(fileName, w, answers.Log.AppendKept(append(columns, p.columns()...))...)
 	for s, student := range log.Students {
 		first, end := log.History(s)
 		for a := first; a < end; a++ {
@@ -68,17 +67,7 @@ func (p Predictions) Write(fileName string, w io.Writer, answers datasets.Holdou
 			table.Text(log.Items.Name(log.Item[a]))
 			table.Text(log.Skills.Join(log.SkillsOf(a)))
 			table.Int(bit(log.Correct[a]))
-			table.Float(p.Probability[a])
-			table.Int(bit(p.Unseen[a]))
-			if p.Ability != nil {
-				table.Float32(p.Ability[a])
-			}
-			if p.Difficulty != nil {
-				table.Float32(p.Difficulty[a])
-			}
-			if p.Group != nil {
-				table.Int(int(p.Group[a]))
-			}
+			p.writeCells(table, a)
 			log.WriteKept(table, a)
 			if err := table.EndRow(); err != nil {
 				return err
@@ -86,4 +75,18 @@ func (p Predictions) Write(fileName string, w io.Writer, answers datasets.Holdou
 		}
 	}
 	return table.Close()
+}
+
+func (p Predictions) writeCells(table tabular.Writer, a int) {
+	table.Float(p.Probability[a])
+	table.Int(bit(p.Unseen[a]))
+	if p.Ability != nil {
+		table.Float32(p.Ability[a])
+	}
+	if p.Difficulty != nil {
+		table.Float32(p.Difficulty[a])
+	}
+	if p.Group != nil {
+		table.Int(int(p.Group[a]))
+	}
 }

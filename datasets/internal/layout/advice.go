@@ -147,7 +147,7 @@ func (t *table) problems(columns map[Role]int, faults map[Role]error) (problems 
 	lack := func(format string, args ...any) {
 		problems, known = append(problems, known+" "+fmt.Sprintf(format, args...)), "none is known as the"
 	}
-	if lacks(Correct) {
+	if lacks(Correct) && !t.options.Asking {
 		if choices := t.among(choiceNames); choices != nil {
 			lack("outcome: name it with --correct, or if %s holds the options chosen, give the right ones as --key FILE", t.list(choices[:1]))
 		} else {
@@ -177,7 +177,7 @@ func (t *table) problems(columns map[Role]int, faults map[Role]error) (problems 
 	if column := t.clockColumn(used); column != absent && lacks(Time) && t.options.Columns[Time] == "" {
 		problems = append(problems, fmt.Sprintf("if %[1]s says when the answers were given, give --time %[1]s", cell.Quote(t.names[column])))
 	}
-	if columns[Correct] != absent && t.isPlain() && !t.export.lists && t.export.lecture == "" {
+	if t.correct != absent && t.isPlain() && !t.export.lists && t.export.lecture == "" {
 		values := t.outcomes()
 		if at := slices.IndexFunc(values, func(text string) bool { kind, _ := cell.Outcome(text); return !t.isOutcome(text) && kind < cell.Blank }); at != absent {
 			problems = append(problems, t.badOutcome(values[at]).Error())

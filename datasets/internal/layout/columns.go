@@ -2,6 +2,7 @@ package layout
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,6 +19,11 @@ func (l *Layout) asTable() (bool, error) {
 		return false, nil
 	}
 	t := &table{Layout: l, header: h, export: h.export(), clock: absent, skillName: absent, marking: marking{override: absent, maximum: absent, right: absent}}
+	if l.options.Asking {
+		if t.export = h.askedAs(); t.export.lists {
+			return false, errors.New("it has a row of lists for each student: give a row for each question")
+		}
+	}
 	if code := t.export.missing; code != "" {
 		l.missing = append(l.missing, code)
 	}
@@ -43,6 +49,7 @@ func (l *Layout) findHeader() (best header, at int, found bool) {
 		})
 		score := len(named) + len(h.export().signature.all())
 		isTable := slices.Contains(named, Correct) || slices.Contains(named, Item) || slices.Contains(named, Skill) || h.export().name != "" ||
+			l.options.Asking && (slices.Contains(named, Student) || h.askedAs().name != "") ||
 			len(h.candidates(Correct))+len(h.where(soundsLikeScore)) > 0 && len(h.candidates(Item))+len(h.candidates(Skill)) > 0
 		if isTable && max(score, 1) > most && 2*len(h.names) > usualWidth(h.sample) {
 			best, at, most = h, i, max(score, 1)
@@ -95,7 +102,7 @@ func (t *table) chooseColumns() error {
 		columns[Item], t.Sources[Item], columns[Order] = columns[Order], t.Sources[Order], absent
 		delete(t.Sources, Order)
 	}
-	if columns[Correct] != absent {
+	if t.correct = absent; columns[Correct] != absent && !t.options.Asking {
 		t.useOutcome(columns[Correct])
 	}
 	if err := refusal(t.problems(columns, faults)); err != nil {
@@ -111,7 +118,7 @@ func (t *table) chooseColumns() error {
 	if err != nil {
 		return err
 	}
-	if t.isNamedAs(t.header, t.correct, KnownBefore) {
+	if t.correct != absent && t.isNamedAs(t.header, t.correct, KnownBefore) {
 		return fmt.Errorf("--%s is %s, which is the outcome itself", KnownBefore, cell.Quote(t.names[t.correct]))
 	}
 	if t.end = t.first(t.export.end); t.time == absent || t.Sources[KnownAfter] == "" {

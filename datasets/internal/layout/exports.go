@@ -11,6 +11,7 @@ import (
 type export struct {
 	name      string
 	signature words
+	asked     words // the signature of its questions, where they could not be read by plain names
 	// columns names each role's column: the first that the file has. Other roles go by plain names.
 	columns map[Role]words
 
@@ -36,17 +37,17 @@ type export struct {
 
 var exports = []export{
 	{
-		name: "ASSISTments 2012-2013", signature: "problemlogid userid correct", original: "original", after: assistmentsEffort, splitter: cell.SplitNumbers,
+		name: "ASSISTments 2012-2013", signature: "problemlogid userid correct", asked: "userid problemid skillid skill", original: "original", after: assistmentsEffort, splitter: cell.SplitNumbers,
 		columns: map[Role]words{Student: "userid", Item: "problemid", Skill: "skillid skill", Correct: "correct",
 			Time: "starttime endtime", Order: "problemlogid", Event: "problemlogid"},
 	},
 	{
-		name: "ASSISTments 2009-2010 or pyBKT", signature: "orderid userid correct", original: "original", missing: "-1", splitter: cell.SplitNumbers,
+		name: "ASSISTments 2009-2010 or pyBKT", signature: "orderid userid correct", asked: "userid problemid skillid skillname", original: "original", missing: "-1", splitter: cell.SplitNumbers,
 		after:   assistmentsEffort,
 		columns: map[Role]words{Student: "userid", Item: "problemid", Skill: "skillid listskillids skillname listskills", Correct: "correct"},
 	},
 	{
-		name: "ASSISTments 2015", signature: "userid logid sequenceid correct",
+		name: "ASSISTments 2015", signature: "userid logid sequenceid correct", asked: "userid logid sequenceid",
 		columns: map[Role]words{Student: "userid", Skill: "sequenceid", Correct: "correct", Order: "logid"},
 	},
 	{
@@ -60,7 +61,7 @@ var exports = []export{
 		columns: map[Role]words{Student: "anonstudentid", Item: "problemname", Correct: "outcome", Time: "time"},
 	},
 	{
-		name: "DataShop steps", signature: "anonstudentid firstattempt", step: "stepname", kcModels: true, after: stepEffort, end: "stependtime",
+		name: "DataShop steps", signature: "anonstudentid firstattempt", asked: "anonstudentid problemname", step: "stepname", kcModels: true, after: stepEffort, end: "stependtime",
 		columns: map[Role]words{Student: "anonstudentid", Item: "problemname", Correct: "firstattempt", Time: stepTimes},
 	},
 	{
@@ -69,13 +70,13 @@ var exports = []export{
 	},
 	{
 		// Its times run from each student's first event. The prior columns describe the bundle before, and so are known when this one is asked.
-		name: "Riiid", signature: "userid contentid answeredcorrectly", lecture: "contenttypeid", timeUnit: cell.Milliseconds,
+		name: "Riiid", signature: "userid contentid answeredcorrectly", asked: "userid contentid contenttypeid", lecture: "contenttypeid", timeUnit: cell.Milliseconds,
 		splitter: cell.SplitNumbers, before: []string{"prior_question_elapsed_time", "prior_question_had_explanation"},
 		columns: map[Role]words{Student: "userid", Item: "contentid", Skill: "tags", Correct: "answeredcorrectly", Time: "timestamp"},
 	},
-	{name: "Eedi", signature: "questionid userid iscorrect", unordered: true, columns: map[Role]words{Skill: "subjectid"}},
+	{name: "Eedi", signature: "questionid userid iscorrect", asked: "questionid userid subjectid", unordered: true, columns: map[Role]words{Skill: "subjectid"}},
 	{
-		name: "Junyi Academy", signature: "uuid upid ucid iscorrect", session: "exerciseproblemrepeatsession",
+		name: "Junyi Academy", signature: "uuid upid ucid iscorrect", asked: "uuid upid", session: "exerciseproblemrepeatsession",
 		after:   []string{"total_sec_taken", "used_hint_cnt", "total_attempt_cnt"},
 		columns: map[Role]words{Student: "uuid", Item: "upid", Skill: "ucid", Correct: "iscorrect", Time: "timestamptw", Order: "problemnumber"},
 	},
@@ -99,11 +100,15 @@ const stepTimes words = "firsttransactiontime stepstarttime stependtime"
 
 func (h header) export() export {
 	for _, e := range exports {
-		if !slices.ContainsFunc(e.signature.all(), func(key string) bool { return !slices.Contains(h.keys, key) }) {
+		if h.hasAll(e.signature) {
 			return e
 		}
 	}
 	return export{}
+}
+
+func (h header) hasAll(keys words) bool {
+	return !slices.ContainsFunc(keys.all(), func(key string) bool { return !slices.Contains(h.keys, key) })
 }
 
 // kcModel returns the first column of the model that DataShop calls Default, or else of the first that

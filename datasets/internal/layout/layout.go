@@ -46,6 +46,7 @@ type Options struct {
 	Key            Key
 	Items          []string // shell patterns for the item columns of a matrix
 	KeepCopies     bool
+	Asking         bool // the rows are questions, which need no outcome
 	Memory         *Memory
 }
 
@@ -115,7 +116,9 @@ type Layout struct {
 func Detect(file *grid.File, options Options) (*Layout, error) {
 	l := &Layout{file: file, options: options, Sources: map[Role]string{}, Tally: newTally(options)}
 	layouts := []func() (bool, error){l.asQuiz, l.asChoices, l.asTable, l.asHMM, l.asSequences, l.asMatrix}
-	if options.Items != nil {
+	if options.Asking {
+		layouts = []func() (bool, error){l.asQuestions}
+	} else if options.Items != nil {
 		layouts = []func() (bool, error){l.asQuiz, l.asChoices, l.asMatrix}
 	} else if options.Key != nil {
 		layouts = []func() (bool, error){l.asChoices, l.asTable}

@@ -24,6 +24,8 @@ func (t *table) chooseOutcome() (int, error) {
 	switch {
 	case isChosen:
 		return column, err
+	case t.options.Asking: // only so that it gets no other role
+		return t.first(t.export.columns[Correct] + " " + plainNames[Correct]), nil
 	case t.options.Key != nil:
 		if column, err = t.only(Correct, t.free(t.among(choiceNames))); column == absent && err == nil {
 			err = fmt.Errorf("--key marks the options chosen, but none of the columns %s is known to hold them: name it with --correct", t.list(nil))

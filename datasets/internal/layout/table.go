@@ -41,7 +41,9 @@ type table struct {
 func (t *table) read(emit Emit) error {
 	t.answer, t.emit, t.plain = newAnswer(), emit, t.isPlain()
 	visit := t.readRow
-	if t.export.lists {
+	if t.options.Asking {
+		visit = t.readQuestion
+	} else if t.export.lists {
 		visit = t.readLists
 	}
 	// DataShop's rows end in empty cells, which editors strip.
@@ -54,7 +56,7 @@ func (t *table) read(emit Emit) error {
 	}
 	for _, name := range t.file.LateColumns() {
 		for role, names := range plainNames {
-			if names.has(key(name)) && t.options.Columns[role] == "" {
+			if names.has(key(name)) && t.options.Columns[role] == "" && (role != Correct || !t.options.Asking) {
 				return fmt.Errorf("the key %s appears only far into the file: give it to the first record too, even as null", cell.Quote(name))
 			}
 		}
@@ -75,7 +77,7 @@ func (t *table) readRow(row *grid.Row) error {
 	return t.readAnswer(row)
 }
 
-func (t *table) readAnswer(row *grid.Row) (err error) {
+func (t *table) readIDs(row *grid.Row) {
 	a := t.answer
 	a.Student, a.Line = cellAt(row, t.student), row.Line
 	if t.student == absent {
@@ -84,6 +86,11 @@ func (t *table) readAnswer(row *grid.Row) (err error) {
 	if !takePlainID(a.Item, row, t.item) || !takePlainID(a.Skills, row, t.skills) {
 		a.Item, a.Skills = t.ids(a.Item, row, t.item), t.ids(a.Skills, row, t.skills)
 	}
+}
+
+func (t *table) readAnswer(row *grid.Row) (err error) {
+	a := t.answer
+	t.readIDs(row)
 	if reason := t.reasonAgainst(row); reason != "" {
 		t.LeftOut[reason]++
 		return nil
@@ -199,10 +206,11 @@ func isSummaryWord(text string) bool { return isWord(text) && summaryWords.has(k
 
 // isHeader finds the header of a file that was appended to this one, perhaps with its byte-order mark.
 func (t *table) isHeader(row *grid.Row) bool {
-	repeats := func(column int) bool {
-		return column < len(row.Cells) && strings.TrimPrefix(row.Cells[column], "\ufeff") == t.names[column]
-	}
-	return repeats(t.correct) && (t.student == absent || repeats(t.student))
+	return t.repeatsName(row, t.correct) && (t.student == absent || t.repeatsName(row, t.student))
+}
+
+func (t *table) repeatsName(row *grid.Row, column int) bool {
+	return column < len(row.Cells) && strings.TrimPrefix(row.Cells[column], "\ufeff") == t.names[column]
 }
 
 // forgiveSummary drops the fault of a row that only sums the table up.

@@ -235,9 +235,14 @@ func (e *Encoder) Strangers(log *datasets.Log) (strangers []datasets.SideColumn)
 func (e *Encoder) HasFacts() bool { return e.facts.width > 0 }
 
 // Notes implements model.SideEncoder.
-func (e *Encoder) Notes(log *datasets.Log) (notes []string) {
+func (e *Encoder) Notes(log *datasets.Log) []string {
+	return e.NotesOn(log, datasets.Before, datasets.After)
+}
+
+// NotesOn is Notes for the item facts and some kinds of column.
+func (e *Encoder) NotesOn(log *datasets.Log, kinds ...datasets.Known) (notes []string) {
 	for c := range e.spans {
-		if c.in(log.Side) == nil {
+		if c.in(log.Side) == nil && slices.Contains(kinds, c.Known) {
 			notes = append(notes, fmt.Sprintf("the model reads the column %q as known %s, but this data has no such column: predictions do without it, and may be less accurate", c.Name, c.Known))
 		}
 	}
