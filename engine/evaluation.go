@@ -81,14 +81,16 @@ func (m *Model) score(predictions Predictions, test datasets.Holdout, found data
 
 // TrainedStudents counts the students of a log that the model was trained on, by their ids.
 func (m *Model) TrainedStudents(log *datasets.Log) (count int) {
+	for _, student := range log.Students {
+		count += bit(m.trainedOn(student))
+	}
+	return count
+}
+
+func (m *Model) trainedOn(student string) bool {
 	knows := func(student string) bool {
 		_, trained := slices.BinarySearch(m.students, ledger.Hash(student))
 		return trained
 	}
-	for _, student := range log.Students {
-		if knows(student) || knows(student+".0") { // stored models may have a whole number as pandas wrote it
-			count++
-		}
-	}
-	return count
+	return knows(student) || knows(student+".0") // stored models may have a whole number as pandas wrote it
 }

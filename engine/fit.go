@@ -89,5 +89,6 @@ func fitMaterial(ctx context.Context, kind model.Kind, settings model.Settings, 
 		return nil, report, err
 	}
 	m.fitted, report.Notes = fitted, append(report.Notes, notes...)
+	m.fitCurriculum(job.Train, options.Init)
 	return m, report, m.fitMastery(ctx, kind, job, options)
 }

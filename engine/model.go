@@ -22,6 +22,7 @@ type Model struct {
 	students   []uint64      // sorted hashes of the training students' ids
 	ledger     ledger.Ledger // of a network's training answers; nil in a file that has none
 	leaky      bool
+	curriculum *Curriculum // nil if its file has none
 	skillNames []string
 
 	readsMastery                  bool // with a mastery.Model, rather than from the family

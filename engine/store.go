@@ -33,6 +33,9 @@ func (m *Model) file() *modelfile.File {
 	model.Put(&f.Tensors, studentsTensor, m.students)
 	m.ledger.Store(&f.Tensors)
 	m.fitted.Store(&f.Tensors)
+	if m.curriculum != nil {
+		m.curriculum.store(&f.Tensors)
+	}
 	if m.fittedMastery != nil {
 		m.fittedMastery.Store(&f.Tensors)
 	}
@@ -159,6 +162,9 @@ func fromFile(f *modelfile.File) (*Model, error) {
 		if m.fittedMastery, err = mastery.Load(&f.Tensors, m.vocabulary.Shape()); err != nil {
 			return nil, err
 		}
+	}
+	if m.curriculum, err = loadCurriculum(&f.Tensors, m.vocabulary.Shape()); err != nil {
+		return nil, err
 	}
 	// From the file as it is, so that saved states outlive a change in how models are written.
 	m.identify.Do(func() { m.checksum = f.Checksum() })

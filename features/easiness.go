@@ -94,8 +94,8 @@ func (e *Easiness) describe(q Question, x *values) {
 // attemptsPerWeight is about how many attempts give a Fisher information of 1.
 const attemptsPerWeight = 5
 
-// attempts is about how many first attempts an item's estimates rest on.
-func (item *Item) attempts() float32 {
+// Attempts is about how many first attempts an item's estimates rest on.
+func (item *Item) Attempts() float32 {
 	return max(oneIf(item.Weight > 0), attemptsPerWeight*item.Weight)
 }
 

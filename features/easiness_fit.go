@@ -142,7 +142,7 @@ func (f *easinessFit) step(turn turn, before *Easiness) {
 		for id, v := range f.items {
 			item, students := &f.Items[id], float32(f.tried[id].students)
 			if v.step(&item.Effect, before.Items[id].Effect); turn == profileTurn && students > 0 {
-				earlier := before.Items[id].attempts()
+				earlier := before.Items[id].Attempts()
 				for i, sum := range f.profiles[id] {
 					if earlier > 0 {
 						sum += item.Profile[i] * (earlier + profileShrinkage[i])

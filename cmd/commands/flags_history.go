@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine/tutor"
 )
 
 func historyFlag() cli.Flag {
@@ -16,4 +17,21 @@ func readHistory(c *cli.Context) (*datasets.Log, error) {
 		return nil, nil
 	}
 	return readContext(c, c.StringSlice("history"))
+}
+
+// readAnswersOf returns all that --history and --data hold of the named students, who may have no answer, or else of the
+// students of --data. Scored marks the answers of --data. With students, both flags may be left out. It also returns all of --data.
+func readAnswersOf(c *cli.Context, students []string, read func(*cli.Context, []string) (*datasets.Log, error)) (answers datasets.Holdout, data *datasets.Log, err error) {
+	data = new(datasets.Builder).Log()
+	if len(students) == 0 || c.IsSet("data") || c.IsSet("dataset") {
+		files, err := inputFilesFrom(c)
+		if err != nil {
+			return answers, nil, err
+		}
+		if data, err = read(c, files.whole); err != nil {
+			return answers, nil, err
+		}
+	}
+	history, err := readHistory(c)
+	return datasets.WithWholeHistory(history, tutor.Only(data, students)), data, err
 }

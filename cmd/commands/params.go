@@ -20,7 +20,7 @@ func paramsCommand() *cli.Command {
 			"knowtrace params --from runs/2pl --by student --data answers.csv\n" +
 			"knowtrace params --from runs/bkt-forget --equilibrium",
 		Flags: slices.Concat([]cli.Flag{
-			fromFlag(), outFileFlag(),
+			fromFlag(), outFileFlag(), forFlag(), historyFlag(),
 			&cli.StringFlag{Name: "by", Usage: "skill, item, model, or student for the abilities of those in --data", DefaultText: "the model's main table"},
 			&cli.BoolFlag{Name: "equilibrium", Usage: "the IRT curves that a BKT with forgetting settles on", DisableDefaultText: true},
 		}, dataFlags(), computeFlags()),
@@ -35,14 +35,14 @@ func paramsCommand() *cli.Command {
 }
 
 func parameterTable(c *cli.Context) (table engine.Table, err error) {
-	scope, hasData := model.Scope(c.String("by")), c.IsSet("data") || c.IsSet("dataset")
+	scope, hasData := model.Scope(c.String("by")), slices.ContainsFunc([]string{"data", "dataset", "for", "history"}, c.IsSet)
 	switch {
 	case !slices.Contains([]model.Scope{"", model.PerSkill, model.PerItem, model.PerModel, byStudent}, scope):
 		return table, usagef("--by is %q: it must be skill, item, model or student", scope)
 	case c.Bool("equilibrium") && scope != "":
 		return table, usagef("--equilibrium has a table of its own, so it takes no --by")
 	case hasData != (scope == byStudent):
-		return table, usagef("--by student and --data go together: abilities come from answers, and parameters from the model alone")
+		return table, usagef("--by student and --data or --for go together: abilities come from answers, and parameters from the model alone")
 	}
 	m, err := loadModel(c)
 	switch {
@@ -57,9 +57,10 @@ func parameterTable(c *cli.Context) (table engine.Table, err error) {
 	if err != nil {
 		return table, err
 	}
-	log, err := readData(c)
+	answers, _, err := readAnswersOf(c, c.StringSlice("for"), readFiles)
 	if err != nil {
 		return table, err
 	}
-	return m.Abilities(c.Context, log, compute)
+	noteNewStudents(c, answers.Log)
+	return m.Abilities(c.Context, answers.Log, compute)
 }

@@ -12,11 +12,15 @@ import (
 
 func predictCommand() *cli.Command {
 	return &cli.Command{
-		Name:      "predict",
-		Usage:     "give every answer a probability, from earlier answers only",
-		UsageText: "knowtrace predict --from runs/first --data answers.csv --out predictions.csv",
-		Flags:     slices.Concat([]cli.Flag{fromFlag(), outFileFlag(), historyFlag()}, dataFlags(), computeFlags()),
+		Name:  "predict",
+		Usage: "give every answer a probability, from earlier answers only",
+		UsageText: "knowtrace predict --from runs/first --data answers.csv --out predictions.csv\n" +
+			"knowtrace predict --from runs/first --data answers.csv --ask homework.csv",
+		Flags: slices.Concat([]cli.Flag{fromFlag(), outFileFlag(), askFlag(), historyFlag()}, dataFlags(), computeFlags()),
 		Action: func(c *cli.Context) error {
+			if c.IsSet("ask") {
+				return ask(c)
+			}
 			_, data, predictions, err := predictData(c)
 			if err != nil {
 				return err

@@ -1,16 +1,14 @@
 package commands
 
 import (
-	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/tabular"
 	"github.com/knowtrace/knowtrace/engine/tutor"
-	"github.com/knowtrace/knowtrace/internal/atomicfile"
 )
 
 func recommendCommand() *cli.Command {
@@ -19,14 +17,14 @@ func recommendCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "recommend",
 		Usage:     "choose the next items for each student, and say why",
-		UsageText: "knowtrace recommend --from runs/first --data answers.csv --policy target --count 3",
+		UsageText: "knowtrace recommend --from runs/first --data answers.csv --at now --count 3",
 		Flags: slices.Concat([]cli.Flag{
-			fromFlag(), outFileFlag(), forFlag(), jsonFlag(),
-			&cli.StringFlag{Name: "policy", Value: string(rules.Policy), Usage: "'target': nearest to --target; 'gain': the largest expected gain in mastery; 'information': the most Fisher information about ability"},
+			fromFlag(), outFileFlag(), forFlag(), atFlag(), historyFlag(), jsonFlag(),
+			&cli.StringFlag{Name: "policy", Value: string(rules.Policy), Usage: "'tutor': weak, fading and next skills, by known items near --target; 'target': nearest to --target; 'gain': the largest expected gain in mastery; 'information': the most Fisher information about ability"},
 			&cli.Float64Flag{Name: "target", Value: rules.Target, Usage: "the `CHANCE` of a right answer to aim for"},
 			&cli.IntFlag{Name: "count", Value: rules.Count, Usage: "`N` items for each student"},
 			&cli.StringSliceFlag{Name: "only-item", Usage: "choose among the items with this `ID`; may repeat", Category: category, KeepSpace: true},
-			&cli.StringFlag{Name: "candidates", Usage: "the same, from a `FILE` with one id on each line", Category: category},
+			&cli.StringFlag{Name: "candidates", Usage: "the same, from a `FILE` with one id on each line, or a table of items with their skills", Category: category},
 			&cli.StringSliceFlag{Name: "only-skill", Usage: "choose among the items of the skill with this `ID`; may repeat", Category: category, KeepSpace: true},
 			&cli.BoolFlag{Name: "repeats", Usage: "let answered items compete; else they come after all others", Category: category, DisableDefaultText: true},
 		}, dataFlags(), computeFlags()),
@@ -39,43 +37,41 @@ func recommend(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	rules, err := rulesFrom(c)
+	at, err := timeAt(c)
 	if err != nil {
+		return err
+	}
+	rules := tutor.Rules{
+		Policy: tutor.Policy(c.String("policy")), Target: c.Float64("target"), Count: c.Int("count"),
+		Items: c.StringSlice("only-item"), Skills: c.StringSlice("only-skill"), Repeats: c.Bool("repeats"),
+	}
+	if err := rules.Check(m); err != nil {
+		return err
+	}
+	var listed *datasets.Log
+	if c.IsSet("candidates") {
+		var items []string
+		if items, listed, err = readCandidates(c); err != nil {
+			return err
+		}
+		rules.Items = slices.Concat(rules.Items, items)
+	}
+	answers, all, compute, err := studentsToFollow(c, m)
+	if err != nil {
+		return err
+	}
+	if rules.NewItems, err = describeNewItems(c, m.Vocabulary(), rules.Items, listed, all); err != nil {
 		return err
 	}
 	adviser, err := tutor.NewAdviser(m, rules)
 	if err != nil {
 		return err
 	}
-	log, compute, err := studentsToFollow(c, m)
-	if err != nil {
-		return err
-	}
 	return writeWithProgress(c, "recommending", func(w io.Writer, progress func(float64)) error {
-		adviser.Progress = progress
+		adviser.At, adviser.Progress = at, progress
 		if c.Bool("json") {
-			return adviser.WriteJSON(c.Context, log, compute, w)
+			return adviser.WriteJSON(c.Context, answers.Log, compute, w)
 		}
-		return adviser.Write(c.Context, log, compute, tabular.NewFor(c.String("out"), w, adviser.Columns()...))
+		return adviser.Write(c.Context, answers.Log, compute, tabular.NewFor(c.String("out"), w, adviser.Columns()...))
 	})
-}
-
-func rulesFrom(c *cli.Context) (tutor.Rules, error) {
-	rules := tutor.Rules{
-		Policy: tutor.Policy(c.String("policy")), Target: c.Float64("target"), Count: c.Int("count"),
-		Items: c.StringSlice("only-item"), Skills: c.StringSlice("only-skill"), Repeats: c.Bool("repeats"),
-	}
-	if !c.IsSet("candidates") {
-		return rules, nil
-	}
-	text, err := atomicfile.ReadSmall(c.String("candidates"))
-	if err != nil {
-		return rules, err
-	}
-	listed := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
-	if len(listed) == 0 {
-		return rules, fmt.Errorf("%s names no item", c.String("candidates"))
-	}
-	rules.Items = slices.Concat(rules.Items, listed)
-	return rules, nil
 }

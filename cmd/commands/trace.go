@@ -23,7 +23,7 @@ func traceCommand() *cli.Command {
 		Usage:     "write each student's mastery of each skill, as CSV or Parquet",
 		UsageText: "knowtrace trace --from runs/first --data answers.csv --out mastery.csv",
 		Flags: slices.Concat([]cli.Flag{
-			fromFlag(), outFileFlag(), forFlag(), atFlag(),
+			fromFlag(), outFileFlag(), forFlag(), atFlag(), historyFlag(),
 			&cli.BoolFlag{Name: "every-step", Usage: "read mastery after every answer, not only after the last", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "all-skills", Usage: "read every skill that the model knows, not only those answered", DisableDefaultText: true},
 		}, dataFlags(), computeFlags()),
@@ -40,17 +40,17 @@ func trace(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	log, compute, err := studentsToFollow(c, m)
+	answers, _, compute, err := studentsToFollow(c, m)
 	if err != nil {
 		return err
 	}
 	if !m.Vocabulary().HasSkills {
 		notef(c, "note: the model was trained without skills, so each item counts as a skill")
 	}
-	t := tutor.Trace{Model: m, EveryStep: c.Bool("every-step"), AllSkills: c.Bool("all-skills"), At: at, Compute: compute}
+	t := tutor.Trace{Model: m, EveryStep: c.Bool("every-step"), AllSkills: c.Bool("all-skills"), At: at, Scored: answers.Scored, Compute: compute}
 	return writeWithProgress(c, "tracing", func(w io.Writer, progress func(float64)) error {
 		t.Progress = progress
-		return t.Write(c.Context, log, tabular.NewFor(c.String("out"), w, t.Columns(log)...))
+		return t.Write(c.Context, answers.Log, tabular.NewFor(c.String("out"), w, t.Columns(answers.Log)...))
 	})
 }
 
@@ -100,26 +100,28 @@ func timeAt(c *cli.Context) (time.Time, error) {
 	return time.UnixMicro(int64(math.Round(seconds * 1e6))), nil
 }
 
-// studentsToFollow returns the histories that the flags choose, and the threads for their tracers.
-func studentsToFollow(c *cli.Context, m *engine.Model) (log *datasets.Log, compute model.Compute, err error) {
+// studentsToFollow returns the histories that the flags choose, all of --data, and the threads for their tracers.
+func studentsToFollow(c *cli.Context, m *engine.Model) (answers datasets.Holdout, data *datasets.Log, compute model.Compute, err error) {
 	if compute, err = computeFrom(c, model.Settings{}); err != nil { // a tracer never needs a card
 		return
 	}
-	if c.IsSet("for") && !c.IsSet("data") && !c.IsSet("dataset") {
-		log = (&datasets.Builder{}).Log()
-	} else if log, err = readData(c); err != nil {
+	if answers, data, err = readAnswersOf(c, c.StringSlice("for"), readFiles); err != nil {
 		return
 	}
+	log := answers.Log
 	if c.IsSet("at") && c.String("at") != "now" && log.Time == nil && log.Len() > 0 {
-		return nil, compute, errors.New("--at needs clock times to tell which answers came before it, and the data has none: --time and --time-unit name them")
+		return answers, data, compute, errors.New("--at needs clock times to tell which answers came before it, and the data has none: --time and --time-unit name them")
 	}
-	log = tutor.Only(log, c.StringSlice("for"))
+	noteNewStudents(c, log)
+	_, unseen, err := m.Vocabulary().Translate(log)
+	noteUnseen(c, engine.Predictions{Unseen: unseen}.CountUnseen(nil), log.Len())
+	return
+}
+
+func noteNewStudents(c *cli.Context, log *datasets.Log) {
 	for s, name := range log.Students {
 		if first, end := log.History(s); first == end {
 			notef(c, "note: student %q has no answers, and is taken for a new student", name)
 		}
 	}
-	_, unseen, err := m.Vocabulary().Translate(log)
-	noteUnseen(c, engine.Predictions{Unseen: unseen}.CountUnseen(nil), log.Len())
-	return
 }

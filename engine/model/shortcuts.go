@@ -31,3 +31,9 @@ func Replay(t Tracer, log *datasets.Log, first, end int) {
 		t.Observe(QuestionAt(log, a), OutcomeAt(log, a))
 	}
 }
+
+// AnswerCounter is a Model that knows about how many training answers each item had. That serves where its file has no counts.
+type AnswerCounter interface {
+	// ItemAnswers returns a count for each item, or nil.
+	ItemAnswers() []int32
+}

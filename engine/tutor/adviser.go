@@ -3,9 +3,10 @@ package tutor
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
+	"maps"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
@@ -16,11 +17,13 @@ import (
 type Adviser struct {
 	// Progress, if set, hears what share of a log's students is done.
 	Progress func(share float64)
+	// At, if set, is the time of the advice for a log: later answers are not seen. Otherwise it is that of each student's last answer.
+	At time.Time
 
-	model      *engine.Model
-	rules      Rules
-	candidates []model.Question
-	rankers    sync.Pool
+	model   *engine.Model
+	rules   Rules
+	pool    *pool
+	rankers sync.Pool
 }
 
 // Recommendation is an item to ask, and why.
@@ -30,95 +33,115 @@ type Recommendation struct {
 	Item        string   `json:"item"`
 	Skills      []string `json:"skills"`
 	Probability float64  `json:"probability"` // of a right answer
-	Score       float64  `json:"score"`       // by the policy: the distance from the target, the gain, or the information
+	Score       float64  `json:"score"`       // by the policy: the priority, the distance from the target, the gain, or the information
 	Reason      string   `json:"reason"`
 }
 
 // NewAdviser returns a *model.SettingError if the rules make no sense for the model.
 func NewAdviser(m *engine.Model, rules Rules) (*Adviser, error) {
-	if err := rules.check(m); err != nil {
+	if err := rules.Check(m); err != nil {
 		return nil, err
 	}
-	candidates, err := rules.candidates(m.Vocabulary())
+	candidates, err := newPool(m.Vocabulary(), rules)
 	if err != nil {
 		return nil, err
 	}
-	rules.Count = min(rules.Count, len(candidates))
+	rules.Count = min(rules.Count, len(candidates.items))
 	// Without items, a candidate is a skill, and practising a skill again is no repeat.
 	rules.Repeats = rules.Repeats || !m.Vocabulary().HasItems
-	a := &Adviser{model: m, rules: rules, candidates: candidates}
+	a := &Adviser{model: m, rules: rules, pool: candidates}
 	a.rankers.New = func() any { return newRanker(a) }
 	return a, nil
 }
 
-// Next recommends items to a student whom a tracer of the adviser's model follows,
-// and who has answered the given items. It leaves the tracer as it was.
+// Next recommends items to ask now, to a student whom a tracer of the adviser's model follows, and who has answered
+// the given items, in that order. They also say which skills the student has met. It leaves the tracer as it was.
 func (a *Adviser) Next(student *engine.Tracer, answered []string) ([]Recommendation, error) {
+	if !a.model.Vocabulary().HasTimes {
+		return a.NextAt(student, answered, time.Time{})
+	}
+	return a.NextAt(student, answered, time.Now())
+}
+
+// NextAt is Next as of a given time. The zero time, or one before the student's last answer, stands for that answer's.
+func (a *Adviser) NextAt(student *engine.Tracer, items []string, at time.Time) ([]Recommendation, error) {
 	if student.Model() != a.model {
 		return nil, errors.New("the tracer belongs to another model than the adviser")
 	}
-	items := make([]int32, len(answered))
-	for i, name := range answered {
-		items[i] = a.model.Vocabulary().Items.Find(name)
+	s := subject{tracer: student.Fitted(), answers: make([]answered, len(items)), at: asOf(student.Fitted(), at)}
+	for i, name := range items {
+		item := a.pool.find(name)
+		s.answers[i] = answered{item, a.pool.skillsOf(item)}
 	}
-	return a.next(student.Fitted(), items)
+	s.earlier = func(skill int32) (mastery, days float64) {
+		return masteryOf(s.tracer, skill), (s.at - s.tracer.LastTime()) / day
+	}
+	return a.next(s)
 }
 
-func (a *Adviser) next(tracer model.Tracer, answered []int32) ([]Recommendation, error) {
+const day = 24 * 60 * 60
+
+// asOf returns a time in seconds, but none before the student's last answer.
+func asOf(tracer model.Student, at time.Time) float64 {
+	if seconds := datasets.Seconds(at); !at.IsZero() && !(seconds < tracer.LastTime()) {
+		return seconds
+	}
+	return tracer.LastTime()
+}
+
+func masteryOf(tracer model.Student, skill int32) float64 {
+	var mastery [1]float64
+	tracer.Mastery([]int32{skill}, mastery[:])
+	return mastery[0]
+}
+
+func (a *Adviser) next(s subject) ([]Recommendation, error) {
 	r := a.rankers.Get().(*ranker)
 	defer a.rankers.Put(r)
-	best, err := r.rank(tracer, answered)
+	best, err := r.rank(s)
 	if err != nil {
 		return nil, err
 	}
-	v, recommendations := a.model.Vocabulary(), make([]Recommendation, len(best))
+	recommendations := make([]Recommendation, len(best))
 	for i, c := range best {
-		q, p := a.candidates[c.index], r.predictions[c.index]
-		next := Recommendation{Rank: i + 1, Item: v.Items.Name(q.Item), Skills: []string{}, Probability: p.Probability, Score: c.score}
+		next := Recommendation{
+			Rank: i + 1, Item: a.pool.name(a.pool.items[c.index]), Skills: []string{},
+			Probability: r.predictions[c.index].Probability, Score: c.score, Reason: r.reason(s, c),
+		}
 		if a.rules.Policy == Target {
 			next.Score = c.offTarget
 		}
-		for _, skill := range q.Skills {
-			next.Skills = append(next.Skills, v.Skills.Name(skill))
+		for _, skill := range r.asked[c.index].Skills {
+			next.Skills = append(next.Skills, a.model.Vocabulary().Skills.Name(skill))
 		}
-		next.Reason = a.reason(c, p)
 		recommendations[i] = next
 	}
 	return recommendations, nil
 }
 
-func (a *Adviser) reason(c choice, p model.Prediction) string {
-	var parts []string
-	switch skills := len(a.candidates[c.index].Skills); {
-	case a.rules.Policy == Information:
-		parts = append(parts, fmt.Sprintf("information %.3f about an ability of %.2f", c.score, p.Ability))
-	case a.rules.Policy == Gain && c.score == 0:
-		parts = append(parts, "the model expects no gain in mastery")
-	case a.rules.Policy == Gain && skills > 1:
-		parts = append(parts, fmt.Sprintf("mastery is expected to change by %+.3g in all, over %d skills", c.score, skills))
-	case a.rules.Policy == Gain:
-		parts = append(parts, fmt.Sprintf("mastery is expected to change by %+.3g", c.score))
-	}
-	chance := fmt.Sprintf("%.0f%% chance of a right answer", 100*p.Probability)
-	if c.score == 0 { // so the target decided
-		chance += fmt.Sprintf(", for a target of %.4g%%", 100*a.rules.Target)
-	}
-	if parts = append(parts, chance); c.repeat {
-		parts = append(parts, "a repeat, as no new item is left")
-	}
-	return strings.Join(parts, "; ")
-}
-
 // Each calls visit for the recommendations to every student of a log, in order.
 func (a *Adviser) Each(ctx context.Context, log *datasets.Log, on model.Compute, visit func(Recommendation) error) error {
-	log, _, err := a.model.Vocabulary().Translate(log)
+	log = log.Until(datasets.Seconds(a.At))
+	translated, _, err := a.model.Vocabulary().Translate(log)
 	if err != nil {
 		return err
 	}
 	follow := func(student int, tracer model.Student, emit func(Recommendation) error) error {
 		first, end := log.History(student)
-		model.Replay(tracer, log, first, end)
-		recommendations, err := a.next(tracer, log.Item[first:end])
+		s := subject{tracer: tracer, answers: make([]answered, end-first)}
+		for i := range s.answers {
+			item := translated.Item[first+i]
+			if item == datasets.None {
+				item = a.pool.find(log.Items.Name(log.Item[first+i]))
+			}
+			s.answers[i] = answered{item, translated.SkillsOf(first + i)}
+		}
+		practised := replayBySkill(tracer, translated, first, end)
+		s.at = asOf(tracer, a.At)
+		s.earlier = func(skill int32) (mastery, days float64) {
+			return practised[skill].mastery, (s.at - practised[skill].time) / day
+		}
+		recommendations, err := a.next(s)
 		for i := 0; i < len(recommendations) && err == nil; i++ {
 			recommendations[i].Student = log.Students[student]
 			err = emit(recommendations[i])
@@ -126,4 +149,31 @@ func (a *Adviser) Each(ctx context.Context, log *datasets.Log, on model.Compute,
 		return err
 	}
 	return eachStudent(ctx, a.model, len(log.Students), on, a.Progress, func() follower[Recommendation] { return follow }, visit)
+}
+
+// practice is a skill right after its last answer.
+type practice struct {
+	answer        int
+	time, mastery float64
+}
+
+// replayBySkill observes a history. Where it has times, so that skills can fade, it stops at the last answer of each to read it.
+func replayBySkill(tracer model.Student, log *datasets.Log, first, end int) map[int32]practice {
+	practised := map[int32]practice{}
+	for a := first; a < end && log.Time != nil; a++ {
+		for _, skill := range log.SkillsOf(a) {
+			practised[skill] = practice{answer: a}
+		}
+	}
+	for _, skill := range slices.SortedFunc(maps.Keys(practised), func(a, b int32) int { return practised[a].answer - practised[b].answer }) {
+		last := practised[skill].answer
+		if first <= last {
+			tracer.Replay(log, first, last+1)
+		}
+		practised[skill], first = practice{last, tracer.LastTime(), masteryOf(tracer, skill)}, last+1
+	}
+	if first < end {
+		tracer.Replay(log, first, end)
+	}
+	return practised
 }

@@ -94,6 +94,7 @@ func TestGainOfBKTIsTheChanceOfLearning(t *testing.T) {
 
 func TestCandidatesAreRestricted(t *testing.T) {
 	student, rules := follow(classModel(t, "dkt-lcirt"), class[:9]), tutor.DefaultRules()
+	rules.Policy = tutor.Target
 	rules.Items, rules.Skills = []string{"item 1", "item 2", "item 7", "item 8", "item 9"}, []string{"skill 2"}
 	fresh := items(next(t, student, rules))
 	if want := []string{"item 2", "item 7", "item 8"}; !slices.Equal(slices.Sorted(slices.Values(fresh)), want) {

@@ -2,6 +2,9 @@ package tutor
 
 import (
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
@@ -10,69 +13,118 @@ import (
 // A smaller gain is rounding. A model in which nobody learns expects none from any item.
 const leastGain = 1e-9
 
-// lookahead finds expected gains in mastery by trying both answers on a copy of the student.
+// tries bounds the items of each of the two rounds of a search. With no more candidates than that, all are tried.
+const tries = 600
+
+// lookahead finds expected gains in mastery by trying both answers.
 type lookahead struct {
-	copy       model.Tracer
-	candidates []model.Question
-	alike      [][]int // the candidates of each set of skills
+	questions []model.Question
+	groups    [][]int // of candidates whose gains differ mainly with their chances
+	bands     int     // of chances, in a group
 
-	student model.Tracer
-	state   []byte // of the student
-	mastery [datasets.MaxSkillsPerAnswer]float64
-	known   map[[2]float64]float64
-	results []float64
+	subject
+	copy     model.Student
+	state    []byte
+	isCopied bool
+	mastery  [datasets.MaxSkillsPerAnswer]float64
+	cells    [][]choice // by group and band; the first of each has the fewest drawbacks, and is the nearest to the target
+	samples  []sample
 }
 
-func newLookahead(spare model.Tracer, candidates []model.Question) *lookahead {
-	l := &lookahead{copy: spare, candidates: candidates, known: map[[2]float64]float64{}, results: make([]float64, len(candidates))}
-	var sets datasets.SkillSets
-	l.alike = make([][]int, len(candidates)+1)
-	for i, q := range candidates {
-		set := sets.Add(q.Skills)
-		l.alike[set] = append(l.alike[set], i)
-	}
-	l.alike = l.alike[1:sets.Len()] // without skills there is nothing to gain
-	return l
+// sample is the first of a cell, with its gain.
+type sample struct {
+	choice
+	cell int
 }
 
-// gains returns for each candidate p·(mastery after a right answer) + (1-p)·(after a wrong one) - (mastery now).
-//
-// Items with the same skills and the very same prediction are one item to the model, and are tried once.
-func (l *lookahead) gains(student model.Tracer, predictions []model.Prediction) (_ []float64, err error) {
-	l.student = student
-	if l.state, err = student.AppendBinary(l.state[:0]); err != nil {
-		return nil, err
-	}
-	if err := l.copy.UnmarshalBinary(l.state); err != nil {
-		return nil, err
-	}
-	for _, alike := range l.alike {
-		now := l.total(student, l.candidates[alike[0]].Skills)
-		clear(l.known)
-		for _, i := range alike {
-			p := predictions[i]
-			key := [2]float64{p.Probability, p.Difficulty}
-			gain, known := l.known[key]
-			if !known {
-				if gain, err = l.expect(l.candidates[i], p.Probability, now); err != nil {
-					return nil, err
-				}
-				l.known[key] = gain
+func newLookahead(spare model.Student, questions []model.Question, alike [][]int) *lookahead {
+	if len(alike) > tries { // sets with the same first skill share a group, and if need be so do skills
+		merged := make([][]int, tries)
+		for _, candidates := range alike {
+			group := 0
+			if skills := questions[candidates[0]].Skills; len(skills) > 0 {
+				group = int(skills[0]) % tries
 			}
-			l.results[i] = gain
+			merged[group] = append(merged[group], candidates...)
 		}
+		alike = slices.DeleteFunc(merged, func(group []int) bool { return group == nil })
 	}
-	return l.results, nil
+	bands := tries / len(alike)
+	return &lookahead{copy: spare, questions: questions, groups: alike, bands: bands, cells: make([][]choice, bands*len(alike))}
 }
 
-func (l *lookahead) expect(q model.Question, chance, now float64) (gain float64, err error) {
-	for _, correct := range []bool{true, false} {
-		l.copy.Observe(q, model.Outcome{Correct: correct})
-		gain += chance * (l.total(l.copy, q.Skills) - now)
-		chance = 1 - chance
-		if err := l.undo(q); err != nil {
-			return 0, err
+// search gives a shortlist the most promising candidates, each with its exact gain. Items with the same skills and
+// a like chance gain alike, so it tries one of each such cell, and then the others of the best cells.
+func (l *lookahead) search(s subject, predictions []model.Prediction, candidate func(index int) choice, list *shortlist) (err error) {
+	l.subject, l.isCopied, l.samples = s, false, l.samples[:0]
+	l.fillCells(predictions, candidate)
+	for i, cell := range l.cells {
+		if len(cell) == 0 {
+			continue
 		}
+		first := cell[0]
+		if first.score, err = l.gain(l.questions[first.index], predictions[first.index].Probability); err != nil {
+			return err
+		}
+		list.add(first)
+		l.samples = append(l.samples, sample{first, i})
+	}
+	slices.SortFunc(l.samples, func(a, b sample) int { return compareChoices(a.choice, b.choice) })
+	left := max(tries, list.count)
+	for _, drawbacks := range []drawback{0, repeat, undescribed, repeat | undescribed} {
+		for i := 0; i < len(l.samples) && left > 0; i++ {
+			others := l.cells[l.samples[i].cell][1:]
+			if len(others) > left { // where gains tie, the target decides
+				slices.SortFunc(others, compareChoices)
+			}
+			for _, c := range others {
+				if c.drawbacks != drawbacks || left == 0 {
+					continue
+				}
+				if c.score, err = l.gain(l.questions[c.index], predictions[c.index].Probability); err != nil {
+					return err
+				}
+				list.add(c)
+				left--
+			}
+		}
+	}
+	return nil
+}
+
+func (l *lookahead) fillCells(predictions []model.Prediction, candidate func(index int) choice) {
+	for i := range l.cells {
+		l.cells[i] = l.cells[i][:0]
+	}
+	for g, group := range l.groups {
+		least, most := 1.0, 0.0
+		for _, index := range group {
+			least, most = min(least, predictions[index].Probability), max(most, predictions[index].Probability)
+		}
+		scale := float64(l.bands) / (most - least + leastGain)
+		for _, index := range group {
+			at, c := g*l.bands+int((predictions[index].Probability-least)*scale), candidate(index)
+			if cell := l.cells[at]; len(cell) > 0 && compareChoices(c, cell[0]) < 0 {
+				c, cell[0] = cell[0], c
+			}
+			l.cells[at] = append(l.cells[at], c)
+		}
+	}
+}
+
+// gain returns p·(mastery after a right answer) + (1-p)·(after a wrong one) - (mastery now), summed over the skills.
+func (l *lookahead) gain(q model.Question, chance float64) (gain float64, err error) {
+	mastery := l.mastery[:len(q.Skills)]
+	l.tracer.MasteryAt(q.Skills, l.at, mastery)
+	now := floats.Sum(mastery)
+	for _, correct := range []bool{true, false} {
+		if !l.tracer.MasteryAfter(q, correct, mastery) {
+			if err := l.tryOnCopy(q, correct, mastery); err != nil {
+				return 0, err
+			}
+		}
+		gain += chance * (floats.Sum(mastery) - now)
+		chance = 1 - chance
 	}
 	if math.Abs(gain) < leastGain {
 		return 0, nil
@@ -80,20 +132,18 @@ func (l *lookahead) expect(q model.Question, chance, now float64) (gain float64,
 	return gain, nil
 }
 
-// undo makes the copy the student again, after it has answered q.
-func (l *lookahead) undo(q model.Question) error {
-	if undoer, can := l.copy.(model.Undoer); can {
-		undoer.Undo(q, l.student)
-		return nil
+func (l *lookahead) tryOnCopy(q model.Question, correct bool, mastery []float64) (err error) {
+	if !l.isCopied {
+		if l.state, err = l.tracer.AppendBinary(l.state[:0]); err != nil {
+			return err
+		}
+		if err := l.copy.UnmarshalBinary(l.state); err != nil {
+			return err
+		}
+		l.isCopied = true
 	}
-	return l.copy.UnmarshalBinary(l.state)
-}
-
-func (l *lookahead) total(tracer model.Tracer, skills []int32) (sum float64) {
-	mastery := l.mastery[:len(skills)]
-	tracer.Mastery(skills, mastery)
-	for _, m := range mastery {
-		sum += m
-	}
-	return sum
+	l.copy.Observe(q, model.Outcome{Correct: correct})
+	l.copy.Mastery(q.Skills, mastery)
+	l.copy.Undo(q, l.tracer)
+	return nil
 }

@@ -9,21 +9,46 @@ import (
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
+// subject is a student to advise.
+type subject struct {
+	tracer  model.Student
+	answers []answered
+	at      float64 // NaN if there is no clock
+	// earlier returns the mastery of a skill that the student has met, as it was before the present pause, and the days since.
+	earlier func(skill int32) (mastery, days float64)
+}
+
+// answered is an answer by the numbers of a pool.
+type answered struct {
+	item   int32
+	skills []int32
+}
+
+// drawback puts a candidate after all those that have only lesser ones.
+type drawback uint8
+
+const (
+	littleKnown drawback = 1 << iota // only for Tutor
+	offCourse                        // likewise
+	repeat
+	undescribed
+)
+
 // choice is a candidate with all that ranks it.
 type choice struct {
 	index     int
-	repeat    bool
-	score     float64 // the gain or the information; 0 under Target
+	drawbacks drawback
+	score     float64 // higher is better; 0 under Target
 	offTarget float64
+	// For Tutor: the item's training answers, and the skill that it is chosen for.
+	answers, focus int32
 }
 
 // compareChoices puts the better first.
 func compareChoices(a, b choice) int {
 	switch {
-	case a.repeat && !b.repeat:
-		return 1
-	case b.repeat && !a.repeat:
-		return -1
+	case a.drawbacks != b.drawbacks:
+		return cmp.Compare(a.drawbacks, b.drawbacks)
 	case a.score != b.score:
 		return cmp.Compare(b.score, a.score)
 	case a.offTarget != b.offTarget:
@@ -32,56 +57,89 @@ func compareChoices(a, b choice) int {
 	return a.index - b.index
 }
 
+// shortlist keeps the best few of many. Once it has been cut, a candidate needs to beat its last entry, which few do.
+type shortlist struct {
+	best    []choice
+	count   int
+	cut     bool
+	compare func(a, b choice) int
+}
+
+func (s *shortlist) add(c choice) {
+	if s.cut && s.compare(c, s.best[s.count-1]) > 0 {
+		return
+	}
+	if s.best = append(s.best, c); len(s.best) == 2*s.count {
+		s.best, s.cut = s.sorted(), true
+	}
+}
+
+func (s *shortlist) sorted() []choice {
+	slices.SortFunc(s.best, s.compare)
+	return s.best[:min(s.count, len(s.best))]
+}
+
 // ranker holds the buffers for advising one student at a time.
 type ranker struct {
 	*Adviser
+	asked       []model.Question   // by candidate, with the time
 	predictions []model.Prediction // by candidate
 	answered    []bool             // by item
 	best        []choice
 	ahead       *lookahead // for Gain
+	lesson      *lesson    // for Tutor
 }
 
 func newRanker(a *Adviser) *ranker {
-	r := &ranker{Adviser: a, predictions: make([]model.Prediction, len(a.candidates)), answered: make([]bool, a.model.Vocabulary().Items.Len())}
-	if a.rules.Policy == Gain {
-		r.ahead = newLookahead(a.model.NewStudent(), a.candidates)
+	r := &ranker{Adviser: a, asked: slices.Clone(a.pool.questions), predictions: make([]model.Prediction, len(a.pool.items)), answered: make([]bool, len(a.pool.all))}
+	switch a.rules.Policy {
+	case Gain:
+		r.ahead = newLookahead(a.model.NewStudent(), r.asked, a.pool.alike)
+	case Tutor:
+		r.lesson = newLesson(a.pool, a.model.Curriculum())
 	}
 	return r
 }
 
 // rank returns the best candidates, in order. They are valid until its next call.
-func (r *ranker) rank(tracer model.Tracer, answered []int32) (best []choice, err error) {
+func (r *ranker) rank(s subject) (best []choice, err error) {
 	clear(r.answered)
-	for _, item := range answered {
-		if item != datasets.None {
-			r.answered[item] = !r.rules.Repeats
+	for _, a := range s.answers {
+		if a.item != datasets.None {
+			r.answered[a.item] = !r.rules.Repeats
 		}
 	}
-	tracer.Predict(r.candidates, r.predictions)
-	var gains []float64
-	if r.ahead != nil {
-		if gains, err = r.ahead.gains(tracer, r.predictions); err != nil {
-			return nil, err
+	for i := range r.asked {
+		r.asked[i].Time = s.at
+	}
+	s.tracer.Predict(r.asked, r.predictions)
+	list := shortlist{r.best[:0], r.rules.Count, false, compareChoices}
+	switch r.rules.Policy {
+	case Tutor:
+		r.best = r.lesson.choose(r.best[:0], s, r.rules.Count, r.candidate)
+		return r.best, nil
+	case Gain:
+		err = r.ahead.search(s, r.predictions, r.candidate, &list)
+	default:
+		for i := range r.asked {
+			list.add(r.candidate(i))
 		}
 	}
-	// Once the list has been cut, a candidate needs to beat its last entry, which few do.
-	count, cut := r.rules.Count, false
-	r.best = r.best[:0]
-	for i, p := range r.predictions {
-		c := choice{index: i, repeat: r.answered[r.candidates[i].Item], offTarget: math.Abs(p.Probability - r.rules.Target)}
-		if gains != nil {
-			c.score = gains[i]
-		} else if r.rules.Policy == Information {
-			c.score = p.Information
-		}
-		if cut && compareChoices(c, r.best[count-1]) > 0 {
-			continue
-		}
-		if r.best = append(r.best, c); len(r.best) == 2*count {
-			slices.SortFunc(r.best, compareChoices)
-			r.best, cut = r.best[:count], true
-		}
+	r.best = list.sorted()
+	return r.best, err
+}
+
+func (r *ranker) candidate(index int) choice {
+	p := &r.predictions[index]
+	c := choice{index: index, offTarget: math.Abs(p.Probability - r.rules.Target)}
+	if r.answered[r.pool.items[index]] {
+		c.drawbacks |= repeat
 	}
-	slices.SortFunc(r.best, compareChoices)
-	return r.best[:count], nil
+	if !isDescribed(r.asked[index]) {
+		c.drawbacks |= undescribed
+	}
+	if r.rules.Policy == Information {
+		c.score = p.Information
+	}
+	return c
 }

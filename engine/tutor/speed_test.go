@@ -52,7 +52,7 @@ func BenchmarkLiveAnswer(b *testing.B) {
 func BenchmarkRecommend(b *testing.B) {
 	benchmarkModels(b, func(b *testing.B, m *engine.Model) {
 		student, rules := follow(m, school.draw(2)[:100]), tutor.DefaultRules()
-		for _, rules.Policy = range []tutor.Policy{tutor.Target, tutor.Information, tutor.Gain} {
+		for _, rules.Policy = range []tutor.Policy{tutor.Tutor, tutor.Target, tutor.Information, tutor.Gain} {
 			if adviser, err := tutor.NewAdviser(m, rules); err == nil {
 				b.Run(string(rules.Policy), func(b *testing.B) {
 					for b.Loop() {

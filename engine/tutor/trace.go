@@ -23,7 +23,9 @@ type Trace struct {
 	Skills []int32
 	// At, if set, is the time of the readings: later answers are not seen, and mastery has faded since the earlier ones.
 	// With EveryStep it only ends the histories, as each reading is of its own answer's time.
-	At      time.Time
+	At time.Time
+	// Scored, if set, marks the answers of the log that EveryStep reads after. The others are only context.
+	Scored  []bool
 	Compute model.Compute
 	// Progress, if set, hears what share of the students is done.
 	Progress func(share float64)
@@ -65,7 +67,12 @@ func (t Trace) Each(ctx context.Context, log *datasets.Log, visit func(Reading) 
 			before: make([]float64, len(questions)), mastery: make([]float64, len(questions)), predictions: make([]model.Prediction, len(questions)),
 		}
 		return r.follow
-	}, visit)
+	}, func(r Reading) error {
+		if t.EveryStep && t.Scored != nil && !t.Scored[log.Starts[r.Student]+r.Step-1] {
+			return nil
+		}
+		return visit(r)
+	})
 }
 
 // reader follows one student after another.
