@@ -164,7 +164,7 @@ func printRecord(c *cli.Context, dir string, record *run.Record) error {
 	}
 	if record.Test != nil {
 		noteUnseen(c, record.Test.Unseen, record.Test.Answers)
-		if record.Data.Split == nil && record.Data.Carried == 0 {
+		if record.Data.Split == nil || record.Init != "" {
 			noteTrainedStudents(c, *record.Test)
 		}
 	}

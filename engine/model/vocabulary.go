@@ -63,7 +63,7 @@ func VocabularyOf(ids *datasets.IDs, scope Scope, train *datasets.Log) (*Vocabul
 
 // Extended returns a vocabulary with the ids of v, under the same numbers, and then the new ones of train.
 func (v *Vocabulary) Extended(train *datasets.Log) *Vocabulary {
-	more := &Vocabulary{Items: &datasets.IDs{}, Skills: &datasets.IDs{}, HasItems: v.HasItems, HasSkills: v.HasSkills}
+	more := &Vocabulary{Items: &datasets.IDs{}, Skills: &datasets.IDs{}, HasItems: v.HasItems, HasSkills: v.HasSkills, HasTimes: v.HasTimes}
 	for item, name := range v.Items.Names() {
 		more.Items.Add(name)
 		more.itemSets = append(more.itemSets, more.sets.Add(v.SkillsOf(int32(item))))
@@ -119,7 +119,7 @@ func (v *Vocabulary) add(log *datasets.Log) {
 	if !v.HasSkills {
 		v.Skills = v.Items
 	}
-	v.HasTimes = log.Time != nil
+	v.HasTimes = v.HasTimes || log.Time != nil
 	v.Items.AcceptSpellings()
 	v.Skills.AcceptSpellings()
 }

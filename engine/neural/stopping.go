@@ -69,7 +69,7 @@ func (t *trainer) mayBeLuck(epoch model.Epoch) bool {
 	answers := float64(t.valid.CountScored())
 	first, needed := 1, 4+1000/answers
 	if t.Update { // whose low rate leaves less room for luck
-		first, needed = 0, 1+100/answers
+		first, needed = 0, 200/answers
 	}
 	return float64(t.epoch(first).ValidLoss-epoch.ValidLoss)*answers < needed
 }

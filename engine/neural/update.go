@@ -22,7 +22,7 @@ func newShare(job model.Job) float64 {
 // gentler returns the settings for an update. The fewer the new answers beside the old, the less they may move the weights.
 func gentler(job model.Job) model.Settings {
 	settings := job.Settings.Clone()
-	settings.Network.Rate *= math.Sqrt(newShare(job))
+	settings.Network.Rate *= math.Pow(newShare(job), 0.25)
 	return settings
 }
 

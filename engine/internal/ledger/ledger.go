@@ -27,7 +27,7 @@ type stretch struct {
 
 const (
 	tailLength    = 8
-	mostStretches = 4 // of one student; the oldest are merged
+	mostStretches = 4 // of one student; beyond that the oldest are merged, if they have times
 )
 
 func (s stretch) timed() bool { return s.first <= s.last }
@@ -95,7 +95,7 @@ func (l Ledger) With(trained datasets.Holdout) Ledger {
 func (l Ledger) compact() Ledger {
 	kept := l[:0]
 	for i := 0; i < len(l); i++ {
-		if s, beyond := l[i], i+mostStretches; s.answers > 0 && beyond < len(l) && l[beyond].student == s.student && l[i+1].timed() == s.timed() {
+		if s, beyond := l[i], i+mostStretches; s.answers > 0 && beyond < len(l) && l[beyond].student == s.student && s.timed() && l[i+1].timed() {
 			next := &l[i+1]
 			next.answers, next.first, next.last = next.answers+s.answers, min(next.first, s.first), max(next.last, s.last)
 		} else {
