@@ -21,6 +21,14 @@ type Batch struct {
 	// Only for a log with bundles.
 	Start []int32         // the row at which the answer's bundle starts, or else its window
 	Asked StudentFeatures // as of the start of the bundle
+
+	noItems bool // see Inputs.NewBatch
+}
+
+// NewBatch returns a batch with room for the graph's largest, to which Add brings no items unless the graph reads them.
+func (in *Inputs) NewBatch() Batch {
+	column := func() []int32 { return make([]int32, 0, in.capacity.Answers) }
+	return Batch{Set: column(), Correct: column(), Place: column(), noItems: in.items == nil}
 }
 
 // StudentFeatures is those features of a batch that depend on earlier answers.
@@ -43,18 +51,20 @@ func (b *Batch) Reset(sets *datasets.SkillSets) {
 	*b = Batch{
 		Offsets: append(b.Offsets[:0], 0), From: b.From[:0], To: b.To[:0], Sets: sets,
 		Set: b.Set[:0], Item: b.Item[:0], Correct: b.Correct[:0], Place: b.Place[:0], Level: b.Level[:0],
-		InTurn: b.InTurn.emptied(), Start: b.Start[:0], Asked: b.Asked.emptied(),
+		InTurn: b.InTurn.emptied(), Start: b.Start[:0], Asked: b.Asked.emptied(), noItems: b.noItems,
 	}
 }
 
 // Add appends answers first to end-1 of a log as one window, which starts from one state slot and ends in another.
 // If the window starts within a bundle, the rest of that bundle is predicted from the window's first state.
 func (b *Batch) Add(log *datasets.Log, columns features.Columns, first, end int, from, to int32) {
-	b.Set, b.Item = append(b.Set, log.Set[first:end]...), append(b.Item, log.Item[first:end]...)
-	n := end - first
-	labels, places := extend(&b.Correct, n), extend(&b.Place, n)
+	b.Set = append(b.Set, log.Set[first:end]...)
+	labels, places := extend(&b.Correct, end-first), extend(&b.Place, end-first)
 	for i, correct := range log.Correct[first:end] {
 		labels[i], places[i] = label(correct), int32(first+i)
+	}
+	if !b.noItems {
+		b.Item = append(b.Item, log.Item[first:end]...)
 	}
 	widen(&b.Level, columns.Levels(first, end))
 	b.InTurn.add(columns, first, end)
@@ -102,7 +112,7 @@ func extend(column *[]int32, n int) []int32 {
 }
 
 func widen(column *[]int32, from []uint8) {
-	to := extend(column, len(from))
+	to := extend(column, len(from))[:len(from)]
 	for i, value := range from {
 		to[i] = int32(value)
 	}

@@ -52,3 +52,12 @@ func BenchmarkAUC(b *testing.B) {
 		AUC(score, correct)
 	}
 }
+
+func TestLogitLossFollowsItsFormula(t *testing.T) {
+	for logit := float32(-20); logit < 20; logit += 0.0071 {
+		want := math.Log1p(math.Exp(float64(logit)))
+		if got := LogitLoss([]float32{logit, -logit}, []bool{false, true}); !(math.Abs(float64(got)-want) < 5e-10) {
+			t.Fatalf("the loss at %v is %v, want %v", logit, got, want)
+		}
+	}
+}

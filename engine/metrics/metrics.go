@@ -5,8 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
-
-	"github.com/knowtrace/knowtrace/internal/numeric"
+	"sync"
 )
 
 // Score is the value of a metric. An undefined one is NaN, and null in JSON.
@@ -76,24 +75,34 @@ func LogLoss(probability []float64, correct []bool) Score {
 	return Score(loss / float64(len(probability)))
 }
 
-// LogitLoss is the log loss of predictions given as logits.
+// LogitLoss is the log loss of predictions given as logits, to nine decimals.
 func LogitLoss(logits []float32, correct []bool) Score {
-	// The loss of an answer is log(1 + exp(-z)). Multiplying runs of them first saves most logarithms.
-	const run = 64
-	loss, product := 0.0, 1.0
+	table, loss := lossTable(), 0.0
 	for a, logit := range logits {
-		sign := 1
-		if !correct[a] {
-			sign = -1
+		z := float64(logit) * float64(2*bit(correct[a])-1)
+		if !(math.Abs(z) < lossReach) {
+			loss += max(-z, 0) + math.Log1p(math.Exp(-math.Abs(z)))
+			continue
 		}
-		z := float64(sign) * float64(logit)
-		loss += (math.Abs(z) - z) / 2
-		if product *= 1 + numeric.OddsAgainst(math.Abs(z)); a%run == 0 {
-			loss, product = loss+math.Log(product), 1
-		}
+		i := int(z*lossPerUnit + (lossPerUnit*lossReach + 0.5))
+		c, r := &table[i], z-float64(i-lossPerUnit*lossReach)/lossPerUnit
+		loss += c[0] + r*c[1] + r*r*(c[2]+r*c[3])
 	}
-	return Score((loss + math.Log(product)) / float64(len(logits)))
+	return Score(loss / float64(len(logits)))
 }
+
+const lossPerUnit, lossReach = 32, 16
+
+// lossTable has the cubic series of log(1 + exp(-z)) at each multiple of 1/lossPerUnit up to ±lossReach. Every epoch needs it for every answer.
+var lossTable = sync.OnceValue(func() *[2*lossPerUnit*lossReach + 1][4]float64 {
+	var table [2*lossPerUnit*lossReach + 1][4]float64
+	for i := range table {
+		odds := math.Exp(lossReach - float64(i)/lossPerUnit)
+		p, q := 1/(1+odds), odds/(1+odds)
+		table[i] = [4]float64{math.Log1p(odds), -q, p * q / 2, p * q * (q - p) / 6}
+	}
+	return &table
+})
 
 // Keep returns the values that are marked in scored, or all if it is nil.
 func Keep[T any](values []T, scored []bool) []T {

@@ -105,6 +105,7 @@ func (m *Model) newPredictor(d device.Device, on model.Compute, weights *ops.Wei
 	var outputs graph.Outputs
 	config := ops.Config{Device: d, Weights: weights, States: ops.NewStates(d, min(answers/pieceLength, p.capacity.Windows)), Overlap: on.Card != nil}
 	p.inputs, outputs = graph.Build(m.network, config, p.capacity)
+	p.batch = p.inputs.NewBatch()
 	p.columns = p.inputs.Keep(p.columns)
 	var err error
 	if p.program, err = p.inputs.Compile(outputs.Reported()...); err != nil {

@@ -42,12 +42,15 @@ func (m *Model) fillUntrainedRows(trained datasets.Holdout, start *model.Start) 
 	}
 	train := trained.ScoredAnswers()
 	bySkill, byItem := make([]float64, m.shape.Skills+1), make([]float64, m.shape.Items+1)
+	bySet := make([]int, train.Sets.Len())
 	for a, item := range train.Item {
-		if byItem[item+1]++; train.Set[a] == datasets.NoSkills {
-			bySkill[0]++
-		}
-		for _, skill := range train.SkillsOf(a) {
-			bySkill[skill+1]++
+		byItem[item+1]++
+		bySet[train.Set[a]]++
+	}
+	bySkill[0] = float64(bySet[datasets.NoSkills])
+	for set, answers := range bySet {
+		for _, skill := range train.Sets.Skills(int32(set)) {
+			bySkill[skill+1] += float64(answers)
 		}
 	}
 	for _, table := range m.layers.BySkill {

@@ -40,13 +40,14 @@ func (b *Bags) inverse() *lists {
 func (b *Bags) Set(starts, ids []int32) {
 	b.rows.Set(len(starts) - 1)
 	f := b.forward
-	f.hostStarts, f.hostIndex, f.hostShares, b.owners = starts, ids, f.hostShares[:0], b.owners[:0]
+	shares, owners := resized(f.hostShares, len(ids)), resized(b.owners, len(ids))
 	for bag := range len(starts) - 1 {
-		size := starts[bag+1] - starts[bag]
-		for range size {
-			f.hostShares, b.owners = append(f.hostShares, size), append(b.owners, int32(bag))
+		first, end := starts[bag], starts[bag+1]
+		for entry := first; entry < end; entry++ {
+			shares[entry], owners[entry] = end-first, int32(bag)
 		}
 	}
+	f.hostStarts, f.hostIndex, f.hostShares, b.owners = starts, ids, shares, owners
 	f.write(b.graph.Device)
 
 	if back := b.backward; back != nil {
@@ -54,10 +55,11 @@ func (b *Bags) Set(starts, ids []int32) {
 		b.touched.Set(len(b.distinct.Keys))
 		b.ids.Set(b.distinct.Keys)
 		back.group(b.keys, len(b.distinct.Keys))
-		back.hostShares = back.hostShares[:0]
-		for j, entry := range back.hostIndex {
-			back.hostIndex[j], back.hostShares = b.owners[entry], append(back.hostShares, f.hostShares[entry])
+		index, backShares := back.hostIndex, resized(back.hostShares, len(ids))
+		for j, entry := range index {
+			index[j], backShares[j] = owners[entry], shares[entry]
 		}
+		back.hostShares = backShares
 		back.write(b.graph.Device)
 	}
 }
