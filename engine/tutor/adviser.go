@@ -23,6 +23,7 @@ type Adviser struct {
 	model   *engine.Model
 	rules   Rules
 	pool    *pool
+	cells   [][]int // for Gain
 	rankers sync.Pool
 }
 
@@ -50,6 +51,9 @@ func NewAdviser(m *engine.Model, rules Rules) (*Adviser, error) {
 	// Without items, a candidate is a skill, and practising a skill again is no repeat.
 	rules.Repeats = rules.Repeats || !m.Vocabulary().HasItems
 	a := &Adviser{model: m, rules: rules, pool: candidates}
+	if rules.Policy == Gain {
+		a.cells = cellsOf(candidates, m.NewStudent())
+	}
 	a.rankers.New = func() any { return newRanker(a) }
 	return a, nil
 }

@@ -1,6 +1,7 @@
 package tutor
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -16,100 +17,104 @@ const leastGain = 1e-9
 // tries bounds the items of each of the two rounds of a search. With no more candidates than that, all are tried.
 const tries = 600
 
+// cellsOf groups the candidates that gain alike: those with the same skills, and a like chance for a new student. There are at most tries cells.
+func cellsOf(p *pool, newStudent model.Tracer) (cells [][]int) {
+	groups := p.alike
+	if len(groups) > tries { // sets with the same first skill share a group, and if need be so do skills
+		groups = make([][]int, tries)
+		for _, alike := range p.alike {
+			group := 0
+			if skills := p.questions[alike[0]].Skills; len(skills) > 0 && p.vocabulary.HasSkills {
+				group = int(skills[0]) % tries
+			}
+			groups[group] = append(groups[group], alike...)
+		}
+		groups = slices.DeleteFunc(groups, func(group []int) bool { return group == nil })
+	}
+	prior := make([]model.Prediction, len(p.questions))
+	newStudent.Predict(p.questions, prior)
+	bands := tries / len(groups)
+	for _, group := range groups {
+		group = slices.Clone(group)
+		slices.SortStableFunc(group, func(a, b int) int { return cmp.Compare(prior[a].Probability, prior[b].Probability) })
+		cells = slices.AppendSeq(cells, slices.Chunk(group, (len(group)+bands-1)/bands))
+	}
+	return cells
+}
+
 // lookahead finds expected gains in mastery by trying both answers.
 type lookahead struct {
-	questions []model.Question
-	groups    [][]int // of candidates whose gains differ mainly with their chances
-	bands     int     // of chances, in a group
-
+	*ranker
 	subject
 	copy     model.Student
 	state    []byte
 	isCopied bool
 	mastery  [datasets.MaxSkillsPerAnswer]float64
-	cells    [][]choice // by group and band; the first of each has the fewest drawbacks, and is the nearest to the target
-	samples  []sample
+
+	tried     []bool // by candidate
+	batch     []int  // the candidates of a round
+	questions []model.Question
+	results   []model.Prediction
+	choices   []choice
 }
 
-// sample is the first of a cell, with its gain.
-type sample struct {
-	choice
-	cell int
-}
-
-func newLookahead(spare model.Student, questions []model.Question, alike [][]int) *lookahead {
-	if len(alike) > tries { // sets with the same first skill share a group, and if need be so do skills
-		merged := make([][]int, tries)
-		for _, candidates := range alike {
-			group := 0
-			if skills := questions[candidates[0]].Skills; len(skills) > 0 {
-				group = int(skills[0]) % tries
+// search gives a shortlist the most promising candidates, each with its exact gain.
+// It tries one of each cell, and then the others of the best cells. No further candidate is even predicted.
+func (l *lookahead) search(s subject, list *shortlist) error {
+	l.subject, l.isCopied, l.batch = s, false, l.batch[:0]
+	clear(l.tried)
+	for _, cell := range l.cells {
+		sample := cell[len(cell)/2]
+		for i := 0; i < len(cell) && l.drawbacksOf(sample) != 0; i++ {
+			if l.drawbacksOf(cell[i]) < l.drawbacksOf(sample) {
+				sample = cell[i]
 			}
-			merged[group] = append(merged[group], candidates...)
 		}
-		alike = slices.DeleteFunc(merged, func(group []int) bool { return group == nil })
+		l.batch, l.tried[sample] = append(l.batch, sample), true
 	}
-	bands := tries / len(alike)
-	return &lookahead{copy: spare, questions: questions, groups: alike, bands: bands, cells: make([][]choice, bands*len(alike))}
+	if err := l.tryBatch(list); err != nil {
+		return err
+	}
+	order := make([]int, len(l.cells))
+	for cell := range order {
+		order[cell] = cell
+	}
+	slices.SortFunc(order, func(a, b int) int { return compareChoices(l.choices[a], l.choices[b]) })
+	l.batch = l.batch[:0]
+	for _, drawbacks := range []drawback{0, repeat, undescribed, repeat | undescribed} {
+		for _, cell := range order {
+			for _, index := range l.cells[cell] {
+				if len(l.batch) == max(tries, list.count) {
+					return l.tryBatch(list)
+				}
+				if !l.tried[index] && l.drawbacksOf(index) == drawbacks {
+					l.batch = append(l.batch, index)
+				}
+			}
+		}
+	}
+	return l.tryBatch(list)
 }
 
-// search gives a shortlist the most promising candidates, each with its exact gain. Items with the same skills and
-// a like chance gain alike, so it tries one of each such cell, and then the others of the best cells.
-func (l *lookahead) search(s subject, predictions []model.Prediction, candidate func(index int) choice, list *shortlist) (err error) {
-	l.subject, l.isCopied, l.samples = s, false, l.samples[:0]
-	l.fillCells(predictions, candidate)
-	for i, cell := range l.cells {
-		if len(cell) == 0 {
-			continue
-		}
-		first := cell[0]
-		if first.score, err = l.gain(l.questions[first.index], predictions[first.index].Probability); err != nil {
+// tryBatch leaves a choice for each candidate of the batch in l.choices, and in the list.
+func (l *lookahead) tryBatch(list *shortlist) (err error) {
+	l.questions, l.choices = l.questions[:0], l.choices[:0]
+	for i, index := range l.batch {
+		l.questions = append(l.questions, l.asked[index])
+		l.questions[i].Time = l.at
+	}
+	l.results = slices.Grow(l.results[:0], len(l.batch))[:len(l.batch)]
+	l.tracer.Predict(l.questions, l.results)
+	for i, index := range l.batch {
+		l.predictions[index] = l.results[i]
+		c := l.candidate(index)
+		if c.score, err = l.gain(l.questions[i], l.results[i].Probability); err != nil {
 			return err
 		}
-		list.add(first)
-		l.samples = append(l.samples, sample{first, i})
-	}
-	slices.SortFunc(l.samples, func(a, b sample) int { return compareChoices(a.choice, b.choice) })
-	left := max(tries, list.count)
-	for _, drawbacks := range []drawback{0, repeat, undescribed, repeat | undescribed} {
-		for i := 0; i < len(l.samples) && left > 0; i++ {
-			others := l.cells[l.samples[i].cell][1:]
-			if len(others) > left { // where gains tie, the target decides
-				slices.SortFunc(others, compareChoices)
-			}
-			for _, c := range others {
-				if c.drawbacks != drawbacks || left == 0 {
-					continue
-				}
-				if c.score, err = l.gain(l.questions[c.index], predictions[c.index].Probability); err != nil {
-					return err
-				}
-				list.add(c)
-				left--
-			}
-		}
+		l.choices = append(l.choices, c)
+		list.add(c)
 	}
 	return nil
-}
-
-func (l *lookahead) fillCells(predictions []model.Prediction, candidate func(index int) choice) {
-	for i := range l.cells {
-		l.cells[i] = l.cells[i][:0]
-	}
-	for g, group := range l.groups {
-		least, most := 1.0, 0.0
-		for _, index := range group {
-			least, most = min(least, predictions[index].Probability), max(most, predictions[index].Probability)
-		}
-		scale := float64(l.bands) / (most - least + leastGain)
-		for _, index := range group {
-			at, c := g*l.bands+int((predictions[index].Probability-least)*scale), candidate(index)
-			if cell := l.cells[at]; len(cell) > 0 && compareChoices(c, cell[0]) < 0 {
-				c, cell[0] = cell[0], c
-			}
-			l.cells[at] = append(l.cells[at], c)
-		}
-	}
 }
 
 // gain returns p·(mastery after a right answer) + (1-p)·(after a wrong one) - (mastery now), summed over the skills.

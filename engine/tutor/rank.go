@@ -94,7 +94,7 @@ func newRanker(a *Adviser) *ranker {
 	r := &ranker{Adviser: a, asked: slices.Clone(a.pool.questions), predictions: make([]model.Prediction, len(a.pool.items)), answered: make([]bool, len(a.pool.all))}
 	switch a.rules.Policy {
 	case Gain:
-		r.ahead = newLookahead(a.model.NewStudent(), r.asked, a.pool.alike)
+		r.ahead = &lookahead{ranker: r, copy: a.model.NewStudent(), tried: make([]bool, len(r.asked))}
 	case Tutor:
 		r.lesson = newLesson(a.pool, a.model.Curriculum())
 	}
@@ -109,37 +109,44 @@ func (r *ranker) rank(s subject) (best []choice, err error) {
 			r.answered[a.item] = !r.rules.Repeats
 		}
 	}
+	list := shortlist{r.best[:0], r.rules.Count, false, compareChoices}
+	if r.rules.Policy == Gain {
+		err = r.ahead.search(s, &list)
+		r.best = list.sorted()
+		return r.best, err
+	}
 	for i := range r.asked {
 		r.asked[i].Time = s.at
 	}
 	s.tracer.Predict(r.asked, r.predictions)
-	list := shortlist{r.best[:0], r.rules.Count, false, compareChoices}
-	switch r.rules.Policy {
-	case Tutor:
+	if r.rules.Policy == Tutor {
 		r.best = r.lesson.choose(r.best[:0], s, r.rules.Count, r.candidate)
 		return r.best, nil
-	case Gain:
-		err = r.ahead.search(s, r.predictions, r.candidate, &list)
-	default:
-		for i := range r.asked {
-			list.add(r.candidate(i))
-		}
+	}
+	for i := range r.asked {
+		list.add(r.candidate(i))
 	}
 	r.best = list.sorted()
-	return r.best, err
+	return r.best, nil
 }
 
+// candidate ranks one that has been predicted.
 func (r *ranker) candidate(index int) choice {
 	p := &r.predictions[index]
-	c := choice{index: index, offTarget: math.Abs(p.Probability - r.rules.Target)}
-	if r.answered[r.pool.items[index]] {
-		c.drawbacks |= repeat
-	}
-	if !isDescribed(r.asked[index]) {
-		c.drawbacks |= undescribed
-	}
+	c := choice{index: index, drawbacks: r.drawbacksOf(index), offTarget: math.Abs(p.Probability - r.rules.Target)}
 	if r.rules.Policy == Information {
 		c.score = p.Information
 	}
 	return c
+}
+
+// drawbacksOf returns those that hold under every policy.
+func (r *ranker) drawbacksOf(index int) (drawbacks drawback) {
+	if r.answered[r.pool.items[index]] {
+		drawbacks |= repeat
+	}
+	if !isDescribed(r.asked[index]) {
+		drawbacks |= undescribed
+	}
+	return drawbacks
 }
