@@ -8,7 +8,9 @@ import (
 	"context"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine/internal/ledger"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/memo"
 )
 
 // Options is what a fit may take besides its data and settings. The zero value is fine.
@@ -77,7 +79,11 @@ func fitMaterial(ctx context.Context, kind model.Kind, settings model.Settings, 
 	job := answers.job(settings, options)
 	m := &Model{settings: settings, students: hashStudents(job.Train), leaky: options.Leak != model.Leak{}}
 	if settings.Network != nil {
-		m.ledger = answers.ledger.With(answers.context)
+		type origin struct {
+			train, history *datasets.Log
+			parent         *Model
+		}
+		m.ledger = memo.Do(ctx, origin{job.Train, options.History, options.Init}, func() ledger.Ledger { return answers.ledger.With(answers.context) })
 	}
 	notes, err := m.prepare(ctx, kind, &job, options)
 	if err != nil {

@@ -98,7 +98,7 @@ func (t *trainer) compile() (err error) {
 		return err
 	}
 	t.inputs, t.logits = inputs, newCollector(t.device, t.training.Outputs[0], t.train.Len())
-	t.batch = inputs.NewBatch()
+	t.batch, t.outcomes = inputs.NewBatch(), make([]bool, 0, t.logits.values.Cols)
 	update := t.training.Update(t.optimizer)
 	t.step = t.device.Record(func() {
 		t.training.Run()
