@@ -116,11 +116,12 @@ type Layout struct {
 func Detect(file *grid.File, options Options) (*Layout, error) {
 	l := &Layout{file: file, options: options, Sources: map[Role]string{}, Tally: newTally(options)}
 	layouts := []func() (bool, error){l.asQuiz, l.asChoices, l.asTable, l.asHMM, l.asSequences, l.asMatrix}
-	if options.Asking {
+	switch {
+	case options.Asking:
 		layouts = []func() (bool, error){l.asQuestions}
-	} else if options.Items != nil {
+	case options.Items != nil:
 		layouts = []func() (bool, error){l.asQuiz, l.asChoices, l.asMatrix}
-	} else if options.Key != nil {
+	case options.Key != nil:
 		layouts = []func() (bool, error){l.asChoices, l.asTable}
 	}
 	for _, recognize := range layouts {
