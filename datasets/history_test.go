@@ -44,10 +44,7 @@ func outline(h datasets.Holdout) string {
 }
 
 func TestHistoryComesFirstAndHoldsNothingOfTheFuture(t *testing.T) {
-	var long string
-	for i := range 20 {
-		long += fmt.Sprint(" a:q", i)
-	}
+	long := strings.Repeat(" a:p a:q", 10)
 	for _, c := range []struct{ name, history, later, want string }{
 		{"no clock", "b:x a:y c:z", "a:z d:x b:x", "(a:y) a:z d:x (b:x) b:x"},
 		{"the history is the whole log", "a:x@1 a:y@2 a:z@3 a:w@4", "a:y@2 a:z@3", "(a:x) a:y a:z"},

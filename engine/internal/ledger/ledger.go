@@ -94,7 +94,7 @@ func (l Ledger) With(trained datasets.Holdout) Ledger {
 
 func (l Ledger) compact() Ledger {
 	kept := l[:0]
-	for i := 0; i < len(l); i++ {
+	for i := range l {
 		if s, beyond := l[i], i+mostStretches; s.answers > 0 && beyond < len(l) && l[beyond].student == s.student && s.timed() && l[i+1].timed() {
 			next := &l[i+1]
 			next.answers, next.first, next.last = next.answers+s.answers, min(next.first, s.first), max(next.last, s.last)
