@@ -21,7 +21,7 @@ func (m *Model) fitMastery(ctx context.Context, kind model.Kind, job model.Job, 
 	if options.Init != nil {
 		start = options.Init.masteryModel()
 	}
-	m.fittedMastery, err = mastery.Fit(ctx, job.Train, job.Shape, start, m.settings.Seed)
+	m.fittedMastery, err = mastery.Fit(ctx, job, start)
 	return err
 }
 

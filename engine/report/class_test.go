@@ -29,7 +29,7 @@ func TestTheClassShowsWhoNeedsHelpAndWhatFades(t *testing.T) {
 		t.Errorf("help goes to %v", rows)
 	}
 	for _, row := range section(page, "fading").Table.Rows {
-		if row[1] != "30" || !(row[5] < row[4]) {
+		if row[1] != "30" || row[5] >= row[4] {
 			t.Errorf("what fades is %v", row)
 		}
 	}

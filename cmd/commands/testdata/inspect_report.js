@@ -13,6 +13,7 @@
   if (document.documentElement.scrollWidth > innerWidth) report("the page is wider than the window");
   for (const section of document.querySelectorAll("section")) {
     if (!section.querySelector(".reading").innerText.endsWith(".")) report(`${section.id} has no reading`);
+    if (["help", "fading"].includes(section.id)) continue; // tables
     const frame = section.querySelector("svg").getBoundingClientRect();
     if (frame.width < 300 || frame.height < 80) report(`the chart of ${section.id} is too small`);
     const labels = [...section.querySelectorAll("svg text")].filter((label) => label.textContent.trim());

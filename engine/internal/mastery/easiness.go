@@ -56,13 +56,16 @@ func easinessFrom(skills, items []float64) easiness {
 // with returns a copy that has counted the answers of a log too.
 func (e easiness) with(log *datasets.Log, shape model.Shape) easiness {
 	e.skills, e.items = grown(e.skills, shape.Skills), grown(e.items, shape.Items)
-	e.count(log, 0, log.Len(), +1)
+	e.count(log, nil, 0, log.Len(), +1)
 	return newEasiness(e.skills, e.items)
 }
 
-// count adds answers first to end-1, or with n = -1 takes them out.
-func (e easiness) count(log *datasets.Log, first, end int, n float64) {
+// count adds the scored answers from first to end-1, or with n = -1 takes them out.
+func (e easiness) count(log *datasets.Log, scored []bool, first, end int, n float64) {
 	for a := first; a < end; a++ {
+		if scored != nil && !scored[a] {
+			continue
+		}
 		if item := log.Item[a]; item != datasets.None {
 			e.items[item].add(log.Correct[a], n)
 		}

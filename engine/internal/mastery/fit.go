@@ -18,15 +18,17 @@ const (
 	batchAnswers   = 500
 	learningRate   = 0.2
 	sharedRidge    = 10
-	ownRidge       = 4
+	earlierRidge   = 0.02 // more for each answer that the first weights rest on
+	ownRidge       = 1.5
 
 	// Most answers follow another in the same skill at once. They count for less, since mastery should tell what has stayed.
 	sameSessionImportance = 0.1
 	sessionAnswers        = 10 // without clock times, a skill is in the same session until this many other answers have come
 )
 
-// Fit fits a model to a translated log. If start is not nil it goes on from that, as far as the log's share of all answers warrants.
-func Fit(ctx context.Context, log *datasets.Log, shape model.Shape, start *Model, seed uint64) (*Model, error) {
+// Fit fits a model to a job's training answers. If start is not nil it goes on from that, as far as their share of all answers warrants.
+func Fit(ctx context.Context, job model.Job, start *Model) (*Model, error) {
+	log, shape := job.Train, job.Shape
 	if start == nil {
 		start = &Model{weights: usualWeights[:]}
 	}
@@ -34,14 +36,14 @@ func Fit(ctx context.Context, log *datasets.Log, shape model.Shape, start *Model
 		easiness: start.easiness.with(log, shape), weights: grown(start.weights, ofSkill(int32(shape.Skills), 0)),
 		fades: start.fades || log.Time != nil, answers: start.answers + float64(log.Len()),
 	}
-	f, budget := newFitter(m, start, log), min(mostAnswers, mostPasses*float64(log.Len()))
-	random, order := rand.New(rand.NewPCG(seed, 13)), []int(nil)
+	f, budget := newFitter(m, start, job.InContext()), min(mostAnswers, mostPasses*float64(job.InContext().Log.Len()))
+	random, order := rand.New(rand.NewPCG(job.Settings.Seed, 13)), []int(nil)
 	for seen := 0.0; seen < budget; order = order[1:] {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		if len(order) == 0 {
-			order = random.Perm(len(log.Students))
+			order = random.Perm(len(f.log.Students))
 		}
 		if seen += f.follow(order[0]); f.pending >= batchAnswers || seen >= budget {
 			f.update(learningRate * (1 - 0.95*min(seen/budget, 1)))
@@ -54,6 +56,7 @@ func Fit(ctx context.Context, log *datasets.Log, shape model.Shape, start *Model
 type fitter struct {
 	student *Student
 	log     *datasets.Log
+	scored  []bool // the answers to learn from; nil for all
 	start   *Model
 
 	first    []float64 // weights
@@ -71,9 +74,9 @@ type loss struct {
 	slope float64
 }
 
-func newFitter(m, start *Model, log *datasets.Log) *fitter {
+func newFitter(m, start *Model, answers datasets.Holdout) *fitter {
 	f := &fitter{
-		student: m.NewStudent(), log: log, start: start, first: slices.Clone(m.weights), lastStep: map[int32]int32{}, touched: map[int32]float64{},
+		student: m.NewStudent(), log: answers.Log, scored: answers.Scored, start: start, first: slices.Clone(m.weights), lastStep: map[int32]int32{}, touched: map[int32]float64{},
 		gradient: make([]float64, 1+len(m.weights)), squares: make([]float64, len(m.weights)),
 	}
 	f.student.tape = &tape{}
@@ -84,10 +87,13 @@ func newFitter(m, start *Model, log *datasets.Log) *fitter {
 func (f *fitter) follow(student int) float64 {
 	s, log := f.student, f.log
 	first, end := log.History(student)
+	if f.scored != nil { // so that earlier answers leave room for those to learn from
+		first += max(slices.Index(f.scored[first:end], true)-longestHistory/2, 0)
+	}
 	end = min(end, first+longestHistory)
 	if len(log.Students) > 1 { // as for a new student, easiness must not hold the student's own answers
-		s.easiness.count(log, first, end, -1)
-		defer s.easiness.count(log, first, end, +1)
+		s.easiness.count(log, f.scored, first, end, -1)
+		defer s.easiness.count(log, f.scored, first, end, +1)
 	}
 
 	s.Reset()
@@ -96,7 +102,12 @@ func (f *fitter) follow(student int) float64 {
 		for ; observed < a && (log.Bundled == nil || !log.Bundled[a]); observed++ {
 			s.Observe(questionAt(log, observed), log.Correct[observed])
 		}
-		f.score(questionAt(log, a), log.Correct[a])
+		if f.scored == nil || f.scored[a] {
+			f.score(questionAt(log, a), log.Correct[a])
+		}
+		for _, skill := range log.SkillsOf(a) {
+			f.lastStep[skill] = s.Answers
+		}
 	}
 	f.gradient = append(f.gradient[:1+len(s.weights)], make([]float64, int(s.tape.nodes)-len(s.weights))...)
 	for _, l := range f.losses {
@@ -120,7 +131,6 @@ func (f *fitter) score(q model.Question, correct bool) {
 		case k.Answers > 0 && !timed && s.Answers-f.lastStep[skill] < sessionAnswers:
 			importance = sameSessionImportance
 		}
-		f.lastStep[skill] = s.Answers
 		f.losses = append(f.losses, loss{faded.node, importance * (model.Logistic(faded.x) - oneIf(correct))})
 		f.touched[skill]++
 	}
@@ -134,7 +144,7 @@ func (f *fitter) update(rate float64) {
 		m.weights[i] = min(max(m.weights[i]-rate*g/math.Sqrt(f.squares[i]+1), -largestWeight), largestWeight)
 	}
 	for i := range sharedWeights {
-		step(i, rate*(1-f.start.answers/m.answers), sharedRidge*f.pending/float64(f.log.Len()))
+		step(i, rate*(1-f.start.answers/m.answers), (sharedRidge+earlierRidge*f.start.answers)*f.pending/float64(f.log.Len()))
 	}
 	for skill, answers := range f.touched {
 		all := m.easiness.skills[skill].all
@@ -143,7 +153,7 @@ func (f *fitter) update(rate float64) {
 			inLog -= f.start.easiness.skills[skill].all
 		}
 		for i := range skillWeights {
-			step(ofSkill(skill, i), rate*inLog/all, ownRidge*answers/inLog)
+			step(ofSkill(skill, i), rate*inLog/all, (ownRidge+earlierRidge*(all-inLog))*answers/inLog)
 		}
 	}
 	f.pending = 0

@@ -65,7 +65,7 @@ func TestTheGuaranteesHoldForAnyWeights(t *testing.T) {
 
 func TestTheGradientIsThatOfTheLoss(t *testing.T) {
 	m, log := arbitrary(1, 0.3, 60)
-	f := newFitter(m, &Model{}, log)
+	f := newFitter(m, &Model{}, datasets.Holdout{Log: log})
 	f.follow(0)
 	loss := func() (sum float64) {
 		s := m.NewStudent()

@@ -1,6 +1,9 @@
 package mastery
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // value is a number, with its node on a tape. Node 0 stands for every constant.
 type value struct {
@@ -77,8 +80,7 @@ func (t *tape) gate(bias value, weights []float64, first int, x *inputs) value {
 
 // backward carries the gradient, which has an entry for each node, back to the weights.
 func (t *tape) backward(gradient []float64) {
-	for i := len(t.edges) - 1; i >= 0; i-- {
-		e := t.edges[i]
+	for _, e := range slices.Backward(t.edges) {
 		gradient[e.from] += float64(e.slope) * gradient[e.to]
 	}
 }
