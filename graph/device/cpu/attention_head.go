@@ -209,6 +209,16 @@ func (h *head) timesKeys(strip, rows []float32, of func(*segment) []float32) {
 // sumOverKeys sets the block's part of out to scale times the keys, or the values, weighted by a strip.
 func (h *head) sumOverKeys(out *matrix, strip []float32, of func(*segment) []float32, scale float32) {
 	h.prefetchMatrix(out, h.row)
+	if h.count == 1 && h.width == h.padded {
+		h.sumForOneQuery(strip, of)
+	} else {
+		h.sumForBlock(strip, of)
+	}
+	h.copyRows(out.data[h.row*out.stride+h.column:], h.spareRows, h.counting[:h.count], out.stride, h.padded, scale)
+}
+
+// sumForBlock puts the sums into spareRows.
+func (h *head) sumForBlock(strip []float32, of func(*segment) []float32) {
 	clear(h.columns)
 	for i := range h.segments {
 		const run = 128 // keys, which stay in the first-level cache
@@ -221,5 +231,15 @@ func (h *head) sumOverKeys(out *matrix, strip []float32, of func(*segment) []flo
 	for column := 0; column < h.width; column += transposeSide {
 		h.transpose(h.spareRows[column:], h.columns[column*h.block:], h.padded, h.block, h.vectors*h.lanes/transposeSide)
 	}
-	h.copyRows(out.data[h.row*out.stride+h.column:], h.spareRows, h.counting[:h.count], out.stride, h.padded, scale)
+}
+
+// sumForOneQuery gives the same bits as sumForBlock. It fills the lanes with columns, since a live step has no other queries.
+func (h *head) sumForOneQuery(strip []float32, of func(*segment) []float32) {
+	clear(h.spareRows[:h.padded])
+	for i := range h.segments {
+		if s := &h.segments[i]; s.rows > 0 {
+			h.product(h.spareRows, h.padded, 1, left{strip, 1, h.block}, right{of(s), s.stride, s.rows}, h.panels, true)
+			strip = strip[s.rows*h.block:]
+		}
+	}
 }
