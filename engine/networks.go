@@ -17,11 +17,11 @@ var networks = []model.Kind{
 	neural.Kind("lcirt-plus", "LSTM, memory and running scores under an IRT head: the most accurate",
 		func(s graph.Sizes, _ model.Network) graph.Network { return graph.NewPlus(s) }, plusDefaults()),
 	neural.Kind("sakt", "self-attention from the skill asked to the earlier answers",
-		func(s graph.Sizes, _ model.Network) graph.Network { return graph.NewSAKT(s) }, attentionDefaults()),
+		func(s graph.Sizes, _ model.Network) graph.Network { return graph.NewSAKT(s) }, saktDefaults()),
 	neural.Kind("simplekt", "attention over Rasch embeddings of the items",
-		func(s graph.Sizes, _ model.Network) graph.Network { return graph.NewSimpleKT(s) }, attentionDefaults()),
+		func(s graph.Sizes, _ model.Network) graph.Network { return graph.NewSimpleKT(s) }, simpleKTDefaults()),
 	neural.Kind("akt", "Rasch embeddings, two encoders and a retriever, with attention that decays",
-		func(s graph.Sizes, _ model.Network) graph.Network { return graph.NewAKT(s) }, attentionDefaults()),
+		func(s graph.Sizes, _ model.Network) graph.Network { return graph.NewAKT(s) }, aktDefaults()),
 }
 
 func memory(name, summary string, on graph.Switches) model.Kind {
@@ -60,9 +60,21 @@ func plusDefaults() model.Network {
 	return s
 }
 
-func attentionDefaults() model.Network {
+func simpleKTDefaults() model.Network {
 	s := model.DefaultNetwork()
 	s.Hidden, s.Heads, s.Layers = 64, 4, 1
-	s.Rate, s.Warmup, s.Dropout, s.WeightDecay, s.Patience = 0.003, 0.5, 0.2, 0.1, 3
+	s.Rate, s.Warmup, s.Dropout, s.WeightDecay, s.Patience = 0.002, 0.5, 0.1, 0.1, 2
+	return s
+}
+
+func saktDefaults() model.Network {
+	s := simpleKTDefaults()
+	s.Rate, s.Dropout = 0.006, 0.2
+	return s
+}
+
+func aktDefaults() model.Network {
+	s := simpleKTDefaults()
+	s.Heads = 2
 	return s
 }

@@ -38,13 +38,15 @@ func newBlocks(n *Layers, name string, form blockForm) (blocks []block) {
 }
 
 func newBlock(n *Layers, name string, form blockForm) (b block) {
-	const firstSlope, firstDecay = -0.5, -2 // recent answers weigh more from the start
+	const firstSlope, firstDecay = -0.8, -1 // recent answers weigh more from the start
 	s := n.sizes
 	wide := s.Heads * numeric.CeilDiv(s.Hidden, s.Heads)
+	b.Key = n.Projection(name+".key", s.Hidden, wide, s.Hidden)
 	if form.OwnQuery {
 		b.Query = n.Projection(name+".query", s.Hidden, wide, s.Hidden)
+	} else {
+		b.Key.InitStd *= 0.4 // a key's product with itself is large, and would fix attention on the same concept from the start
 	}
-	b.Key = n.Projection(name+".key", s.Hidden, wide, s.Hidden)
 	b.Value = n.Projection(name+".value", s.Hidden, wide, s.Hidden)
 	if form.Monotonic {
 		b.Attention = n.MonotonicAttention(name, s.Heads, s.Span)
@@ -118,7 +120,7 @@ type raschEmbedding struct {
 }
 
 func newRaschEmbedding(n *Layers, difficultyWidth int, variationStd float64) (e raschEmbedding) {
-	const conceptStd, outcomeStd, difficultyDecay = 0.3, 0.5, 3
+	const conceptStd, outcomeStd, difficultyDecay = 1, 0.5, 30
 	hidden := n.sizes.Hidden
 	e.Concept = n.bySkill("concept", hidden, conceptStd)
 	e.Variation = n.bySkill("variation", hidden, variationStd)

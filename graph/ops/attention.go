@@ -73,6 +73,9 @@ func (a Attention) bias(g *Graph) *op {
 	distances := a.Span + 1
 	ramps := make([]float32, a.Slopes.Cols*distances)
 	for slope := range a.Slopes.Cols {
+		if slope == 0 && !a.Self {
+			continue // it would raise every score alike, and Adam would follow the rounding errors in its gradient
+		}
 		for distance := 1; distance < distances; distance++ {
 			ramps[slope*distances+distance] = float32(min(max(1+math.Log2(float64(distance))-float64(slope), 0), 1))
 		}

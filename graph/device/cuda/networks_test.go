@@ -151,11 +151,14 @@ func defaults(t *testing.T, name string) model.Settings {
 }
 
 func TestTenStepsOfEachNetwork(t *testing.T) {
-	const longest = 60
 	cards := workingCards(t)
 	for i, kind := range engine.Kinds() {
 		if settings, card := defaults(t, kind.Name), cards[i%len(cards)]; settings.Network != nil {
 			t.Run(kind.Name, func(t *testing.T) {
+				longest := 60
+				if n := settings.Network; n.Heads > 0 { // attention is slow on the stand-in, and its kernels have their own suite
+					n.Hidden, n.Heads, longest = 12, 2, 20
+				}
 				first := expectAsOnCPU(t, card, settings, longest)
 				expectSameOnPlainPaths(t, card, settings, longest, first)
 			})
