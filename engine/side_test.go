@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
@@ -116,7 +117,7 @@ func TestLaterColumnsAreReadAsInTraining(t *testing.T) {
 
 func TestAnOpenBundleIsHiddenOnlyFromItself(t *testing.T) {
 	m := fit(t, quickSettings(t, "pfa"), classroom(1, 60, 70), 1)
-	alone := engine.Question{Skills: []string{"skill 1"}}
+	alone := engine.Question{Skills: []string{"skill 1"}, Time: time.Unix(1e9, 0)}
 	bundled, next := alone, alone
 	bundled.Bundle, next.Bundle = "monday", "tuesday"
 	plain, student := m.NewTracer(), m.NewTracer()
