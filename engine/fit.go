@@ -90,11 +90,14 @@ func fitMaterial(ctx context.Context, kind model.Kind, settings model.Settings, 
 		return nil, model.Report{}, err
 	}
 	m.nameSkills(answers.train, options.Init)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	finishMastery := m.fitMastery(ctx, kind, job, options)
 	fitted, report, err := kind.Fit(ctx, job)
 	if err != nil {
 		return nil, report, err
 	}
 	m.fitted, report.Notes = fitted, append(report.Notes, notes...)
 	m.fitCurriculum(job.Train, options.Init)
-	return m, report, m.fitMastery(ctx, kind, job, options)
+	return m, report, finishMastery()
 }

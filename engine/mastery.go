@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"sync"
 
 	"github.com/knowtrace/knowtrace/engine/internal/mastery"
 	"github.com/knowtrace/knowtrace/engine/model"
@@ -12,17 +13,23 @@ func needsMasteryModel(kind model.Kind, settings model.Settings) bool {
 	return settings.Network != nil || kind.UsesSide
 }
 
-// fitMastery fits the reading of mastery to the job's training answers, if the model needs one.
-func (m *Model) fitMastery(ctx context.Context, kind model.Kind, job model.Job, options Options) (err error) {
+// fitMastery fits the reading of mastery to the job's training answers, if the model needs one. It is there once finish returns.
+func (m *Model) fitMastery(ctx context.Context, kind model.Kind, job model.Job, options Options) (finish func() error) {
 	if m.readsMastery = needsMasteryModel(kind, m.settings); !m.readsMastery || options.SkipMastery {
-		return nil
+		return func() error { return nil }
 	}
 	var start *mastery.Model
 	if options.Init != nil {
 		start = options.Init.masteryModel()
 	}
-	m.fittedMastery, err = mastery.Fit(ctx, job, start)
-	return err
+	finish = sync.OnceValue(func() (err error) {
+		m.fittedMastery, err = mastery.Fit(ctx, job, start)
+		return err
+	})
+	if job.Compute.Card != nil { // which leaves a core free meanwhile
+		go func() { _ = finish() }() // the next call has the error
+	}
+	return finish
 }
 
 // masteryModel returns nil if mastery is the family's own. Where none was fitted, as in a file of format 1,

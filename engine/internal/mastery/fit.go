@@ -97,7 +97,8 @@ func (f *fitter) follow(student int) float64 {
 	}
 
 	s.Reset()
-	s.tape.edges, s.tape.nodes, f.losses = s.tape.edges[:0], int32(len(s.weights)), f.losses[:0]
+	s.tape.reset(len(s.weights))
+	f.losses = f.losses[:0]
 	for a, observed := first, first; a < end; a++ {
 		for ; observed < a && (log.Bundled == nil || !log.Bundled[a]); observed++ {
 			s.Observe(questionAt(log, observed), log.Correct[observed])

@@ -48,6 +48,7 @@ func (s *Student) try(q model.Question, correct bool) totals {
 		k := s.standing(skill)
 		fresh, faded := s.logits(&k, now)
 		x, itemShare := s.inputs(q, skill, &k, faded, now)
+		t.situate(&x)
 		gate := func(which int) value {
 			which += gateCount * int(oneIf(correct))
 			return t.gate(s.weight(ofSkill(skill, ownGates+which)), s.weights, which*inputCount, &x)

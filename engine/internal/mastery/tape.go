@@ -1,8 +1,9 @@
 package mastery
 
 import (
-	"math"
 	"slices"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // value is a number, with its node on a tape. Node 0 stands for every constant.
@@ -16,14 +17,24 @@ func constant(x float64) value { return value{x: x} }
 // tape records arithmetic for reverse-mode differentiation. A nil tape only computes, so a fit and a live student share one formula.
 // Nodes 1 to len(weights) are the weights.
 type tape struct {
-	edges []edge
-	nodes int32
+	edges  []edge
+	gates  []gateUse
+	inputs [][inputCount]float32 // of the gates
+	nodes  int32
 }
 
 type edge struct {
 	to, from int32
 	slope    float32
 }
+
+// gateUse stands for the edges from a gate to its weights, which would be most of a tape.
+type gateUse struct {
+	node, firstWeight, inputs int32
+	slope                     float32
+}
+
+func (t *tape) reset(weights int) { *t = tape{t.edges[:0], t.gates[:0], t.inputs[:0], int32(weights)} }
 
 // weight returns one of the model's weights.
 func weight(weights []float64, i int) value { return value{weights[i], int32(i + 1)} }
@@ -50,37 +61,49 @@ func (t *tape) multiply(scale float64, a, b value) value {
 
 // logistic returns σ(scale·a).
 func (t *tape) logistic(scale float64, a value) value {
-	p := 1 / (1 + math.Exp(-scale*a.x))
+	p := 1 / (1 + numeric.OddsAgainst(scale*a.x))
 	return t.result(p, a, scale*p*(1-p), value{}, 0)
 }
 
-// gate returns σ(bias + w·x), where w is the weights from first on.
-func (t *tape) gate(bias value, weights []float64, first int, x *inputs) value {
-	w, sum := weights[first:first+inputCount], bias.x
-	for i := range x {
-		sum += w[i] * x[i].x
+// situate notes the inputs of the gates that follow.
+func (t *tape) situate(x *inputs) {
+	if t != nil {
+		var numbers [inputCount]float32
+		for i := range x {
+			numbers[i] = float32(x[i].x)
+		}
+		t.inputs = append(t.inputs, numbers)
 	}
-	p := 1 / (1 + math.Exp(-sum))
+}
+
+// gate returns σ(bias + w·x), where w is the weights from first on. Of x, only the level and the ability depend on weights.
+func (t *tape) gate(bias value, weights []float64, first int, x *inputs) value {
+	w, even, odd := (*[inputCount]float64)(weights[first:]), bias.x, 0.0
+	for i := 0; i < inputCount; i += 2 { // two sums, so that each addition need not wait for the last
+		if even += w[i] * x[i].x; i+1 < inputCount {
+			odd += w[i+1] * x[i+1].x
+		}
+	}
+	p := 1 / (1 + numeric.OddsAgainst(even+odd))
 	if t == nil {
 		return constant(p)
 	}
-	t.nodes++
 	slope := p * (1 - p)
-	t.edges = append(t.edges, edge{t.nodes, bias.node, float32(slope)})
-	for i, input := range x {
-		if input.x != 0 {
-			t.edges = append(t.edges, edge{t.nodes, int32(first + i + 1), float32(slope * input.x)})
-		}
-		if input.node != 0 {
-			t.edges = append(t.edges, edge{t.nodes, input.node, float32(slope * w[i])})
-		}
-	}
-	return value{p, t.nodes}
+	result := t.result(p, x[ofLevel], slope*w[ofLevel], x[ofAbility], slope*w[ofAbility])
+	t.edges = append(t.edges, edge{result.node, bias.node, float32(slope)})
+	t.gates = append(t.gates, gateUse{result.node, int32(first), int32(len(t.inputs) - 1), float32(slope)})
+	return result
 }
 
 // backward carries the gradient, which has an entry for each node, back to the weights.
 func (t *tape) backward(gradient []float64) {
 	for _, e := range slices.Backward(t.edges) {
 		gradient[e.from] += float64(e.slope) * gradient[e.to]
+	}
+	for _, g := range t.gates {
+		scale, byWeight := float64(g.slope)*gradient[g.node], (*[inputCount]float64)(gradient[g.firstWeight+1:])
+		for i, x := range &t.inputs[g.inputs] {
+			byWeight[i] += scale * float64(x)
+		}
 	}
 }
