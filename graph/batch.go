@@ -123,7 +123,7 @@ type Capacity struct {
 	Windows, Answers, Longest int
 	// Questions bounds the distinct sets of skills in a batch, and Skills their total size. An empty set counts as 1.
 	Questions, Skills int
-	// Bundles says that the batches come from a log with bundles. Such a graph costs up to twice as much.
+	// Bundles says that the batches come from a log with bundles. Such a graph runs its network twice.
 	Bundles bool
 }
 
