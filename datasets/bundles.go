@@ -3,6 +3,8 @@ package datasets
 import (
 	"cmp"
 	"slices"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // bundler makes bundles of the ids in a sorted and merged draft. No outcome may reach the prediction
@@ -89,7 +91,7 @@ func (b *bundler) mark(first, end int) {
 		if b.bundled[row] = row <= reach; !b.bundled[row] {
 			id = b.bundle[row]
 		}
-		b.enclosed += bit(b.bundle[row] != id)
+		b.enclosed += numeric.Bit(b.bundle[row] != id)
 		reach = max(reach, b.last[int(b.bundle[row])-first])
 	}
 }

@@ -1,6 +1,10 @@
 package datasets
 
-import "math"
+import (
+	"math"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
+)
 
 // span is the rows of one file in the staging.
 type span struct{ first, end int }
@@ -32,7 +36,7 @@ type resolution struct{ times, withSeconds int }
 func (r *resolution) add(time float64) {
 	if !math.IsNaN(time) {
 		r.times++
-		r.withSeconds += bit(hasSeconds(time))
+		r.withSeconds += numeric.Bit(hasSeconds(time))
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // turnIfNewestFirst reverses the rows of a file in which no student's times ever rise and some
@@ -64,8 +66,8 @@ func (s *staging) checkOrder(file span) error {
 	rises, falls := 0, 0
 	for i := 1; i < len(rows); i++ {
 		if rows[i].student == rows[i-1].student {
-			rises += bit(rows[i].number > rows[i-1].number)
-			falls += bit(rows[i].number < rows[i-1].number)
+			rises += numeric.Bit(rows[i].number > rows[i-1].number)
+			falls += numeric.Bit(rows[i].number < rows[i-1].number)
 		}
 	}
 	const beyondChance = 8 // falls without a rise

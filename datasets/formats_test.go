@@ -20,6 +20,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/grid"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 func check(t testing.TB, errs ...error) {
@@ -165,7 +166,7 @@ func TestLogsLargerThanAChunk(t *testing.T) {
 		t.Fatalf("read %d answers to %d items", log.Len(), log.Items.Len())
 	}
 	for a := range log.Len() {
-		if name := fmt.Sprint("a long name ", a%each); log.Items.Name(log.Item[a]) != name || log.Items.Find(name) != log.Item[a] || bit(log.Correct[a]) != (a/each+a%each)%2 {
+		if name := fmt.Sprint("a long name ", a%each); log.Items.Name(log.Item[a]) != name || log.Items.Find(name) != log.Item[a] || numeric.Bit(log.Correct[a]) != (a/each+a%each)%2 {
 			t.Fatalf("answer %d is to %q, %v", a, log.Items.Name(log.Item[a]), log.Correct[a])
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 	"github.com/knowtrace/knowtrace/datasets/internal/grid"
 	"github.com/knowtrace/knowtrace/datasets/internal/layout"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // itemTable stages facts, with a row for each of its own items.
@@ -84,7 +85,7 @@ func (r *reader) readItems(ctx context.Context, log *Log, path string) error {
 		} else if row < len(sums) {
 			return nil
 		}
-		sums, unlisted = append(sums, sum), unlisted-bit(item != None)
+		sums, unlisted = append(sums, sum), unlisted-numeric.Bit(item != None)
 		for i, c := range table.columns {
 			if err := c.set(row, facts[i], source.Numbers); err != nil {
 				return err

@@ -4,6 +4,8 @@ package datasets
 import (
 	"iter"
 	"slices"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Log is every answer of some students, in columns. The answers of one student
@@ -125,7 +127,7 @@ func (l *Log) Gather(students []string, starts []int, rows []int32) *Log {
 	if l.Bundled != nil {
 		bundle := make([]int32, l.Len())
 		for a := 1; a < len(bundle); a++ {
-			bundle[a] = bundle[a-1] + int32(bit(!l.Bundled[a]))
+			bundle[a] = bundle[a-1] + int32(numeric.Bit(!l.Bundled[a]))
 		}
 		sub.markBundles(func(a int) bool { return bundle[rows[a]] == bundle[rows[a-1]] })
 	}

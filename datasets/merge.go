@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // merger joins the rows of one answer, in place. It never looks at outcomes to decide.
@@ -168,7 +170,7 @@ func (m *merger) join(answer, row int) bool {
 			m.skills = append(m.skills, skill)
 		}
 	}
-	m.copies += bit(len(m.skills) == len(m.SkillsOf(answer)))
+	m.copies += numeric.Bit(len(m.skills) == len(m.SkillsOf(answer)))
 	m.Set[answer] = m.Sets.Add(m.skills)
 	return len(m.skills) <= MaxSkillsPerAnswer
 }

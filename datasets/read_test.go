@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 func writeFile(t testing.TB, name, text string) string {
@@ -34,7 +36,7 @@ func describe(log *Log) string {
 			if log.Set[a] != NoSkills {
 				skills = "[" + strings.ReplaceAll(log.Skills.Join(log.SkillsOf(a)), SkillSeparator, "|") + "]"
 			}
-			words = append(words, log.Items.Name(log.Item[a])+skills+[]string{"-", "+"}[bit(log.Correct[a])])
+			words = append(words, log.Items.Name(log.Item[a])+skills+[]string{"-", "+"}[numeric.Bit(log.Correct[a])])
 		}
 		students = append(students, strings.Join(words, " "))
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Repeats is the scored rows that repeat an earlier answer, or look as if they did.
@@ -68,7 +70,7 @@ func Retries(log *Log) (rows, agreeing int) {
 	}
 	for e := range echoes(log, false) {
 		if e.relation == nextCopy {
-			rows, agreeing = rows+1, agreeing+bit(e.right != 1)
+			rows, agreeing = rows+1, agreeing+numeric.Bit(e.right != 1)
 		}
 	}
 	return rows, agreeing

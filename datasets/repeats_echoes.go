@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math"
 	"slices"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // The relations in which a row can stand to an earlier row of its student.
@@ -112,7 +114,7 @@ func (f *echoFinder) add(kind echoKind, earlier, row int) {
 	if f.inOneBundle(earlier, row) { // its prediction never saw the earlier outcome
 		return
 	}
-	f.stopped = f.stopped || !f.yield(echo{kind, row, bit(f.Correct[earlier]) + bit(f.Correct[row])})
+	f.stopped = f.stopped || !f.yield(echo{kind, row, numeric.Bit(f.Correct[earlier]) + numeric.Bit(f.Correct[row])})
 }
 
 // atOneTime takes the rows of a student that have the same time, or none.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Known says when the values of a column become known.
@@ -64,7 +65,7 @@ var blank = float32(math.NaN())
 func parseSide(text string, spelling cell.Numbers) (number float32, isNumber bool) {
 	x, isNumber := spelling.Parse(text)
 	if isTrue := strings.EqualFold(text, "true"); isTrue || strings.EqualFold(text, "false") {
-		return float32(bit(isTrue)), true
+		return float32(numeric.Bit(isTrue)), true
 	} else if !isNumber {
 		return blank, false
 	}

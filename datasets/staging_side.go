@@ -9,6 +9,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 	"github.com/knowtrace/knowtrace/datasets/internal/layout"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // stagedSide is a side column of which it is not yet known whether it holds numbers or
@@ -84,7 +85,7 @@ func (c *stagedSide) settle(side *SideColumn, rows int) (strays int, example str
 	}
 	numbers := 0
 	for _, number := range side.Numbers {
-		numbers += bit(!math.IsNaN(float64(number)))
+		numbers += numeric.Bit(!math.IsNaN(float64(number)))
 	}
 	if c.isCategory || !c.isNumeric && float64(strays) > strayShare*float64(strays+numbers) {
 		side.makeCategories(rows)

@@ -1,6 +1,10 @@
 package datasets
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
+)
 
 // Summary is the size and shape of a log.
 type Summary struct {
@@ -36,7 +40,7 @@ func summarizeSide(columns []SideColumn, rows int) (summaries []SideSummary) {
 			s.Categories = c.Categories.Len()
 		}
 		for row := range rows {
-			s.Blank += bit(c.IsBlank(row))
+			s.Blank += numeric.Bit(c.IsBlank(row))
 		}
 		summaries = append(summaries, s)
 	}
@@ -77,7 +81,7 @@ func Summarize(log *Log) Summary {
 	}
 	s.Correct, s.Items, s.Skills, s.WithoutSkill = countTrue(log.Correct), countTrue(items), countTrue(skills), bySet[NoSkills]
 	for a, joins := range log.Bundled {
-		s.Bundles += bit(joins && !log.Bundled[a-1])
+		s.Bundles += numeric.Bit(joins && !log.Bundled[a-1])
 	}
 	s.Bundled = s.Bundles + countTrue(log.Bundled)
 	return s
@@ -85,16 +89,9 @@ func Summarize(log *Log) Summary {
 
 func countTrue(marks []bool) (count int) {
 	for _, mark := range marks {
-		count += bit(mark)
+		count += numeric.Bit(mark)
 	}
 	return count
-}
-
-func bit(set bool) int {
-	if set {
-		return 1
-	}
-	return 0
 }
 
 func historySpread(log *Log) Spread {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Twin is a scored student who is a known one under another id.
@@ -101,7 +103,7 @@ func (c *cohort) surpriseOfOutcomes(m *member) (surprise float64) {
 	}
 	byRasch := map[int32]float64{}
 	for a, right := range correct {
-		byRasch[m.ids[a]] -= math.Log(math.Abs(float64(bit(!right)) - chance(a)))
+		byRasch[m.ids[a]] -= math.Log(math.Abs(float64(numeric.Bit(!right)) - chance(a)))
 	}
 	for _, mark := range m.marks {
 		id := c.marks[mark].id
@@ -121,12 +123,12 @@ func (c *cohort) surpriseOfOrder(m *member) (surprise float64) {
 		for _, other := range c.members {
 			for a, right := range other.correct()[:len(other.ids)-1] {
 				c.steps[stepOf(other.ids[a], right, other.ids[a+1])]++
-				c.ids[other.ids[a]].left[bit(right)]++
+				c.ids[other.ids[a]].left[numeric.Bit(right)]++
 			}
 		}
 	}
 	for a, right := range m.correct()[:len(m.ids)-1] {
-		all, same := c.ids[m.ids[a]].left[bit(right)], c.steps[stepOf(m.ids[a], right, m.ids[a+1])]
+		all, same := c.ids[m.ids[a]].left[numeric.Bit(right)], c.steps[stepOf(m.ids[a], right, m.ids[a+1])]
 		surprise += math.Log(float64(cmp.Or(all-1, 1)) / float64(cmp.Or(same-1, 1)))
 	}
 	return surprise
@@ -136,5 +138,5 @@ func (c *cohort) surpriseOfOrder(m *member) (surprise float64) {
 type step uint64
 
 func stepOf(from int32, right bool, to int32) step {
-	return step(from)<<33 | step(to)<<1 | step(bit(right))
+	return step(from)<<33 | step(to)<<1 | step(numeric.Bit(right))
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // cohort indexes the students of one or two logs, to find those with nearly the same answers.
@@ -58,7 +60,7 @@ func newCohort(logs ...*Log) *cohort {
 			first, end := log.History(s)
 			m := &member{log: log, student: s, ids: ids[first:end]}
 			for a, id := range m.ids {
-				right := bit(log.Correct[first+a])
+				right := numeric.Bit(log.Correct[first+a])
 				outcomes[id] = (outcomes[id]+uint32(2+2*right))*2654435761 | 1
 				c.ids[id].answers, c.ids[id].right = c.ids[id].answers+1, c.ids[id].right+right
 			}
@@ -143,7 +145,7 @@ func (c *cohort) neighbours(m *member, most int) iter.Seq2[*member, int] {
 func (c *cohort) lacking(m, other *member, most int) int {
 	lacking := len(m.marks) - len(other.marks)
 	for _, mark := range other.marks {
-		if lacking += bit(c.held[mark] != m.place+1); lacking > most {
+		if lacking += numeric.Bit(c.held[mark] != m.place+1); lacking > most {
 			break
 		}
 	}

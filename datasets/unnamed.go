@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // unnamed is the students of a file that gives them no ids. They are named label:position, but only
@@ -24,7 +26,7 @@ func (in *intake) studentAt(a *batchAnswer, item, skills string) int32 {
 		positions.add(a.position)
 		in.summed = binary.AppendUvarint(in.summed, uint64(a.position))
 	}
-	in.summed = append(append(append(append(in.summed, item...), 2), skills...), byte(bit(a.correct)))
+	in.summed = append(append(append(append(in.summed, item...), 2), skills...), byte(numeric.Bit(a.correct)))
 	return int32(in.unnamed.first + positions.length - 1)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 	"github.com/knowtrace/knowtrace/datasets/internal/layout"
 	"github.com/knowtrace/knowtrace/datasets/tabular"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Write writes a log as the plain table student,item,skill,correct,time, in Parquet if name ends in
@@ -76,7 +77,7 @@ func (l *Log) fields(tieOrder map[int]int) []field {
 		textField("student", func(s, _ int) string { return l.Students[s] }),
 		textField("item", func(_, a int) string { return l.Items.Name(l.Item[a]) }),
 		textField("skill", func(_, a int) string { return skills[l.Set[a]] }),
-		{tabular.Column{Name: "correct", Type: tabular.Int}, func(t tabular.Writer, _, a int) { t.Int(bit(l.Correct[a])) }},
+		{tabular.Column{Name: "correct", Type: tabular.Int}, func(t tabular.Writer, _, a int) { t.Int(numeric.Bit(l.Correct[a])) }},
 	}
 	if l.Time != nil {
 		fields = append(fields, field{tabular.Column{Name: "time", Type: tabular.Time}, func(t tabular.Writer, _, a int) { t.Time(l.Time[a]) }})

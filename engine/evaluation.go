@@ -9,6 +9,7 @@ import (
 	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/memo"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Evaluation is a model's score on some answers.
@@ -82,7 +83,7 @@ func (m *Model) score(predictions Predictions, test datasets.Holdout, found data
 // TrainedStudents counts the students of a log that the model was trained on, by their ids.
 func (m *Model) TrainedStudents(log *datasets.Log) (count int) {
 	for _, student := range log.Students {
-		count += bit(m.trainedOn(student))
+		count += numeric.Bit(m.trainedOn(student))
 	}
 	return count
 }

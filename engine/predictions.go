@@ -7,6 +7,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets/tabular"
 	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Predictions has an entry for each answer of a log.
@@ -20,16 +21,9 @@ type Predictions struct {
 // CountUnseen counts the Unseen answers among those marked in scored, or among all if it is nil.
 func (p Predictions) CountUnseen(scored []bool) (count int) {
 	for _, unseen := range metrics.Keep(p.Unseen, scored) {
-		count += bit(unseen)
+		count += numeric.Bit(unseen)
 	}
 	return count
-}
-
-func bit(set bool) int {
-	if set {
-		return 1
-	}
-	return 0
 }
 
 // columns returns those that writeCells fills.
@@ -66,7 +60,7 @@ func (p Predictions) Write(fileName string, w io.Writer, answers datasets.Holdou
 			table.Int(a - first + 1)
 			table.Text(log.Items.Name(log.Item[a]))
 			table.Text(log.Skills.Join(log.SkillsOf(a)))
-			table.Int(bit(log.Correct[a]))
+			table.Int(numeric.Bit(log.Correct[a]))
 			p.writeCells(table, a)
 			log.WriteKept(table, a)
 			if err := table.EndRow(); err != nil {
@@ -79,7 +73,7 @@ func (p Predictions) Write(fileName string, w io.Writer, answers datasets.Holdou
 
 func (p Predictions) writeCells(table tabular.Writer, a int) {
 	table.Float(p.Probability[a])
-	table.Int(bit(p.Unseen[a]))
+	table.Int(numeric.Bit(p.Unseen[a]))
 	if p.Ability != nil {
 		table.Float32(p.Ability[a])
 	}

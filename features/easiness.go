@@ -96,17 +96,9 @@ const attemptsPerWeight = 5
 
 // Attempts is about how many first attempts an item's estimates rest on.
 func (item *Item) Attempts() float32 {
-	return max(oneIf(item.Weight > 0), attemptsPerWeight*item.Weight)
+	return max(float32(numeric.Bit(item.Weight > 0)), attemptsPerWeight*item.Weight)
 }
 
 func (e *Easiness) grown(items, skills int) *Easiness {
 	return &Easiness{e.Overall, grown(e.Skills, skills), grown(e.Items, items)}
-}
-
-func oneIf(condition bool) float32 {
-	one := 0 // as an integer it needs no branch, which outcomes would defeat
-	if condition {
-		one = 1
-	}
-	return float32(one)
 }

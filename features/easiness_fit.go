@@ -257,7 +257,7 @@ func (f *easinessFit) addFirstAttempts(student int, r *run, odds, onSkills float
 func (f *easinessFit) addProfile(a int, r *run, plainOdds float64, residual, onSkills float32) {
 	log, first, end := f.log, f.runs[0].first, f.runs[len(f.runs)-1].end
 	p := &f.profiles[log.Item[a]]
-	p[shareRight] += 2*oneIf(log.Correct[a]) - 1
+	p[shareRight] += 2*float32(numeric.Bit(log.Correct[a])) - 1
 	p[company] += onSkills
 	if a > r.first {
 		before := float32(evidenceOf(log.Correct[a-1], plainOdds*f.itemOdds[log.Item[a-1]+1]).residual)
@@ -265,7 +265,7 @@ func (f *easinessFit) addProfile(a int, r *run, plainOdds float64, residual, onS
 		p[coupling] += before * residual
 	}
 	p[placeInRun] += log1p(int32(a - r.first))
-	p[runGoesOn] += 2*oneIf(a+1 < r.end) - 1
+	p[runGoesOn] += 2*float32(numeric.Bit(a+1 < r.end)) - 1
 	p[placeInHistory] += log1p(int32(a-first))/2 - 2
 	for near := max(first, a-2); near < min(end, a+3); near++ {
 		if log.Set[near] == log.Set[a] && log.Item[near] != log.Item[a] {

@@ -24,7 +24,7 @@ type record struct {
 }
 
 func (r *record) add(correct bool, chance, item float32, step int32, time float64) {
-	residual := oneIf(correct) - chance
+	residual := float32(numeric.Bit(correct)) - chance
 	if r.tally, r.Step, r.Time = r.with(correct), step, time; math.IsNaN(time) {
 		r.Time = math.Inf(1) // no gap follows from it, and unlike NaN it has one spelling in a saved state
 	}
@@ -85,9 +85,9 @@ func (h *history) observe(q Question, outcome Outcome) {
 	h.LastGap = LastGap.scaled(log1p(int32(h.All.secondsUntil(q.Time))))
 	h.All.add(correct, chance, item, step, q.Time)
 	for i, recency := range [...]float32{0.1, 0.025} {
-		h.Slow[i] += recency * (oneIf(correct) - chance - h.Slow[i])
+		h.Slow[i] += recency * (float32(numeric.Bit(correct)) - chance - h.Slow[i])
 	}
-	h.Last = [...]float32{oneIf(correct) - chance, h.Last[0], h.Last[1]}
+	h.Last = [...]float32{float32(numeric.Bit(correct)) - chance, h.Last[0], h.Last[1]}
 	fresh := false
 	for _, skill := range recordedSkills(q) {
 		r := h.skills[skill]
@@ -163,7 +163,7 @@ func (h *history) describe(q Question, x *values) {
 	if own := h.items[q.Item]; own.Step > 0 {
 		x.set(ItemRight, log1p(own.Right))
 		x.set(ItemWrong, log1p(own.Wrong))
-		x.set(ItemLastOutcome, 2*oneIf(own.LastRight)-1)
+		x.set(ItemLastOutcome, 2*float32(numeric.Bit(own.LastRight))-1)
 		x.set(ItemAnswersSince, log1p(all.Step-own.Step))
 	}
 }
@@ -185,9 +185,9 @@ func (h *history) describeSkills(q Question, x *values) {
 		x.add(SkillRecentEasiness, share, r.Items)
 		x.add(SkillStreak, share, signedLog(r.Streak))
 		x.add(SkillLastOutcome, share, float32(min(max(r.Streak, -1), 1)))
-		x.add(SkillIsNew, share, oneIf(r.Step == 0))
-		x.add(SkillWasLast, share, oneIf(r.Step > 0 && r.Step == h.All.Step))
-		x.add(SkillAnswersSince, share, oneIf(r.Step > 0)*log1p(h.All.Step-r.Step))
+		x.add(SkillIsNew, share, float32(numeric.Bit(r.Step == 0)))
+		x.add(SkillWasLast, share, float32(numeric.Bit(r.Step > 0 && r.Step == h.All.Step)))
+		x.add(SkillAnswersSince, share, float32(numeric.Bit(r.Step > 0))*log1p(h.All.Step-r.Step))
 		x.add(SkillPause, share, r.pause(q.Time))
 	}
 	x.set(WeakestStrength, weakest)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"unsafe"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // AUC is the chance that a right answer has a higher score than a wrong one, ties counting half.
@@ -42,19 +44,12 @@ func auc[F float32 | float64, K key](rooms *sync.Pool, score []F, correct []bool
 		if math.IsNaN(float64(s)) {
 			return Score(math.NaN())
 		}
-		k, right := keyOf(s), bit(correct[a])
+		k, right := keyOf(s), numeric.Bit(correct[a])
 		keys[wrong], keys[end] = k, k
 		wrong, end = wrong+1-right, end-right
 	}
 	won := twiceWon(radixSort(keys[wrong:], spare[wrong:]), radixSort(keys[:wrong], spare))
 	return Score(float64(won) / 2 / float64(wrong) / float64(len(score)-wrong))
-}
-
-func bit(set bool) int {
-	if set {
-		return 1
-	}
-	return 0
 }
 
 // twiceWon counts each pair twice if the right answer has the higher key, and once for a tie. Both lists are sorted.
@@ -63,11 +58,11 @@ func twiceWon[K key](right, wrong []K) int64 {
 	var count, r1, w1, r2, w2 int
 	for w1 < len(wrong) && r1 < len(right) || w2 < len(wrong) && r2 < len(right) {
 		if w1 < len(wrong) && r1 < len(right) {
-			below := bit(wrong[w1] < right[r1])
+			below := numeric.Bit(wrong[w1] < right[r1])
 			count, w1, r1 = count+below*(len(right)-r1), w1+below, r1+1-below
 		}
 		if w2 < len(wrong) && r2 < len(right) {
-			below := bit(wrong[w2] <= right[r2])
+			below := numeric.Bit(wrong[w2] <= right[r2])
 			count, w2, r2 = count+below*(len(right)-r2), w2+below, r2+1-below
 		}
 	}

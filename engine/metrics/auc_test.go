@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 func TestAUCTakesScoresOfAnySpread(t *testing.T) {
@@ -34,7 +36,7 @@ func aucByPairs(score []float64, correct []bool) float64 {
 		for b := range score {
 			if correct[a] && !correct[b] {
 				pairs++
-				wins += float64(bit(score[a] > score[b])+bit(score[a] >= score[b])) / 2
+				wins += float64(numeric.Bit(score[a] > score[b])+numeric.Bit(score[a] >= score[b])) / 2
 			}
 		}
 	}

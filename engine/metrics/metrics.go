@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"sync"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Score is the value of a metric. An undefined one is NaN, and null in JSON.
@@ -79,7 +81,7 @@ func LogLoss(probability []float64, correct []bool) Score {
 func LogitLoss(logits []float32, correct []bool) Score {
 	table, loss := lossTable(), 0.0
 	for a, logit := range logits {
-		z := float64(logit) * float64(2*bit(correct[a])-1)
+		z := float64(logit) * float64(2*numeric.Bit(correct[a])-1)
 		if !(math.Abs(z) < lossReach) {
 			loss += max(-z, 0) + math.Log1p(math.Exp(-math.Abs(z)))
 			continue
@@ -111,7 +113,7 @@ func Keep[T any](values []T, scored []bool) []T {
 	}
 	count := 0
 	for _, is := range scored {
-		count += bit(is)
+		count += numeric.Bit(is)
 	}
 	kept := slices.Grow([]T(nil), count)
 	for a, value := range values {

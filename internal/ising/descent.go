@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // ridge keeps weights finite where one node decides another.
@@ -84,7 +86,7 @@ func (d *descent) choosePairs(perNode int, tolerance float64) (added, kept int) 
 		for j := range n {
 			if a, b := i%blocks, j%blocks; (a < b || a == b && i < j) && (chosen[i*n+j] || d.weights[i*n+j] != 0) {
 				d.working[a][b] = append(d.working[a][b], pair{int32(i), int32(j)})
-				added, kept = added+bit(chosen[i*n+j]), kept+bit(!chosen[i*n+j])
+				added, kept = added+numeric.Bit(chosen[i*n+j]), kept+numeric.Bit(!chosen[i*n+j])
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/fittest"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/simulate"
 )
 
@@ -24,14 +25,14 @@ func TestTheFitIsOptimalForEveryPair(t *testing.T) {
 		var slopes, together [n][n]float64
 		for s := range log.Students {
 			nodes, on := o.nodes[o.starts[s]:o.starts[s+1]], o.on[o.starts[s]:]
-			centred := func(k int) float64 { return float64(bit(on[k])) - p.means[nodes[k]] }
+			centred := func(k int) float64 { return float64(numeric.Bit(on[k])) - p.means[nodes[k]] }
 			for k, i := range nodes {
 				logit := p.weights[i*n+i]
 				for l, j := range nodes {
-					logit += float64(bit(i != j)) * p.weights[i*n+j] * centred(l)
+					logit += float64(numeric.Bit(i != j)) * p.weights[i*n+j] * centred(l)
 				}
 				for l, j := range nodes {
-					slopes[i][j] += (float64(bit(on[k])) - model.Logistic(logit)) * centred(l)
+					slopes[i][j] += (float64(numeric.Bit(on[k])) - model.Logistic(logit)) * centred(l)
 					together[i][j]++
 				}
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Options says which network to fit.
@@ -56,7 +57,7 @@ const mostChanceEdges = 200_000
 func (p *problem) checkSize(penalty float64) error {
 	entries := 0
 	for _, penalty := range p.penalties {
-		entries += bit(!math.IsInf(penalty, 1))
+		entries += numeric.Bit(!math.IsInf(penalty, 1))
 	}
 	if pairs := float64(entries / 2); pairs*math.Erfc(penalty/math.Sqrt2) > mostChanceEdges {
 		return &model.SettingError{Name: "penalty", Problem: fmt.Sprintf(

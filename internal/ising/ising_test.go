@@ -11,6 +11,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/fittest"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 const size = 10
@@ -107,7 +108,7 @@ func TestGlauberMatchesEnumeration(t *testing.T) {
 		for j := range i + 1 {
 			var got, want float64
 			for s := range students {
-				got += float64(bit(log.Correct[s*size+i] && log.Correct[s*size+j])) / students
+				got += float64(numeric.Bit(log.Correct[s*size+i] && log.Correct[s*size+j])) / students
 			}
 			for state, chance := range chances {
 				want += chance * on(state, i) * on(state, j)

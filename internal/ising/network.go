@@ -17,6 +17,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/datasets/tabular"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/parallel"
 )
 
@@ -129,7 +130,7 @@ func (n *Network) glauber(random *rand.Rand, state []bool, sweeps int) {
 	set := func(i int, chance float64) {
 		if on := random.Float64() < chance; on != state[i] {
 			state[i] = on
-			floats.AddScaled(logits, float64(2*bit(on)-1), n.weights[i*len(state):][:len(state)])
+			floats.AddScaled(logits, float64(2*numeric.Bit(on)-1), n.weights[i*len(state):][:len(state)])
 		}
 	}
 	start := random.Float64()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // observations is the state of each node that each student has met.
@@ -25,7 +26,7 @@ type observations struct {
 func observe(log *datasets.Log, by model.Scope, most int) (*observations, error) {
 	ids, nodesOf := log.Skills, log.SkillsOf
 	if by == model.PerItem {
-		ids, nodesOf = log.Items, func(a int) []int32 { return log.Item[a : a+bit(log.Item[a] != datasets.None)] }
+		ids, nodesOf = log.Items, func(a int) []int32 { return log.Item[a : a+numeric.Bit(log.Item[a] != datasets.None)] }
 	}
 	o := &observations{starts: []int{0}}
 	students, balance, met := make([]int, ids.Len()), make([]int, ids.Len()), make([]bool, ids.Len())
@@ -36,7 +37,7 @@ func observe(log *datasets.Log, by model.Scope, most int) (*observations, error)
 					o.nodes = append(o.nodes, node)
 				}
 				if !met[node] || by == model.PerSkill {
-					met[node], balance[node] = true, balance[node]+2*bit(log.Correct[a])-1
+					met[node], balance[node] = true, balance[node]+2*numeric.Bit(log.Correct[a])-1
 				}
 			}
 		}
@@ -79,11 +80,4 @@ func (o *observations) keep(ids *datasets.IDs, students []int, most int) {
 		o.starts[s+1] = count
 	}
 	o.nodes, o.on = o.nodes[:count], o.on[:count]
-}
-
-func bit(set bool) int {
-	if set {
-		return 1
-	}
-	return 0
 }

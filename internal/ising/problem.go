@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/optim"
 	"github.com/knowtrace/knowtrace/internal/parallel"
 )
@@ -70,7 +71,7 @@ func (p *problem) arrange(o *observations) {
 	met := make([]int, p.n)
 	for k, i := range o.nodes {
 		met[i]++
-		p.means[i] += float64(bit(o.on[k]))
+		p.means[i] += float64(numeric.Bit(o.on[k]))
 	}
 	for i, on := range p.means {
 		p.means[i], p.weights[i*p.n+i] = on/float64(met[i]), math.Log((on+0.5)/(float64(met[i])-on+0.5))
@@ -80,7 +81,7 @@ func (p *problem) arrange(o *observations) {
 		for k := o.starts[s]; k < o.starts[s+1]; k++ {
 			i := int(o.nodes[k])
 			c := &p.columns[i]
-			c.students, c.cells = append(c.students, int32(s)), append(c.cells, cell{centred: float64(bit(o.on[k])) - p.means[i], logit: p.weights[i*p.n+i]})
+			c.students, c.cells = append(c.students, int32(s)), append(c.cells, cell{centred: float64(numeric.Bit(o.on[k])) - p.means[i], logit: p.weights[i*p.n+i]})
 		}
 	}
 	next := slices.Clone(o.starts)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // IsTable reports whether the file starts with a header, so that others with that header can be joined to it.
@@ -164,7 +166,7 @@ func (j *joined) advance() error {
 
 // admits reports whether a file has the first one's columns. Named ones may come in any order, and some may be absent.
 func (j *joined) admits(f *File, header []string) bool {
-	first, own := j.first, j.own[oneIf(j.first.rowNames):]
+	first, own := j.first, j.own[numeric.Bit(j.first.rowNames):]
 	if f.Delimiter != first.Delimiter || f.unit != first.unit || f.byName != first.byName || f.From1904 != first.From1904 ||
 		!slices.Equal(f.partition.names, first.partition.names) {
 		return false

@@ -8,6 +8,8 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // isNested reports whether a row is more than plain cells and lists of skills, and so must be read as a record.
@@ -54,7 +56,7 @@ type parquetNode struct {
 
 func newParquetNode(node parquet.Node, first, definition, repetition int) *parquetNode {
 	n := &parquetNode{first: first, end: first, repeated: node.Repeated()}
-	n.definition, n.repetition = definition+oneIf(!node.Required()), repetition+oneIf(n.repeated)
+	n.definition, n.repetition = definition+numeric.Bit(!node.Required()), repetition+numeric.Bit(n.repeated)
 	if node.Leaf() {
 		n.end, n.write = first+1, writerFor(node)
 		return n
@@ -84,7 +86,7 @@ type assembly struct {
 }
 
 func (p *parquetRows) records(schema *parquet.Schema) recordStream {
-	root := newParquetNode(schema, 0, -oneIf(!schema.Required()), -oneIf(schema.Repeated()))
+	root := newParquetNode(schema, 0, -numeric.Bit(!schema.Required()), -numeric.Bit(schema.Repeated()))
 	a := &assembly{columns: make([][]parquet.Value, root.end)}
 	return func() (text string, line int, err error) {
 		defer survive(&err)
@@ -113,7 +115,7 @@ func (a *assembly) write(n *parquetNode) {
 		a.writeOne(n)
 		return
 	}
-	brackets := [...]string{"[]", "{}"}[oneIf(n.isEntry)]
+	brackets := [...]string{"[]", "{}"}[numeric.Bit(n.isEntry)]
 	for before := brackets[0]; before != ',' || len(a.columns[n.first]) > 0 && a.columns[n.first][0].RepetitionLevel() == n.repetition; before = ',' {
 		a.text = append(a.text, before)
 		a.writeOne(n)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // columns decides which lists are spread over rows, gives each field its column, and returns the header.
@@ -102,19 +103,12 @@ func (s *shape) find(role string) *field {
 		if isAsked {
 			depth = -depth
 		}
-		rank := []int{oneIf(hint.Strength == Chosen), oneIf(kind != cell.Unreadable), oneIf(isAsked), depth, int(hint.Strength)}
+		rank := []int{numeric.Bit(hint.Strength == Chosen), numeric.Bit(kind != cell.Unreadable), numeric.Bit(isAsked), depth, int(hint.Strength)}
 		if slices.Compare(rank, most) > 0 {
 			best, most = f, rank
 		}
 	}
 	return best
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 func (s *shape) spreadTo(outcome *field) {

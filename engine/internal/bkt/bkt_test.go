@@ -11,6 +11,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/fittest"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/simulate"
 )
 
@@ -42,8 +43,8 @@ func enumerated(x []float64, sequences []string) (logLikelihood float64, next []
 			weight, hit, chance := 1.0, [width]float64{}, [width]float64{}
 			event := func(parameter int, happens bool) {
 				chance[parameter]++
-				hit[parameter] += float64(bit(happens))
-				weight *= []float64{1 - x[parameter], x[parameter]}[bit(happens)]
+				hit[parameter] += float64(int32(numeric.Bit(happens)))
+				weight *= []float64{1 - x[parameter], x[parameter]}[int32(numeric.Bit(happens))]
 			}
 			event(prior, path&1 == 1)
 			for step, outcome := range sequence {
@@ -74,7 +75,7 @@ func TestStepMatchesEnumeration(t *testing.T) {
 	var entries []entry
 	for student, sequence := range sequences {
 		for _, outcome := range sequence {
-			entries = append(entries, entry{int32(student), bit(outcome == '+')})
+			entries = append(entries, entry{int32(student), int32(numeric.Bit(outcome == '+'))})
 		}
 	}
 	f, x, next := skillFit{limits: limitsOf(&model.BKT{}, true)}, []float64{0.3, 0.2, 0.1, 0.25, 0.15}, make([]float64, width)
@@ -149,10 +150,10 @@ func draw(students, units, answers int, student func(*rand.Rand) func(unit int) 
 				c, e, answer := next(unit)
 				chance := c.prior
 				if step > 0 {
-					chance = []float64{c.learn, 1 - c.forget}[bit(mastered)]
+					chance = []float64{c.learn, 1 - c.forget}[int32(numeric.Bit(mastered))]
 				}
 				mastered = random.Float64() < chance
-				answer.Student, answer.Correct = strconv.Itoa(s), random.Float64() < []float64{e[1].no, e[1].yes}[bit(mastered)]
+				answer.Student, answer.Correct = strconv.Itoa(s), random.Float64() < []float64{e[1].no, e[1].yes}[int32(numeric.Bit(mastered))]
 				b.Add(answer)
 			}
 		}

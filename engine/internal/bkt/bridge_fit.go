@@ -9,6 +9,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/optim"
 )
 
@@ -42,7 +43,7 @@ func FitBridge(ctx context.Context, job model.Job) (model.Model, model.Report, e
 	}
 	f := &bridgeFit{
 		mixture: newMixture(ctx, job.Compute, b, len(log.Students), sortAnswers(log, b, 0)), b: b, limits: limitsOf(&model.BKT{}, true),
-		weight: float64(bit(job.Settings.IRT.Prior == model.WeakPrior)), logPriors: make([]float64, items),
+		weight: float64(int32(numeric.Bit(job.Settings.IRT.Prior == model.WeakPrior))), logPriors: make([]float64, items),
 	}
 	if job.Start != nil {
 		old := job.Start.Model.(*Bridge)

@@ -48,13 +48,6 @@ func emissionOf(guess, slip float64) emission {
 	return emission{{1 - guess, slip}, {guess, 1 - slip}}
 }
 
-func bit(set bool) int32 {
-	if set {
-		return 1
-	}
-	return 0
-}
-
 // transitions is the expected counts of an E-step, by the state that they start from.
 type transitions struct {
 	first, stayed, moved states

@@ -11,6 +11,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/optim"
 	"github.com/knowtrace/knowtrace/internal/parallel"
 )
@@ -82,7 +83,7 @@ func (m *Model) fitSkills(ctx context.Context, job model.Job, data *sequences, l
 		default:
 			result := f.fit(ctx, job.Settings, unit, entries, pooled, x)
 			logLikelihoods[unit], iterations[unit] = result.Objective, result.Iterations
-			m.flags[unit] = uint8(bit(!result.Converged)) * unconverged
+			m.flags[unit] = uint8(int32(numeric.Bit(!result.Converged))) * unconverged
 			return
 		}
 		f.load(entries)

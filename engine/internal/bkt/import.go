@@ -6,6 +6,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Import implements model.Kind's function for BKT without forgetting.
@@ -33,7 +34,7 @@ func importSkills(settings model.Settings, shape model.Shape, table *datasets.Ta
 		}
 		cells.Require(x[guess]+x[slip] < 1 || settings.BKT.AllowInverted, row, "guess and slip add up to 1 or more, which needs allow-inverted")
 		for i, flag := range flagNames {
-			m.flags[row] |= uint8(bit(cells.Flagged(row, flag))) << i
+			m.flags[row] |= uint8(int32(numeric.Bit(cells.Flagged(row, flag)))) << i
 		}
 	}
 	return m, cells.Err

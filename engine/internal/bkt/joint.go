@@ -7,6 +7,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/optim"
 )
 
@@ -32,7 +33,7 @@ func (m *Model) fitJointly(ctx context.Context, job model.Job, data *sequences, 
 	if job.Settings.BKT.ItemGuessSlip {
 		f.startItems(data, job.Shape.Items)
 	}
-	if m.setSpread(0.5*float64(bit(f.perStudent)), f.perStudent); k.whole() {
+	if m.setSpread(0.5*float64(int32(numeric.Bit(f.perStudent))), f.perStudent); k.whole() {
 		m.setSpread(k.spread, f.perStudent)
 	}
 	f.mixture = newMixture(ctx, job.Compute, m, len(job.Train.Students), data)

@@ -1,6 +1,10 @@
 package bkt
 
-import "math"
+import (
+	"math"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
+)
 
 // limits is the values that the parameters of a chain may take.
 type limits struct {
@@ -55,7 +59,7 @@ func (l *limits) touched(x []float64) bool {
 // free counts the parameters among these that are not fixed.
 func (l *limits) free(parameters ...int) (count int) {
 	for _, i := range parameters {
-		count += int(bit(l.ranges[i].Free()))
+		count += int(int32(numeric.Bit(l.ranges[i].Free())))
 	}
 	return count
 }

@@ -3,6 +3,7 @@ package bkt
 import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/parallel"
 )
 
@@ -38,7 +39,7 @@ func sortAnswers(log *datasets.Log, f family, items int) *sequences {
 	s.entries = make([]entry, s.starts[f.unitCount()])
 	for student := range log.Students {
 		for a := log.Starts[student]; a < log.Starts[student+1]; a++ {
-			symbol := bit(log.Correct[a])
+			symbol := int32(numeric.Bit(log.Correct[a]))
 			if items > 0 {
 				symbol += 2 * (log.Item[a] + 1)
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/state"
 )
 
@@ -79,7 +80,7 @@ func (s *student) Observe(q model.Question, outcome model.Outcome) {
 
 func (s *student) observe(unit, item int32, correct bool) {
 	s.chains(unit, s.scratch)
-	row, outcome := s.lacking.Find(unit), s.emission(unit, item)[bit(correct)]
+	row, outcome := s.lacking.Find(unit), s.emission(unit, item)[int32(numeric.Bit(correct))]
 	if row == nil {
 		row = s.lacking.Add(unit)
 		for r, c := range s.scratch {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Fixed-parameter calibration continues a model. Its items keep their parameters, and so hold the scale. The new items are
@@ -65,7 +66,7 @@ func (d *design) groupShift(counts []tally) float64 {
 func (d *design) calibrationNote(counts []tally, g group) string {
 	anchors := 0
 	for _, t := range counts[:d.known.count()] {
-		anchors += bit(t.all > 0)
+		anchors += numeric.Bit(t.all > 0)
 	}
 	note := fmt.Sprintf("%d known items keep their parameters; the %d that this data has put %d new ones on their scale",
 		d.known.count(), anchors, d.count()-d.known.count())

@@ -7,6 +7,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // The limits of parameters. Only a fit without priors comes near them.
@@ -82,7 +83,7 @@ func (d *design) unknowns() int {
 	items := d.count() - d.known.count()
 	count := d.size() - d.known.size() + items*d.fitted(0) + 2*len(d.linked)
 	if d.oneSlope {
-		count -= items - bit(d.fitsSlope())
+		count -= items - numeric.Bit(d.fitsSlope())
 	}
 	if d.signed && !d.isKnown(0) {
 		count -= min(d.dims(), d.count()) * (min(d.dims(), d.count()) - 1) / 2 // a rotation changes nothing
@@ -131,7 +132,7 @@ type tally struct{ right, all float64 }
 func tallies(log *datasets.Log, items int) []tally {
 	counts := make([][2]int, items)
 	for a, i := range log.Item {
-		counts[i][bit(log.Correct[a])]++
+		counts[i][numeric.Bit(log.Correct[a])]++
 	}
 	all := make([]tally, items)
 	for i, count := range counts {

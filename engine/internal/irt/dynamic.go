@@ -6,6 +6,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // FitDynamic fits Rasch's model with an ability that takes a normal step after each answer.
@@ -21,7 +22,7 @@ func FitDynamic(ctx context.Context, job model.Job) (model.Model, model.Report, 
 	if err != nil {
 		return nil, model.Report{}, err
 	}
-	b, report := d.finish(job, log, counts, *at, result, bit(d.known.drift == 0))
+	b, report := d.finish(job, log, counts, *at, result, numeric.Bit(d.known.drift == 0))
 	return &filterModel{b, at.population, true}, report, nil
 }
 

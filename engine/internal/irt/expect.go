@@ -91,7 +91,7 @@ func newGridFit(ctx context.Context, on model.Compute, d *design, g *grid, log *
 		design: d, forms: newForms(log, d.count()), ctx: ctx, threads: on.Workers(), softplus: numeric.Softplus(),
 		tables: make([][]float64, d.count()), byItem: make([]itemResult, d.count()),
 	}
-	f.byForm, f.means = make([]float64, f.items.count()), make([]float64, len(log.Students)*d.dims()*bit(!d.guess))
+	f.byForm, f.means = make([]float64, f.items.count()), make([]float64, len(log.Students)*d.dims()*numeric.Bit(!d.guess))
 	f.useGrid(g)
 	return f
 }
@@ -110,7 +110,7 @@ func (f *gridFit) useGrid(g *grid) {
 	const shared, few = 5, 4096 // forms and items: tables for many items in fewer forms would outgrow the answers
 	for i := range f.tables {
 		if len(f.askedIn.of(i)) >= shared || f.count() <= few {
-			f.tables[i] = make([]float64, (1+bit(f.guess))*f.nodes())
+			f.tables[i] = make([]float64, (1+numeric.Bit(f.guess))*f.nodes())
 		}
 	}
 }
@@ -153,7 +153,7 @@ func (f *gridFit) Step(values, next []float64) float64 {
 	})
 	_ = f.pool.Each(f.ctx, parallel.Cut(f.effort, online.Grain), f.expectForm)
 	f.logLikelihood = floats.Sum(f.byForm)
-	for i := range f.count() * bit(!f.guess) {
+	for i := range f.count() * numeric.Bit(!f.guess) {
 		f.logLikelihood += float64(len(f.solvedBy.of(i))) * f.item(values, i).intercept()
 	}
 	return f.logLikelihood + f.updateItems(next) + f.updateGroup(next[f.size():])

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/optim"
 )
 
@@ -28,12 +29,12 @@ func (b *belief) reset(p *population, dims []int32) {
 	n := len(dims)
 	b.mean, b.covariance = optim.Resize(b.mean, n), optim.Resize(b.covariance, n*n)
 	for j, axis := range dims {
-		for k := range len(dims) * bit(p.links != nil) {
+		for k := range len(dims) * numeric.Bit(p.links != nil) {
 			b.covariance[j*n+k] = p.links[axis] * p.links[dims[k]]
 		}
 		b.covariance[j*n+j] = 1
 	}
-	for j := range n * bit(p.group != nil) {
+	for j := range n * numeric.Bit(p.group != nil) {
 		mean, spread := p.group.of(int(dims[j]))
 		b.mean[j] = mean
 		for k := range n {

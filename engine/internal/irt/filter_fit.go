@@ -9,6 +9,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/optim"
 	"github.com/knowtrace/knowtrace/internal/parallel"
 )
@@ -63,7 +64,7 @@ func fitFilter(ctx context.Context, job model.Job, d *design, log *datasets.Log,
 	}
 	for i, t := range counts {
 		item, share := d.item(at.items, i), t.shareNear(0.5, 2)
-		for j := bit(d.oneSlope); j < d.fitted(len(item)) && !d.isKnown(i); j++ {
+		for j := numeric.Bit(d.oneSlope); j < d.fitted(len(item)) && !d.isKnown(i); j++ {
 			// An answer tells less about a loading than about the intercept, and most about an asymptote.
 			information := t.all * share * (1 - share) * []float64{0.4, 0.8, 4, 12}[max(0, j+1-len(item.loadings()))]
 			add(&item[j], &d.item(gradient.items, i)[j], d.limit(j, len(item)), information+max(0.4, d.prior(i, item, j).curvature))
@@ -142,7 +143,7 @@ func (f *filterFit) addPriors() (logPrior float64) {
 			total.items[0] += gradient[0]
 		}
 	}
-	for axis := range len(f.at.links) * bit(f.priors) {
+	for axis := range len(f.at.links) * numeric.Bit(f.priors) {
 		p := normalDensity(f.at.links[axis], usualLink, linkSpread)
 		logPrior, total.links[axis] = logPrior+p.value, total.links[axis]+p.slope
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/optim"
 )
 
@@ -121,9 +122,9 @@ func (t *tape) backToPopulation(at, gradient *population) {
 	for j, axis := range t.met {
 		_, spread := at.group.of(int(axis))
 		bySpread := t.adjoint.covariance[j*n+j] * spread
-		for k := range n * bit(at.links != nil) {
+		for k := range n * numeric.Bit(at.links != nil) {
 			_, otherSpread := at.group.of(int(t.met[k]))
-			pull := float64(bit(j != k)) * t.adjoint.covariance[j*n+k] * at.links[t.met[k]] * otherSpread
+			pull := float64(numeric.Bit(j != k)) * t.adjoint.covariance[j*n+k] * at.links[t.met[k]] * otherSpread
 			gradient.links[axis] += 2 * pull * spread
 			bySpread += pull * at.links[axis]
 		}
@@ -136,7 +137,7 @@ func (t *tape) backToPopulation(at, gradient *population) {
 
 // back is the reverse of a step, at the belief before it. It adds to the gradient of the item.
 func (t *tape) back(s step, l *lesson, gain []float64, axes []int32, x, gradient item, correct bool) {
-	n, flat, scored, learnt := len(gain), l.flattening, float64(bit(s.scored)), float64(bit(s.learnt))
+	n, flat, scored, learnt := len(gain), l.flattening, float64(numeric.Bit(s.scored)), float64(numeric.Bit(s.learnt))
 	first, second, third := l.derivatives()
 	for j := range t.pull {
 		t.pull[j] = dot(rowOf(t.adjoint.covariance, n, int32(j)), gain)
@@ -162,7 +163,7 @@ func (t *tape) back(s step, l *lesson, gain []float64, axes []int32, x, gradient
 			t.adjoint.covariance[k*n+int(axis)] += x[j] * pull / 2
 		}
 	}
-	scale := float64(2*bit(correct)-1) / l.chance
+	scale := float64(2*numeric.Bit(correct)-1) / l.chance
 	rest := gradient[len(axes):]
 	rest[0] += byMean
 	rest[1] += scale * l.lacks * (scored - byKnew*l.knew)

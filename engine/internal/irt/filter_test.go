@@ -10,6 +10,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/fittest"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/simulate"
 )
 
@@ -67,7 +68,7 @@ func TestRecoversLoadings(t *testing.T) {
 				gap := row[4] + x[0]*x[1]
 				intercepts += gap * gap
 				for k, other := range truth.Rows {
-					squares += math.Pow(floats.Dot(row[5:], f.Row(model.PerItem, truth.IDs[k])[5:])-x[0]*other[0]*float64(bit(x[4] == other[4])), 2)
+					squares += math.Pow(floats.Dot(row[5:], f.Row(model.PerItem, truth.IDs[k])[5:])-x[0]*other[0]*float64(numeric.Bit(x[4] == other[4])), 2)
 				}
 			}
 			items := float64(len(truth.Rows))

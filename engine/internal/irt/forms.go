@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/parallel"
 )
 
@@ -109,17 +110,10 @@ func rightAnswers(log *datasets.Log) lists[int32] {
 	for s := range log.Students {
 		for a := log.Starts[s]; a < log.Starts[s+1]; a++ {
 			rights.values[count] = log.Item[a]
-			count += bit(log.Correct[a]) // a branch here would be a coin toss
+			count += numeric.Bit(log.Correct[a]) // a branch here would be a coin toss
 		}
 		rights.starts[s+1] = count
 	}
 	rights.values = rights.values[:count]
 	return rights
-}
-
-func bit(set bool) int {
-	if set {
-		return 1
-	}
-	return 0
 }

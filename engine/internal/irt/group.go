@@ -7,6 +7,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // group is the mean and the standard deviation of abilities, for each dimension in turn. It is nil
@@ -67,7 +68,7 @@ func (g group) table(dims int) model.Table {
 }
 
 // madeUpStudents is the weak prior on a new group: so many students of the old one join it. It keeps a few students from making the spread 0.
-func (d *design) madeUpStudents() float64 { return 3 * float64(bit(d.priors)) }
+func (d *design) madeUpStudents() float64 { return 3 * float64(numeric.Bit(d.priors)) }
 
 // groupPrior returns the log prior of one dimension of a group, and its derivatives by the mean and the spread.
 func (d *design) groupPrior(g group, axis int) (value, byMean, bySpread float64) {

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/parallel"
 )
 
@@ -193,7 +194,7 @@ func weightedPolynomials(basis *[degrees + 1][axisNodes]float64, abilities, weig
 			squares += weights[node] * old[node] * old[node]
 		}
 		length = math.Sqrt(squares)
-		scale := float64(bit(squares > 1e-20)) / max(length, 1e-10) // a narrow posterior has too few nodes for this degree
+		scale := float64(numeric.Bit(squares > 1e-20)) / max(length, 1e-10) // a narrow posterior has too few nodes for this degree
 		for node, weight := range weights {
 			old[node] *= scale
 			basis[degree][node] = weight * old[node]

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // falseAlarms bounds the chance that any item of a log is called reversed, even if none has to do with ability.
@@ -56,7 +57,7 @@ func (b *bank) eachRestScore(log *datasets.Log, counts []tally, do func(item int
 		var score float64
 		for a := first; a < end; a++ {
 			item := &items[log.Item[a]]
-			surplus := float64(bit(log.Correct[a])) - item.usual
+			surplus := float64(numeric.Bit(log.Correct[a])) - item.usual
 			item.answers, item.surplus, score = item.answers+1, item.surplus+surplus, score+item.slope*surplus
 		}
 		for _, i := range log.Item[first:end] {

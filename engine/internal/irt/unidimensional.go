@@ -9,6 +9,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/optim"
 )
 
@@ -75,7 +76,7 @@ func (d *design) finish(job model.Job, log *datasets.Log, counts []tally, at fil
 	b.reversed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(b.reversed, d.known.reversed))))
 	extreme := 0
 	for i := range d.count() {
-		extreme += bit(b.flags(i) != "" && b.flags(i) != model.Reversed)
+		extreme += numeric.Bit(b.flags(i) != "" && b.flags(i) != model.Reversed)
 	}
 	if extreme > 0 {
 		report.Notes = append(report.Notes, fmt.Sprintf("%d of %d items have parameters that the data does not pin down; params flags them", extreme, d.count()))

@@ -105,7 +105,7 @@ func logPosterior(d *design, log *datasets.Log, curves []float64) (sum float64) 
 		var marginal float64
 		for node, mass := range axisPrior() {
 			for a := log.Starts[s]; a < log.Starts[s+1]; a++ {
-				mass *= chances[log.Item[a]][node][bit(log.Correct[a])]
+				mass *= chances[log.Item[a]][node][numeric.Bit(log.Correct[a])]
 			}
 			marginal += mass
 		}
@@ -129,7 +129,7 @@ func TestEstimateIsTheTopAndErrorsAreItsCurvature(t *testing.T) {
 		var places []int
 		for i, curve := range m.ItemCurves() {
 			curves = curve.Append(curves)
-			for j := bit(variant == Rasch && i > 0); j < d.fitted(curveWidth); j++ {
+			for j := numeric.Bit(variant == Rasch && i > 0); j < d.fitted(curveWidth); j++ {
 				places, top, errors = append(places, i*curveWidth+j), append(top, curves[i*curveWidth+j]), append(errors, m.errors[i*curveWidth+j])
 			}
 		}

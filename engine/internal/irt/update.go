@@ -3,6 +3,7 @@ package irt
 import (
 	"math"
 
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/optim"
 )
 
@@ -90,7 +91,7 @@ func (f *gridFit) updateItem(i int, x item, s *gridScratch) {
 func (f *gridFit) direction(x item, q *quadratic) (step [widest]float64, longest float64) {
 	var free [widest]int
 	n := 0
-	for j := bit(f.oneSlope); j < f.fitted(len(x)); j++ {
+	for j := numeric.Bit(f.oneSlope); j < f.fitted(len(x)); j++ {
 		if limit := f.limit(j, len(x)); (x[j] > limit.Least || q.gradient[j] > 0) && (x[j] < limit.Most || q.gradient[j] < 0) {
 			free[n] = j
 			n++
@@ -195,7 +196,7 @@ func (f *gridFit) expandWithAsymptotes(q *quadratic, x item, e *evidence, logits
 				q.information[j][k] += weight * right[j] * right[k]
 			}
 		}
-		for j := range fitted * bit(need == observed) {
+		for j := range fitted * numeric.Bit(need == observed) {
 			bend := -knows * (1 - knows) // the second derivative of the chance, by parameter j and the logit
 			if j <= f.dims() {
 				bend = right[j] * (1 - 2*knows)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // These were chosen on validation students.
@@ -132,7 +133,7 @@ func (f *fitter) score(q model.Question, correct bool) {
 		case k.Answers > 0 && !timed && s.Answers-f.lastStep[skill] < sessionAnswers:
 			importance = sameSessionImportance
 		}
-		f.losses = append(f.losses, loss{faded.node, importance * (model.Logistic(faded.x) - oneIf(correct))})
+		f.losses = append(f.losses, loss{faded.node, importance * (model.Logistic(faded.x) - float64(numeric.Bit(correct)))})
 		f.touched[skill]++
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/state"
 )
 
@@ -48,7 +49,9 @@ func TestTheGuaranteesHoldForAnyWeights(t *testing.T) {
 			s.Mastery(skills, q.Time, before[:])
 			s.Observe(q, log.Correct[a])
 			s.Mastery(skills, q.Time, after[:])
-			move := func(skill int32) float64 { return (2*oneIf(log.Correct[a]) - 1) * (after[skill] - before[skill]) }
+			move := func(skill int32) float64 {
+				return (2*float64(numeric.Bit(log.Correct[a])) - 1) * (after[skill] - before[skill])
+			}
 			for _, skill := range skills {
 				outdoes := !slices.Contains(q.Skills, skill) && slices.ContainsFunc(q.Skills, func(asked int32) bool { return move(skill) > move(asked)+rounding })
 				if outdoes || !(move(skill) >= 0 && before[skill] <= last[skill]) {
@@ -78,7 +81,7 @@ func TestTheGradientIsThatOfTheLoss(t *testing.T) {
 				if k, met := s.skills[skill]; met && q.Time-k.Time < hour {
 					importance, p[0] = sameSessionImportance, model.Logistic(logit(p[0])+m.weights[warmUp])
 				}
-				sum -= importance * math.Log(math.Abs(1-oneIf(log.Correct[a])-p[0]))
+				sum -= importance * math.Log(math.Abs(1-float64(numeric.Bit(log.Correct[a]))-p[0]))
 			}
 			s.Observe(q, log.Correct[a])
 		}

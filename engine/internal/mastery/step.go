@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // inputs is the situation of one skill of an answer. Each is about unit scale.
@@ -41,7 +42,7 @@ func (s *Student) try(q model.Question, correct bool) totals {
 	if s.moved, after.Time = s.moved[:0], now; len(q.Skills) == 0 {
 		return after
 	}
-	t, sign, count := s.tape, 2*oneIf(correct)-1, float64(len(q.Skills))
+	t, sign, count := s.tape, 2*float64(numeric.Bit(correct))-1, float64(len(q.Skills))
 	var share, least value
 	var residual float64
 	for i, skill := range q.Skills {
@@ -50,7 +51,7 @@ func (s *Student) try(q model.Question, correct bool) totals {
 		x, itemShare := s.inputs(q, skill, &k, faded, now)
 		t.situate(&x)
 		gate := func(which int) value {
-			which += gateCount * int(oneIf(correct))
+			which += gateCount * numeric.Bit(correct)
 			return t.gate(s.weight(ofSkill(skill, ownGates+which)), s.weights, which*inputCount, &x)
 		}
 		surprise := t.logistic(-sign, t.add(faded, x[ofItemEasiness].x, s.weight(itemSlope)))
@@ -64,11 +65,11 @@ func (s *Student) try(q model.Question, correct bool) totals {
 		if move := t.add(t.logistic(sign, to), -1, t.logistic(sign, from)); i == 0 || move.x < least.x {
 			least = move
 		}
-		share, residual = t.add(share, 1/count, gate(shareGate)), residual+(oneIf(correct)-itemShare)/count
-		after.Returns.add(oneIf(correct)-itemShare, x[ofNewSession].x/count)
+		share, residual = t.add(share, 1/count, gate(shareGate)), residual+(float64(numeric.Bit(correct))-itemShare)/count
+		after.Returns.add(float64(numeric.Bit(correct))-itemShare, x[ofNewSession].x/count)
 		s.moved = append(s.moved, standing{
 			level: to, coupling: gate(couplingGate), cooling: gate(coolingGate), fading: gate(fadingGate),
-			practice: k.with(q.Item, oneIf(correct)-itemShare, now),
+			practice: k.with(q.Item, float64(numeric.Bit(correct))-itemShare, now),
 		})
 	}
 	// A chance changes by a quarter of its logit's change at most, so no other skill moves as far as the least.
@@ -93,14 +94,14 @@ func (s *Student) inputs(q model.Question, skill int32, k *standing, level value
 	x[ofItemEasiness] = constant(logit(itemShare) - x[ofSkillEasiness].x)
 	x[ofItemAnswers] = constant(s.easiness.certainty(q.Item))
 	x[ofSkillAnswers] = constant(log1p(k.Answers)/2 - 1)
-	x[ofFirstAnswer] = constant(oneIf(k.Answers == 0))
+	x[ofFirstAnswer] = constant(float64(numeric.Bit(k.Answers == 0)))
 	x[ofAllAnswers] = constant(log1p(s.Answers)/2 - 2)
 	x[ofPause] = constant(math.Log1p(pause/day) / 2)
-	x[ofNewSession] = constant(oneIf(pause >= hour))
+	x[ofNewSession] = constant(float64(numeric.Bit(pause >= hour)))
 	x[ofOtherSkills] = constant(log1p(int32(len(q.Skills) - 1)))
 	x[ofSkillRecent] = constant(3 * k.Recent)
 	x[ofAllRecent] = constant(3 * s.Recent)
-	x[ofSameItem] = constant(oneIf(k.Answers > 0 && q.Item == k.Item))
+	x[ofSameItem] = constant(float64(numeric.Bit(k.Answers > 0 && q.Item == k.Item)))
 	x[ofAllMean] = constant(8 * s.All.mean(30))
 	x[ofReturnsMean] = constant(8 * s.Returns.mean(15))
 	return x, itemShare
@@ -115,10 +116,3 @@ var logs = func() (logs [2048]float64) {
 	}
 	return logs
 }()
-
-func oneIf(condition bool) float64 {
-	if condition {
-		return 1
-	}
-	return 0
-}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // column turns the values of one side column or item fact into numbers. They are, in order:
@@ -47,15 +48,8 @@ type entry struct {
 func (c *column) isNumeric() bool { return len(c.Knots) > 0 }
 
 // marks is how many numbers come before those of the value.
-func (c *column) marks() int { return 1 + count(c.Blanks) }
+func (c *column) marks() int { return 1 + numeric.Bit(c.Blanks) }
 func (c *column) width() int { return c.marks() + len(c.Means) }
-
-func count(holds bool) int {
-	if holds {
-		return 1
-	}
-	return 0
-}
 
 // names has a name for each number.
 func (c *column) names() []string {

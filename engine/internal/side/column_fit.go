@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 const (
@@ -55,7 +56,7 @@ func fitColumn(from *datasets.SideColumn, rows []int, l limits) *column {
 	}
 	for _, row := range rows {
 		e := read(row)
-		blanks += count(e.blank)
+		blanks += numeric.Bit(e.blank)
 		clear(numbers)
 		c.encode(e, numbers)
 		for i, x := range numbers[c.marks():] {
@@ -75,9 +76,9 @@ func fitColumn(from *datasets.SideColumn, rows []int, l limits) *column {
 // valueWidth is how many numbers stand for the value itself.
 func (c *column) valueWidth() int {
 	if c.isNumeric() {
-		return 1 + count(c.Bends)
+		return 1 + numeric.Bit(c.Bends)
 	}
-	return c.Common + count(c.Effects != nil)
+	return c.Common + numeric.Bit(c.Effects != nil)
 }
 
 func (c *column) index() {
@@ -145,7 +146,7 @@ func (c *column) addCategories(names *datasets.IDs, counts []int, least, total i
 type effect struct{ surplus, answers float64 }
 
 func (e *effect) add(correct bool, usual float64) {
-	e.surplus, e.answers = e.surplus+float64(count(correct))-usual, e.answers+1
+	e.surplus, e.answers = e.surplus+float64(numeric.Bit(correct))-usual, e.answers+1
 }
 
 // logit is roughly on the scale of a logit, and is shrunk towards 0 by so many made-up answers.
@@ -156,7 +157,7 @@ const madeUpAnswers = 20 // of a category
 func shareRight(log *datasets.Log) float64 {
 	right := 0
 	for _, correct := range log.Correct {
-		right += count(correct)
+		right += numeric.Bit(correct)
 	}
 	return float64(right) / float64(log.Len())
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Encoder implements model.SideEncoder. The zero value has no columns, and encodes nothing.
@@ -67,7 +68,7 @@ func uselessness(from *datasets.SideColumn, correct []bool) string {
 	}
 	firsts, constant := [2]int{slices.Index(correct, false), slices.Index(correct, true)}, true
 	for a, right := range correct {
-		if valueAt(a) != valueAt(firsts[count(right)]) {
+		if valueAt(a) != valueAt(firsts[numeric.Bit(right)]) {
 			return ""
 		}
 		constant = constant && valueAt(a) == valueAt(0)

@@ -12,6 +12,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/fittest"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // awkward has a column of each kind, and so many facts for each of so many items. The last item has no answer.
@@ -132,7 +133,7 @@ func TestADamagedDescriptionIsRefusedOrHarmless(t *testing.T) {
 		text[random.IntN(len(text))] = "09-,e"[random.IntN(5)]
 		model.Put(tensors, columnsTensor, text)
 		e, err := Load(tensors)
-		if refused += count(err != nil); err != nil {
+		if refused += numeric.Bit(err != nil); err != nil {
 			continue
 		}
 		for _, c := range e.Encode(log) {
