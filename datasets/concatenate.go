@@ -7,7 +7,7 @@ import (
 )
 
 // concatenate returns the answers of one log and then those of another, without students. The ids of the first keep their
-// numbers. A column that one log lacks is blank there, and only the first has kept columns.
+// numbers. A column that one log lacks is blank there, and only the first has kept columns and Origins.
 func concatenate(first, second *Log) *Log {
 	out := &Log{Items: &IDs{}, Skills: &IDs{}, Sets: &SkillSets{}, Correct: slices.Concat(first.Correct, second.Correct)}
 	if len(first.SkillNames)+len(second.SkillNames) > 0 {
@@ -33,6 +33,7 @@ func concatenate(first, second *Log) *Log {
 	out.Time, out.Bundled = padded(first.Time, second.Time, lengths, math.NaN()), padded(first.Bundled, second.Bundled, lengths, false)
 	out.Side = combine([2][]SideColumn{first.Side, second.Side}, out.Len(), func(n, row int) int { return n*first.Len() + row })
 	out.ItemFacts = combine([2][]SideColumn{first.ItemFacts, second.ItemFacts}, out.Items.Len(), func(n, row int) int { return int(itemsOf[n][row]) })
+	out.Origins = padded(first.Origins, nil, lengths, Origin{})
 	for _, kept := range first.Kept {
 		out.Kept = append(out.Kept, KeptColumn{kept.Name, padded(kept.Text, nil, lengths, "")})
 	}

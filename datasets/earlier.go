@@ -131,6 +131,11 @@ type recollection struct {
 	taken, dropped []string
 }
 
+const readAsTrained = "read as the training data was, with "
+
+// IsReminder reports a note that only tells which Earlier options were used, and so warns of nothing.
+func IsReminder(note string) bool { return strings.Contains(note, ": "+readAsTrained) }
+
 // resolve returns the options for one file: those given, and of the Earlier ones those that apply to it. The remarks say which did.
 func (o ReadOptions) resolve(ctx context.Context, file *grid.File) (options ReadOptions, remarks []string, err error) {
 	if o.Earlier == nil {
@@ -165,7 +170,7 @@ func (o ReadOptions) resolve(ctx context.Context, file *grid.File) (options Read
 		}
 	}
 	if c.taken != nil {
-		remarks = append(remarks, "read as the training data was, with "+strings.Join(c.taken, " "))
+		remarks = append(remarks, readAsTrained+strings.Join(c.taken, " "))
 	}
 	if c.dropped != nil {
 		remarks = append(remarks, "unlike the training data, read without "+strings.Join(c.dropped, ", "))

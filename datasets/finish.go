@@ -96,6 +96,7 @@ func (r *reader) finish(ctx context.Context) (*Log, error) {
 		r.reading.Copies += m.copies
 		r.reading.Clashes = m.clashes
 	}
+	d.addCopiedLines(r.memory.CopiedLines)
 	r.reading.Enclosed = d.makeBundles()
 	r.reading.Unfinished = d.hideUnfinished()
 	r.reading.Remarks = r.rows.side.settle(d.Side, d.Len())

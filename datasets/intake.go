@@ -21,6 +21,8 @@ type intake struct {
 	file   *grid.File
 	layout *layout.Layout
 
+	numberLines bool
+
 	skillCells IDs     // the distinct texts of skill cells, each split only once
 	setOfCell  []int32 // by skill cell
 	columns    [3]idColumn
@@ -142,6 +144,9 @@ func (in *intake) takeAnswer(b *batch, i int) (err error) {
 // addPlace keeps whatever the next row has that places it in a history.
 func (in *intake) addPlace(a *batchAnswer) {
 	rows, row := in.rows, in.rows.len()
+	if in.numberLines {
+		rows.origins.add(Origin{Line: a.line})
+	}
 	if !math.IsNaN(a.time) {
 		rows.time.fill(row, math.NaN())
 		rows.time.add(a.time)

@@ -13,12 +13,18 @@ import (
 
 // interner admits new ids. A number takes its one spelling, so that 12.0 is 12. Spellings that Unicode holds
 // to be the same text, such as é in one character or two, are one id, which keeps the spelling that came first.
-type interner struct{ spellings map[spelling]string }
+type interner struct {
+	spellings map[spelling]string
+	respelled map[Role]map[string]string // see Spelling.IDs
+}
 
 type spelling struct{ kind, composed string }
 
 func (n *interner) add(ids *IDs, kind, name string) (int32, error) {
-	name = cell.ID(name)
+	if id := cell.ID(name); id != name {
+		n.noteRespelling(Role(kind), id, name)
+		name = id
+	}
 	if id := ids.Find(name); id != None {
 		return id, nil
 	}
@@ -38,6 +44,18 @@ func (n *interner) add(ids *IDs, kind, name string) (int32, error) {
 	id := ids.Add(name)
 	n.spellings[spelling{kind, strings.Clone(key.composed)}] = ids.Name(id)
 	return id, nil
+}
+
+func (n *interner) noteRespelling(role Role, id, written string) {
+	if n.respelled[role] == nil {
+		if n.respelled == nil {
+			n.respelled = map[Role]map[string]string{}
+		}
+		n.respelled[role] = map[string]string{}
+	}
+	if _, isKnown := n.respelled[role][id]; !isKnown {
+		n.respelled[role][strings.Clone(id)] = strings.Clone(written)
+	}
 }
 
 // addSkills appends to a list the skills that it lacks.

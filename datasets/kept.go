@@ -14,15 +14,19 @@ type KeptColumn struct {
 	Text []string // by answer
 }
 
-// WithoutKept returns the same log without its kept columns.
+// WithoutKept returns the same log without its kept columns and Origins.
 func (l *Log) WithoutKept() *Log {
 	stripped := *l
-	stripped.Kept = nil
+	stripped.Kept, stripped.Origins = nil, nil
 	return &stripped
 }
 
-// AppendKept appends the kept columns to those of a table. A name that the table has already gets kept_ before it.
+// AppendKept appends the kept columns to those of a table, after line and merged if the log has Origins.
+// A name that the table has already gets kept_ before it.
 func (l *Log) AppendKept(columns []tabular.Column) []tabular.Column {
+	if l.Origins != nil {
+		columns = append(columns, tabular.Column{Name: "line", Type: tabular.Int}, tabular.Column{Name: "merged", Type: tabular.Int})
+	}
 	for _, kept := range l.Kept {
 		columns = appendKept(columns, kept.Name)
 	}
@@ -37,8 +41,4 @@ func appendKept(columns []tabular.Column, name string) []tabular.Column {
 }
 
 // WriteKept writes an answer's cells in the columns of AppendKept.
-func (l *Log) WriteKept(table tabular.Writer, answer int) {
-	for _, kept := range l.Kept {
-		table.Copy(kept.Text[answer])
-	}
-}
+func (l *Log) WriteKept(table tabular.Writer, answer int) { l.firstRow(answer).WriteKept(table) }

@@ -30,13 +30,14 @@ type Log struct {
 	Bundled []bool
 	Side    []SideColumn // with an entry for each answer
 	Kept    []KeptColumn
+	Origins []Origin // nil unless ReadOptions.NumberLines asked for them; only outputs read them
 
 	ItemFacts []SideColumn // with an entry for each of Items; all known Before
 }
 
 // columns lists all that has an entry for each answer. Hashing, sorting, merging and selecting go by this list alone.
 func (l *Log) columns() []column {
-	columns := []column{columnOf(&l.Item), columnOf(&l.Set), columnOf(&l.Correct), columnOf(&l.Time), columnOf(&l.Bundled)}
+	columns := []column{columnOf(&l.Item), columnOf(&l.Set), columnOf(&l.Correct), columnOf(&l.Time), columnOf(&l.Bundled), columnOf(&l.Origins)}
 	for i := range l.Side {
 		columns = append(columns, l.Side[i].columns()...)
 	}

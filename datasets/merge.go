@@ -156,6 +156,9 @@ func (m *merger) keep(row int, columns []column) {
 // join adds a row's skills to an answer, unless they become too many. In all else the first row stands, but for blanks known after.
 func (m *merger) join(answer, row int) bool {
 	m.merged++
+	if m.Origins != nil {
+		m.Origins[answer].Merged = append(m.linesOf(answer), m.linesOf(row)...)
+	}
 	if m.Correct[answer] != m.Correct[row] {
 		m.clashes++
 	}

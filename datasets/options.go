@@ -94,6 +94,8 @@ type ReadOptions struct {
 
 	// KeepOneTime keeps a clock time that all rows share. It says nothing within the data, but places it before or after other times.
 	KeepOneTime bool `json:"-"`
+	// NumberLines fills Log.Origins. The answers must be in one file.
+	NumberLines bool `json:"-"`
 	// Earlier is how a model's training data was read. It fills the options left out here, wherever it applies to a file.
 	Earlier *ReadOptions `json:"-"`
 	// Progress, if set, is told now and then what share of the input has been read.
@@ -146,7 +148,7 @@ func (o ReadOptions) layout() layout.Options {
 	return layout.Options{
 		Columns: o.Columns, Extras: extras, Lines: o.Lines, SkillSeparator: o.SkillSeparator,
 		Threshold: o.Threshold, Dates: o.Dates, TimeUnit: o.TimeUnit,
-		Missing: o.Missing, Skipped: o.Skipped, Items: o.Items, KeepCopies: o.Rows == AsIs, Asking: o.asking,
+		Missing: o.Missing, Skipped: o.Skipped, Items: o.Items, KeepCopies: o.Rows == AsIs, Asking: o.asking, NumberLines: o.NumberLines,
 	}
 }
 

@@ -42,6 +42,9 @@ func readRows(ctx context.Context, paths []string, options ReadOptions) (*reader
 	if err != nil {
 		return nil, err
 	}
+	if options.NumberLines && (len(inputs) > 1 || len(inputs[0].Entries) > 1) {
+		return nil, errLinesOfManyFiles
+	}
 	r := newReader(options)
 	opening := grid.Options{Sheet: options.Sheet, UsualSheet: earlier.Sheet, Names: layout.Names(options.Columns, earlier.Columns)}
 	for i, in := range inputs {
@@ -52,6 +55,7 @@ func readRows(ctx context.Context, paths []string, options ReadOptions) (*reader
 			return nil, err
 		}
 	}
+	r.reading.Spelling.IDs = r.intern.respelled
 	return r, nil
 }
 

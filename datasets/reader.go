@@ -51,6 +51,7 @@ func (r *reader) take(ctx context.Context, path string, file *grid.File, options
 	r.itemColumns = r.itemColumns || l.Items != nil
 	first := r.rows.len()
 	in := newIntake(&r.rows, &r.intern, file, l)
+	in.numberLines = options.NumberLines
 	if err := in.run(ctx); err != nil {
 		return err
 	}
@@ -67,6 +68,9 @@ func (r *reader) take(ctx context.Context, path string, file *grid.File, options
 		}
 		r.labels[in.unnamed.label] = true
 		r.rows.addUnnamed(in.unnamed)
+	}
+	if len(r.reading.Files) == 0 {
+		r.reading.Spelling.Columns = l.WholeColumns()
 	}
 	if l.Times != nil {
 		if err := r.settleTimes(l, in.ifDayFirst, first, path); err != nil {

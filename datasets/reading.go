@@ -37,7 +37,17 @@ type Reading struct {
 	// Remarks are about all files together.
 	Remarks []string `json:"remarks,omitempty"`
 
+	Spelling Spelling `json:"-"`
+
 	threshold float64
+}
+
+// Spelling leads from the ids of an output back to the cells of the input.
+type Spelling struct {
+	// Columns has the name of each column of the first file that fills a role by itself.
+	Columns map[Role]string `json:"columns,omitempty"`
+	// IDs has, by role, the numbers that were written in another way than outputs write them: 12.0 for 12.
+	IDs map[Role]map[string]string `json:"respelled,omitempty"`
 }
 
 // FileReading says how one file was understood.

@@ -60,6 +60,7 @@ type staging struct {
 	lasting            chunked[float32] // see layout.Answer
 	side               stagedSides
 	kept               []*stagedKept
+	origins            chunked[Origin]
 
 	facts itemTable
 }
@@ -70,6 +71,7 @@ func (s *staging) columns(d *draft) []stagedColumn {
 		stage(&s.correct, &d.Correct, false), stage(&s.item, &d.Item, None), stage(&s.set, &d.Set, NoSkills),
 		stage(&s.time, &d.Time, math.NaN()), stage(&s.order, &d.order, math.NaN()),
 		stage(&s.event, &d.event, 0), stage(&s.bundle, &d.bundle, 0), stage(&s.lasting, &d.lasting, 0),
+		stage(&s.origins, &d.Origins, Origin{}),
 	}
 	d.Side, d.Kept = slices.Grow(d.Side, len(s.side)), slices.Grow(d.Kept, len(s.kept))
 	for i, c := range s.side {

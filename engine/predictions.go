@@ -56,15 +56,17 @@ func (p Predictions) Write(fileName string, w io.Writer, answers datasets.Holdou
 			if answers.Scored != nil && !answers.Scored[a] {
 				continue
 			}
-			table.Text(student)
-			table.Int(a - first + 1)
-			table.Text(log.Items.Name(log.Item[a]))
-			table.Text(log.Skills.Join(log.SkillsOf(a)))
-			table.Int(numeric.Bit(log.Correct[a]))
-			p.writeCells(table, a)
-			log.WriteKept(table, a)
-			if err := table.EndRow(); err != nil {
-				return err
+			for row := range log.OutputRows(a, "") {
+				table.Text(student)
+				table.Int(a - first + 1)
+				table.Text(log.Items.Name(log.Item[a]))
+				table.Text(log.Skills.Join(log.SkillsOf(a)))
+				table.Int(numeric.Bit(log.Correct[a]))
+				p.writeCells(table, a)
+				row.WriteKept(table)
+				if err := table.EndRow(); err != nil {
+					return err
+				}
 			}
 		}
 	}

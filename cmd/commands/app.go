@@ -48,7 +48,7 @@ func newApp() *cli.App {
 		Version:                   version(),
 		Commands:                  commands(),
 		Writer:                    terminal.Guard(os.Stdout),
-		ErrWriter:                 terminal.Guard(os.Stderr),
+		ErrWriter:                 standardError(),
 		Action:                    chooseCommand,
 		OnUsageError:              onUsageError,
 		ExitErrHandler:            func(*cli.Context, error) {}, // main sets the status

@@ -86,7 +86,7 @@ func readContext(c *cli.Context, paths []string) (*datasets.Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	if options.Keep = nil; options.Earlier != nil {
+	if options.Keep, options.NumberLines = nil, false; options.Earlier != nil {
 		options.Earlier.Keep = nil
 	}
 	return readWith(c, paths, options)
@@ -97,6 +97,7 @@ func recalledOptions(c *cli.Context) (options datasets.ReadOptions, err error) {
 	if options, err = readOptionsFrom(c); err == nil {
 		err = recallReading(c, &options)
 	}
+	options.NumberLines = c.Bool("line-numbers")
 	options.KeepOneTime = c.IsSet("ask") || c.IsSet("at") || c.IsSet("history") || c.IsSet("init")
 	return options, err
 }
@@ -112,9 +113,7 @@ func readWith(c *cli.Context, paths []string, options datasets.ReadOptions) (*da
 			notef(c, "%s", line)
 		}
 	}
-	for _, note := range reading.Notes() {
-		notef(c, "%s", note)
-	}
+	noteReading(c, paths, reading)
 	noteMissingInputs(c, log)
 	return log, nil
 }
@@ -122,11 +121,11 @@ func readWith(c *cli.Context, paths []string, options datasets.ReadOptions) (*da
 // shortRead is how long a read may take without a progress bar.
 const shortRead = 500 * time.Millisecond
 
-// showReading gives a long read a progress bar on a terminal. The caller must stop it before it prints.
+// showReading gives a long read a progress bar, where one can be shown. The caller must stop it before it prints.
 func showReading(c *cli.Context, options *datasets.ReadOptions) (stop func()) {
 	const label = "reading"
 	var bar *terminal.Progress
-	if start := time.Now(); terminal.IsTerminal(c.App.ErrWriter) {
+	if start := time.Now(); terminal.ShowsBars(c.App.ErrWriter) {
 		options.Progress = func(share float64) {
 			if bar == nil && time.Since(start) > shortRead {
 				bar = terminal.StartProgress(c.App.ErrWriter, label)

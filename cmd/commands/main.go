@@ -31,11 +31,13 @@ func Main() {
 	if !supervised {
 		context.AfterFunc(ctx, stop)
 	}
+	ctx, release := followCaller(ctx)
 	// A closed pipe becomes a write error with a message, not a silent death.
 	signal.Ignore(syscall.SIGPIPE)
 	limitGarbage()
 
-	if err := newApp().RunContext(ctx, os.Args); err != nil {
+	err := newApp().RunContext(ctx, os.Args)
+	if release(); err != nil {
 		fail(err)
 	}
 }
@@ -43,7 +45,10 @@ func Main() {
 func fail(err error) {
 	status, message := explain(err)
 	// A mirror's address may be quoted as a stray word, or as the value of another flag.
-	_, _ = fmt.Fprintln(terminal.Guard(os.Stderr), programName()+":", catalog.Redact(message)) // the status tells too
+	message = catalog.Redact(message)
+	if out := standardError(); !terminal.Send(out, terminal.Message{Kind: terminal.Error, Text: message}) {
+		_, _ = fmt.Fprintln(out, programName()+":", message) // the status tells too
+	}
 	os.Exit(status)
 }
 

@@ -21,6 +21,10 @@ func outFileFlag() cli.Flag {
 	return &cli.StringFlag{Name: "out", Usage: "write to `FILE` instead of standard output"}
 }
 
+func lineNumbersFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "line-numbers", Usage: "give each line of the input its own row, merged ones too, with the columns line and merged", DisableDefaultText: true}
+}
+
 func printJSON[T any](c *cli.Context, result T) error { return atomicfile.JSON(result)(c.App.Writer) }
 
 // writeResult sends a result to the file that --out names, whole or not at all, or else to standard output.

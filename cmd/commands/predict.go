@@ -16,7 +16,7 @@ func predictCommand() *cli.Command {
 		Usage: "give every answer a probability, from earlier answers only",
 		UsageText: "knowtrace predict --from runs/first --data answers.csv --out predictions.csv\n" +
 			"knowtrace predict --from runs/first --data answers.csv --ask homework.csv",
-		Flags: slices.Concat([]cli.Flag{fromFlag(), outFileFlag(), askFlag(), historyFlag()}, dataFlags(), computeFlags()),
+		Flags: slices.Concat([]cli.Flag{fromFlag(), outFileFlag(), askFlag(), historyFlag(), lineNumbersFlag()}, dataFlags(), computeFlags()),
 		Action: func(c *cli.Context) error {
 			if c.IsSet("ask") {
 				return ask(c)

@@ -60,9 +60,7 @@ func readQuestions(c *cli.Context, m *engine.Model) (datasets.Questions, error) 
 	if stop(); err != nil {
 		return questions, err
 	}
-	for _, note := range reading.Notes() {
-		notef(c, "%s", note)
-	}
+	noteReading(c, []string{path}, reading)
 	if err := m.Vocabulary().Check(questions.Log); err != nil {
 		return questions, fmt.Errorf("%s: %w", path, err)
 	}

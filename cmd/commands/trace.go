@@ -23,7 +23,7 @@ func traceCommand() *cli.Command {
 		Usage:     "write each student's mastery of each skill, as CSV or Parquet",
 		UsageText: "knowtrace trace --from runs/first --data answers.csv --out mastery.csv",
 		Flags: slices.Concat([]cli.Flag{
-			fromFlag(), outFileFlag(), forFlag(), atFlag(), historyFlag(),
+			fromFlag(), outFileFlag(), forFlag(), atFlag(), historyFlag(), lineNumbersFlag(),
 			&cli.BoolFlag{Name: "every-step", Usage: "read mastery after every answer, not only after the last", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "all-skills", Usage: "read every skill that the model knows, not only those answered", DisableDefaultText: true},
 		}, dataFlags(), computeFlags()),
@@ -32,6 +32,9 @@ func traceCommand() *cli.Command {
 }
 
 func trace(c *cli.Context) error {
+	if c.Bool("line-numbers") && !c.Bool("every-step") {
+		return usagef("--line-numbers needs --every-step, which gives each answer its rows")
+	}
 	m, err := loadModel(c)
 	if err != nil {
 		return err

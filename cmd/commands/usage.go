@@ -27,6 +27,9 @@ func enforceUsage(commands []*cli.Command) {
 				if c.Args().Present() {
 					return usagef("unexpected word %q: every input is a flag, as in: %s", c.Args().First(), example(command))
 				}
+				if err := refuseRepeatedFlags(c); err != nil {
+					return err
+				}
 				if err := guardFiles(c); err != nil {
 					return err
 				}

@@ -263,7 +263,7 @@ func (v *Vocabulary) Translate(log *datasets.Log) (translated *datasets.Log, uns
 	}
 	out := *log
 	out.Items, out.Skills, out.Sets = v.Items, v.Skills, &datasets.SkillSets{}
-	out.Side, out.ItemFacts, out.Kept = nil, nil, nil
+	out.Side, out.ItemFacts, out.Kept, out.Origins = nil, nil, nil, nil
 	if v.Side != nil {
 		out.Side = v.Side.Encode(log)
 	}

@@ -179,7 +179,7 @@ func (t Trace) Columns(log *datasets.Log) []tabular.Column {
 // Write puts a row for each reading into a table of Columns, and closes it.
 func (t Trace) Write(ctx context.Context, log *datasets.Log, table tabular.Writer) error {
 	skills, names, traits := t.Model.Vocabulary().Skills, t.Model.SkillNames(), t.Model.Fitted().Traits()
-	err := t.Each(ctx, log, func(r Reading) error {
+	writeCells := func(r Reading) {
 		table.Text(log.Students[r.Student])
 		table.Text(skills.Name(r.Skill))
 		table.Float(r.Mastery)
@@ -206,11 +206,25 @@ func (t Trace) Write(ctx context.Context, log *datasets.Log, table tabular.Write
 		if names != nil {
 			table.Text(names[r.Skill])
 		}
-		if t.EveryStep {
-			table.Float(r.Before)
-			log.WriteKept(table, log.Starts[r.Student]+r.Step-1)
+	}
+	err := t.Each(ctx, log, func(r Reading) error {
+		if !t.EveryStep {
+			writeCells(r)
+			return table.EndRow()
 		}
-		return table.EndRow()
+		ownSkill := ""
+		if !t.AllSkills && t.Skills == nil {
+			ownSkill = skills.Name(r.Skill)
+		}
+		for row := range log.OutputRows(log.Starts[r.Student]+r.Step-1, ownSkill) {
+			writeCells(r)
+			table.Float(r.Before)
+			row.WriteKept(table)
+			if err := table.EndRow(); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	if err != nil {
 		return err

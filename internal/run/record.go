@@ -79,6 +79,7 @@ func ReadRecord(dir string) (*Record, error) {
 			return nil, err
 		}
 	}
+	record.Data.useCopies(dir)
 	return record, nil
 }
 

@@ -12,20 +12,22 @@ import (
 )
 
 // Progress shows one bar below the lines that it prints. Without a terminal it
-// prints the lines, and the bar's state as a line after a long silence. It is safe for concurrent use.
+// prints the lines, and the bar's state as a line after a long silence. A program gets
+// each state as a Message. It is safe for concurrent use.
 type Progress struct {
 	out   io.Writer
 	label atomic.Pointer[string]
 	bars  *mpb.Progress // nil without a terminal
 	bar   *mpb.Bar
 
-	mutex    sync.Mutex
-	lastLine time.Time
+	mutex              sync.Mutex
+	lastLine, lastSent time.Time
 }
 
 const (
 	barSteps = 1000
 	silence  = 15 * time.Second
+	refresh  = 100 * time.Millisecond
 )
 
 // StartProgress shows an empty bar at once, if out is a terminal from Guard. The caller must Stop it.
@@ -33,13 +35,14 @@ func StartProgress(out io.Writer, label string) *Progress {
 	p := &Progress{out: out, lastLine: time.Now()}
 	p.label.Store(&label)
 	if terminal, is := out.(*screen); is {
-		p.bars = mpb.New(mpb.WithOutput(terminal.file), mpb.WithWidth(40), mpb.WithRefreshRate(100*time.Millisecond))
+		p.bars = mpb.New(mpb.WithOutput(terminal.file), mpb.WithWidth(40), mpb.WithRefreshRate(refresh))
 		// A total of 0 keeps the bar from ending when it is full.
 		p.bar = p.bars.AddBar(0, mpb.AppendDecorators(
 			decor.Elapsed(decor.ET_STYLE_GO), decor.Any(func(decor.Statistics) string { return "  " + Escape(*p.label.Load()) })))
 		p.bar.SetTotal(barSteps, false)
 		p.out = &screen{file: p.bars}
 	}
+	Send(out, Message{Kind: Bar, Text: label})
 	return p
 }
 
@@ -51,6 +54,9 @@ func (p *Progress) Set(share float64, label string) {
 		return
 	}
 	p.mutex.Lock()
+	if time.Since(p.lastSent) > refresh && Send(p.out, Message{Kind: Bar, Text: label, Share: share}) {
+		p.lastSent, p.lastLine = time.Now(), time.Now()
+	}
 	quiet := time.Since(p.lastLine) > silence
 	p.mutex.Unlock()
 	if quiet {

@@ -47,6 +47,7 @@ type Options struct {
 	Items          []string // shell patterns for the item columns of a matrix
 	KeepCopies     bool
 	Asking         bool // the rows are questions, which need no outcome
+	NumberLines    bool // fill Memory.CopiedLines
 	Memory         *Memory
 }
 
@@ -152,6 +153,19 @@ func (l *Layout) checkOptions() error {
 		}
 	}
 	return l.checkExtras()
+}
+
+// WholeColumns returns those Sources that are one column of the file's first row, by its exact name.
+func (l *Layout) WholeColumns() map[Role]string {
+	columns := map[Role]string{}
+	for _, role := range Roles() {
+		for _, name := range l.file.Head[0].Cells {
+			if source := l.Sources[role]; name != "" && (source == name || source == cell.Quote(name)) {
+				columns[role] = name
+			}
+		}
+	}
+	return columns
 }
 
 // Read emits the answers. Afterwards the Tally is complete.

@@ -10,10 +10,18 @@ import (
 
 // Memory is what the files that are read together share, to know an answer that an earlier row had. The zero value is empty.
 type Memory struct {
+	// CopiedLines has, by line, those that repeat it for another sample and so are not emitted.
+	CopiedLines map[int][]int
+
 	hash    maphash.Hash
-	samples map[uint64]uint64 // by answer: the sample that had it first
-	started map[string]bool   // the students whose first window has been read
+	samples map[uint64]sampled // by answer: where it came first
+	started map[string]bool    // the students whose first window has been read
 	events  int
+}
+
+type sampled struct {
+	sample uint64
+	line   int
 }
 
 // isInOtherSample reports whether another sample of a DataShop export has had a row's answer.
@@ -32,11 +40,15 @@ func (t *table) isInOtherSample(row grid.Row) bool {
 	first, isKnown := m.samples[answer]
 	if !isKnown {
 		if m.samples == nil {
-			m.samples = map[uint64]uint64{}
+			m.samples, m.CopiedLines = map[uint64]sampled{}, map[int][]int{}
 		}
-		m.samples[answer] = sample
+		m.samples[answer] = sampled{sample, row.Line}
 	}
-	return isKnown && first != sample
+	isCopy := isKnown && first.sample != sample
+	if isCopy && t.options.NumberLines {
+		m.CopiedLines[first.line] = append(m.CopiedLines[first.line], row.Line)
+	}
+	return isCopy
 }
 
 // startsHistory reports the first of a student's rows of lists. What it masks, no earlier window has had.
