@@ -59,6 +59,10 @@ func entriesOf(log *Log) map[string][]string {
 func TestEveryColumnIsHashedUnlessItIsKept(t *testing.T) {
 	log := fullLog()
 	log.SkillNames = map[string]string{"k0": "area"} // no column, and like the kept ones only for outputs
+	withoutOrigins := log.Hash()
+	if log.Origins = make([]Origin, log.Len()); log.Hash() != withoutOrigins {
+		t.Error("Origins changed the hash")
+	}
 	for field, value := range reflect.ValueOf(*log).Fields() {
 		if value.IsZero() {
 			t.Fatalf("fullLog lacks %s, so these tests do not cover it", field.Name)
