@@ -19,44 +19,73 @@ const (
 	familyState = 1 // the body is the family's bytes; only format 1 wrote this
 	bundleState = 2 // it is the name of the open bundle, the family's bytes before that and the student's after it, each with its length
 	plainState  = 3 // it is the student's bytes
+
+	hasAttachment = 0x80 // added to the form: the attachment, with its length, comes before the body
 )
 
+// ErrOtherModel refuses a sound state that another model saved. The remedy is to observe the student's history again.
+var ErrOtherModel = errors.New("the student state was saved by another model")
+
 // MarshalBinary saves the student's state, with any open bundle. Only the same model can restore it.
-func (t *Tracer) MarshalBinary() ([]byte, error) {
-	body, err := t.fitted.AppendBinary(nil)
+func (t *Tracer) MarshalBinary() ([]byte, error) { return t.AppendState(nil, nil) }
+
+// AppendState appends what MarshalBinary returns, with any bytes of the caller's own under the same checksum.
+func (t *Tracer) AppendState(saved, attachment []byte) (_ []byte, err error) {
+	start, form, identity := len(saved), byte(plainState), t.model.identity()
+	if t.open.name != "" {
+		form = bundleState
+	}
+	saved = append(append(append(saved, stateMagic...), form), identity[:identityBytes]...)
+	if len(attachment) > 0 {
+		saved[start+len(stateMagic)] |= hasAttachment
+		saved = state.AppendBytes(saved, attachment)
+	}
+	if form == bundleState {
+		saved, err = state.AppendCounted(state.AppendBytes(saved, []byte(t.open.name)), t.open.before, t.fitted)
+	} else {
+		saved, err = t.fitted.AppendBinary(saved)
+	}
 	if err != nil {
 		return nil, err
 	}
-	form := byte(plainState)
-	if t.open.name != "" {
-		before, err := t.open.before.AppendBinary(nil)
-		if err != nil {
-			return nil, err
-		}
-		form, body = bundleState, state.AppendBytes(state.AppendBytes(state.AppendBytes(nil, []byte(t.open.name)), before), body)
-	}
-	identity := t.model.identity()
-	saved := append(append(append([]byte(stateMagic), form), identity[:identityBytes]...), body...)
-	return binary.LittleEndian.AppendUint32(saved, crc32.ChecksumIEEE(saved)), nil
+	return binary.LittleEndian.AppendUint32(saved, crc32.ChecksumIEEE(saved[start:])), nil
 }
 
-// UnmarshalBinary restores a saved state. After an error the tracer is as it was.
+// UnmarshalBinary restores a saved state, and drops any attachment. After an error the tracer is as it was.
 func (t *Tracer) UnmarshalBinary(saved []byte) error {
-	const form, head = len(stateMagic), len(stateMagic) + 1 + identityBytes
-	if len(saved) < head+crcBytes || !bytes.HasPrefix(saved, []byte(stateMagic)) || saved[form] < familyState || saved[form] > plainState {
-		return errors.New("not a saved student state")
+	_, err := t.RestoreState(saved)
+	return err
+}
+
+// RestoreState is the inverse of AppendState. The attachment points into saved.
+func (t *Tracer) RestoreState(saved []byte) (attachment []byte, err error) {
+	const formAt, head = len(stateMagic), len(stateMagic) + 1 + identityBytes
+	var form byte
+	if len(saved) >= head+crcBytes && bytes.HasPrefix(saved, []byte(stateMagic)) {
+		form = saved[formAt] &^ hasAttachment
+	}
+	if form < familyState || form > plainState {
+		return nil, errors.New("not a saved student state")
 	}
 	saved, crc := saved[:len(saved)-crcBytes], saved[len(saved)-crcBytes:]
 	if crc32.ChecksumIEEE(saved) != binary.LittleEndian.Uint32(crc) {
-		return errors.New("the student state is truncated or damaged")
+		return nil, errors.New("the student state is truncated or damaged")
 	}
-	if identity := t.model.identity(); !bytes.Equal(saved[form+1:head], identity[:identityBytes]) {
-		return errors.New("the student state was saved by another model")
+	if identity := t.model.identity(); !bytes.Equal(saved[formAt+1:head], identity[:identityBytes]) {
+		return nil, ErrOtherModel
 	}
-	if err := t.restore(saved[form], saved[head:]); err != nil {
-		return fmt.Errorf("the student state is damaged: %w", err)
+	r := state.NewReader(saved[head:])
+	if saved[formAt]&hasAttachment != 0 {
+		attachment = r.Bytes()
 	}
-	return nil
+	body := r.Rest()
+	if err = r.End(); err == nil {
+		err = t.restore(form, body)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the student state is damaged: %w", err)
+	}
+	return attachment, nil
 }
 
 func (t *Tracer) restore(form byte, body []byte) error {

@@ -29,6 +29,9 @@ func commands() []*cli.Command {
 		reportCommand(),
 		networkCommand(),
 
+		serveCommand(),
+		statesCommand(),
+
 		inspectCommand(),
 		convertCommand(),
 		datasetsCommand(),

@@ -14,7 +14,7 @@ var layers = [][]string{
 	{"cmd/internal/memory", "cmd/internal/terminal"},
 	{"bench"},
 	{"engine/report", "internal/tensorboard"},
-	{"internal/experiment"},
+	{"internal/experiment", "internal/server"},
 	{"internal/run", "engine/tutor", "engine/enginetest"},
 	{"engine"},
 	{"engine/neural"},

@@ -47,7 +47,6 @@ func NewAdviser(m *engine.Model, rules Rules) (*Adviser, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules.Count = min(rules.Count, len(candidates.items))
 	// Without items, a candidate is a skill, and practising a skill again is no repeat.
 	rules.Repeats = rules.Repeats || !m.Vocabulary().HasItems
 	a := &Adviser{model: m, rules: rules, pool: candidates}
@@ -70,18 +69,32 @@ func (a *Adviser) Next(student *engine.Tracer, answered []string) ([]Recommendat
 // NextAt is Next as of a given time. The zero time, or one before the student's last answer, stands for that answer's.
 func (a *Adviser) NextAt(student *engine.Tracer, items []string, at time.Time) ([]Recommendation, error) {
 	if student.Model() != a.model {
-		return nil, errors.New("the tracer belongs to another model than the adviser")
+		return nil, errOtherModel
 	}
-	s := subject{tracer: student.Fitted(), answers: make([]answered, len(items)), at: asOf(student.Fitted(), at)}
+	s := subject{tracer: student.Fitted(), items: make([]int32, len(items)), course: newCourse(), at: asOf(student.Fitted(), at)}
 	for i, name := range items {
-		item := a.pool.find(name)
-		s.answers[i] = answered{item, a.pool.skillsOf(item)}
+		s.items[i] = a.pool.find(name)
+		s.course.add(a.pool.skillsOf(s.items[i]))
 	}
-	s.earlier = func(skill int32) (mastery, days float64) {
-		return masteryOf(s.tracer, skill), (s.at - s.tracer.LastTime()) / day
-	}
-	return a.next(s)
+	s.course.read(s.tracer, slices.Collect(maps.Keys(s.course.skills))...) // the times of the answers are not known
+	return a.next(s, a.rules.Count)
 }
+
+// Advise recommends so many items to a Student, whose state says what has been answered. The time is that of NextAt.
+func (a *Adviser) Advise(student *Student, count int, at time.Time) ([]Recommendation, error) {
+	if student.tracer.Model() != a.model {
+		return nil, errOtherModel
+	}
+	s := subject{tracer: student.tracer.Fitted(), items: slices.Clip(student.items), course: student.course, at: asOf(student.tracer.Fitted(), at)}
+	for _, name := range a.pool.newItems.Names() {
+		if slices.Contains(student.newItems, hashOf(name)) {
+			s.items = append(s.items, a.pool.find(name))
+		}
+	}
+	return a.next(s, count)
+}
+
+var errOtherModel = errors.New("the tracer belongs to another model than the adviser")
 
 const day = 24 * 60 * 60
 
@@ -93,16 +106,13 @@ func asOf(tracer model.Student, at time.Time) float64 {
 	return tracer.LastTime()
 }
 
-func masteryOf(tracer model.Student, skill int32) float64 {
-	var mastery [1]float64
-	tracer.Mastery([]int32{skill}, mastery[:])
-	return mastery[0]
-}
-
-func (a *Adviser) next(s subject) ([]Recommendation, error) {
+func (a *Adviser) next(s subject, count int) ([]Recommendation, error) {
+	if count < 1 {
+		return nil, nil
+	}
 	r := a.rankers.Get().(*ranker)
 	defer a.rankers.Put(r)
-	best, err := r.rank(s)
+	best, err := r.rank(s, min(count, len(a.pool.items)))
 	if err != nil {
 		return nil, err
 	}
@@ -132,20 +142,14 @@ func (a *Adviser) Each(ctx context.Context, log *datasets.Log, on model.Compute,
 	}
 	follow := func(student int, tracer model.Student, emit func(Recommendation) error) error {
 		first, end := log.History(student)
-		s := subject{tracer: tracer, answers: make([]answered, end-first)}
-		for i := range s.answers {
-			item := translated.Item[first+i]
+		s := subject{tracer: tracer, items: slices.Clone(translated.Item[first:end]), course: replay(tracer, translated, first, end)}
+		for i, item := range s.items {
 			if item == datasets.None {
-				item = a.pool.find(log.Items.Name(log.Item[first+i]))
+				s.items[i] = a.pool.find(log.Items.Name(log.Item[first+i]))
 			}
-			s.answers[i] = answered{item, translated.SkillsOf(first + i)}
 		}
-		practised := replayBySkill(tracer, translated, first, end)
 		s.at = asOf(tracer, a.At)
-		s.earlier = func(skill int32) (mastery, days float64) {
-			return practised[skill].mastery, (s.at - practised[skill].time) / day
-		}
-		recommendations, err := a.next(s)
+		recommendations, err := a.next(s, a.rules.Count)
 		for i := 0; i < len(recommendations) && err == nil; i++ {
 			recommendations[i].Student = log.Students[student]
 			err = emit(recommendations[i])
@@ -153,31 +157,4 @@ func (a *Adviser) Each(ctx context.Context, log *datasets.Log, on model.Compute,
 		return err
 	}
 	return eachStudent(ctx, a.model, len(log.Students), on, a.Progress, func() follower[Recommendation] { return follow }, visit)
-}
-
-// practice is a skill right after its last answer.
-type practice struct {
-	answer        int
-	time, mastery float64
-}
-
-// replayBySkill observes a history. Where it has times, so that skills can fade, it stops at the last answer of each to read it.
-func replayBySkill(tracer model.Student, log *datasets.Log, first, end int) map[int32]practice {
-	practised := map[int32]practice{}
-	for a := first; a < end && log.Time != nil; a++ {
-		for _, skill := range log.SkillsOf(a) {
-			practised[skill] = practice{answer: a}
-		}
-	}
-	for _, skill := range slices.SortedFunc(maps.Keys(practised), func(a, b int32) int { return practised[a].answer - practised[b].answer }) {
-		last := practised[skill].answer
-		if first <= last {
-			tracer.Replay(log, first, last+1)
-		}
-		practised[skill], first = practice{last, tracer.LastTime(), masteryOf(tracer, skill)}, last+1
-	}
-	if first < end {
-		tracer.Replay(log, first, end)
-	}
-	return practised
 }

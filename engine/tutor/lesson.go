@@ -28,7 +28,6 @@ const (
 type standing struct {
 	met, next bool
 	mastery   float64
-	last      int   // of a met skill: its last answer
 	after     int32 // of a next skill: the one that it usually follows, or datasets.None at the start
 	picks     int   // better recommendations that have this skill
 }
@@ -53,17 +52,10 @@ func newLesson(p *pool, curriculum *engine.Curriculum) *lesson {
 // assess fills in the student's standing in each skill.
 func (l *lesson) assess(s subject) {
 	clear(l.skills)
-	l.met, l.waiting, l.nextPicks = l.met[:0], 0, 0
-	for i, a := range s.answers {
-		l.waiting++
-		for _, skill := range a.skills {
-			if !l.skills[skill].met {
-				l.met, l.waiting = append(l.met, skill), 0
-			}
-			l.skills[skill].met, l.skills[skill].last = true, i
-		}
+	l.met, l.waiting, l.nextPicks = s.course.appendMet(l.met[:0]), int(s.course.Waiting), 0
+	for _, skill := range l.met {
+		l.skills[skill].met = true
 	}
-	slices.SortStableFunc(l.met, func(a, b int32) int { return l.skills[b].last - l.skills[a].last })
 	s.tracer.MasteryAt(l.met, s.at, l.mastery[:len(l.met)])
 	found := false
 	for i, skill := range l.met {

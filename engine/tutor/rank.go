@@ -11,17 +11,10 @@ import (
 
 // subject is a student to advise.
 type subject struct {
-	tracer  model.Student
-	answers []answered
-	at      float64 // NaN if there is no clock
-	// earlier returns the mastery of a skill that the student has met, as it was before the present pause, and the days since.
-	earlier func(skill int32) (mastery, days float64)
-}
-
-// answered is an answer by the numbers of a pool.
-type answered struct {
-	item   int32
-	skills []int32
+	tracer model.Student
+	items  []int32 // that have been answered, by the numbers of a pool
+	course *course
+	at     float64 // NaN if there is no clock
 }
 
 // drawback puts a candidate after all those that have only lesser ones.
@@ -102,14 +95,14 @@ func newRanker(a *Adviser) *ranker {
 }
 
 // rank returns the best candidates, in order. They are valid until its next call.
-func (r *ranker) rank(s subject) (best []choice, err error) {
+func (r *ranker) rank(s subject, count int) (best []choice, err error) {
 	clear(r.answered)
-	for _, a := range s.answers {
-		if a.item != datasets.None {
-			r.answered[a.item] = !r.rules.Repeats
+	for _, item := range s.items {
+		if item != datasets.None {
+			r.answered[item] = !r.rules.Repeats
 		}
 	}
-	list := shortlist{r.best[:0], r.rules.Count, false, compareChoices}
+	list := shortlist{r.best[:0], count, false, compareChoices}
 	if r.rules.Policy == Gain {
 		err = r.ahead.search(s, &list)
 		r.best = list.sorted()
@@ -120,7 +113,7 @@ func (r *ranker) rank(s subject) (best []choice, err error) {
 	}
 	s.tracer.Predict(r.asked, r.predictions)
 	if r.rules.Policy == Tutor {
-		r.best = r.lesson.choose(r.best[:0], s, r.rules.Count, r.candidate)
+		r.best = r.lesson.choose(r.best[:0], s, count, r.candidate)
 		return r.best, nil
 	}
 	for i := range r.asked {

@@ -62,7 +62,8 @@ func (r *ranker) skillReason(s subject, skill int32) string {
 	case !k.met:
 		return fmt.Sprintf("skill not yet met: %s, as no other item is left", name)
 	}
-	if earlier, days := s.earlier(skill); days >= 1 && earlier-k.mastery >= leastFade {
+	last := s.course.skills[skill]
+	if earlier, days := last.Mastery, (s.at-last.Time)/day; days >= 1 && earlier-k.mastery >= leastFade {
 		return fmt.Sprintf("fading skill: %s, mastery %.2f, down from %.2f in %.1f days", name, k.mastery, earlier, days)
 	} else if k.mastery < weakBelow {
 		return fmt.Sprintf("weak skill: %s, mastery %.2f", name, k.mastery)

@@ -3,6 +3,7 @@
 package state
 
 import (
+	"encoding"
 	"encoding/binary"
 	"errors"
 	"maps"
@@ -32,6 +33,28 @@ func AppendFloats(state []byte, values []float64) []byte {
 
 // AppendBytes encodes bytes after their count.
 func AppendBytes(state, data []byte) []byte { return append(Append(state, uint32(len(data))), data...) }
+
+// AppendCounted is AppendBytes for the bytes of each part, without a copy of them.
+func AppendCounted(state []byte, parts ...encoding.BinaryAppender) (_ []byte, err error) {
+	const countBytes = 4
+	for _, part := range parts {
+		start := len(state)
+		if state, err = part.AppendBinary(Append(state, uint32(0))); err != nil {
+			return nil, err
+		}
+		binary.LittleEndian.PutUint32(state[start:], uint32(len(state)-start-countBytes))
+	}
+	return state, nil
+}
+
+// AppendIDs encodes ascending ids, which are not negative, by their differences: mostly a byte or two each.
+func AppendIDs(state []byte, ids []int32) []byte {
+	state, least := Append(state, uint32(len(ids))), int32(0)
+	for _, id := range ids {
+		state, least = binary.AppendUvarint(state, uint64(id-least)), id+1
+	}
+	return state
+}
 
 // AppendMap encodes the count of the entries, and then each id and value in the order of the ids.
 func AppendMap[T any](state []byte, values map[int32]T) []byte {
@@ -85,13 +108,38 @@ func (r *Reader) ID(first, end int32) (id int32) {
 	return id
 }
 
-// Bytes is the inverse of AppendBytes. The result points into the state.
-func (r *Reader) Bytes() (data []byte) {
+// IDs is the inverse of AppendIDs, for ids below end.
+func (r *Reader) IDs(end int32) []int32 {
+	count := r.Count(1)
+	ids, least := make([]int32, 0, count+spare), int32(0)
+	for range count {
+		gap, n := binary.Uvarint(r.rest)
+		if r.Require(n > 0 && gap < uint64(end-least)); r.err != nil {
+			return nil
+		}
+		ids, least, r.rest = append(ids, least+int32(gap)), least+int32(gap)+1, r.rest[n:]
+	}
+	return ids
+}
+
+// spare is room for the entries that the next answer adds.
+const spare = 2
+
+// Count reads how many entries follow, and refuses more than the bytes can hold at that size each.
+func (r *Reader) Count(entryBytes int) int {
 	var count uint32
-	if Read(r, &count); r.err == nil && uint64(count) > uint64(len(r.rest)) {
+	if Read(r, &count); r.err == nil && uint64(count) > uint64(len(r.rest)/entryBytes) {
 		r.err = ErrLength
 	}
-	if r.err == nil {
+	if r.err != nil {
+		return 0
+	}
+	return int(count)
+}
+
+// Bytes is the inverse of AppendBytes. The result points into the state.
+func (r *Reader) Bytes() (data []byte) {
+	if count := r.Count(1); r.err == nil {
 		data, r.rest = r.rest[:count], r.rest[count:]
 	}
 	return data
@@ -125,3 +173,6 @@ func (r *Reader) End() error {
 	}
 	return r.err
 }
+
+// MostSeconds bounds the times in a state, on both sides of 1970. No time.Time gives more.
+const MostSeconds = 1e13

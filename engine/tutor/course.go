@@ -1,0 +1,103 @@
+package tutor
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/state"
+)
+
+// course is a student's way through the skills: all that advice needs of the order of a history. It grows with the skills met, not with the answers.
+type course struct {
+	counts
+	skills map[int32]practice
+}
+
+type counts struct {
+	Answers uint32
+	Waiting uint32 // answers since the student last met a skill
+}
+
+// practice is a skill that the student has met.
+type practice struct {
+	First, Last   uint32  // of its answers, by their places in the history
+	Time, Mastery float64 // right after the last; without a clock, NaN and 0
+}
+
+func newCourse() *course { return &course{skills: map[int32]practice{}} }
+
+// add notes the skills of the next answer.
+func (c *course) add(skills []int32) {
+	c.Waiting++
+	for _, skill := range skills {
+		p, met := c.skills[skill]
+		if !met {
+			p.First, c.Waiting = c.Answers, 0
+		}
+		c.skills[skill] = practice{First: p.First, Last: c.Answers, Time: math.NaN()}
+	}
+	c.Answers++
+}
+
+// read notes where skills stand right after their last answer, so that advice can tell how far they have faded.
+func (c *course) read(tracer model.Student, skills ...int32) {
+	now := tracer.LastTime()
+	if math.IsNaN(now) {
+		return
+	}
+	mastery := make([]float64, len(skills))
+	tracer.Mastery(skills, mastery)
+	for i, skill := range skills {
+		p := c.skills[skill]
+		p.Time, p.Mastery = now, mastery[i]
+		c.skills[skill] = p
+	}
+}
+
+// appendMet appends the skills that were met, the latest first.
+func (c *course) appendMet(met []int32) []int32 {
+	met = slices.AppendSeq(met, maps.Keys(c.skills))
+	slices.SortFunc(met, func(a, b int32) int {
+		x, y := c.skills[a], c.skills[b]
+		return cmp.Or(cmp.Compare(y.Last, x.Last), cmp.Compare(x.First, y.First), cmp.Compare(a, b))
+	})
+	return met
+}
+
+// replay has a blank tracer observe a history of a translated log. Where that has times, it stops at the last answer of each skill to read it.
+func replay(tracer model.Student, log *datasets.Log, first, end int) *course {
+	c, next := newCourse(), first
+	for a := first; a < end; a++ {
+		c.add(log.SkillsOf(a))
+	}
+	if log.Time != nil {
+		for _, skill := range slices.Backward(c.appendMet(nil)) {
+			if after := first + int(c.skills[skill].Last) + 1; next < after {
+				tracer.Replay(log, next, after)
+				next = after
+			}
+			c.read(tracer, skill)
+		}
+	}
+	if next < end {
+		tracer.Replay(log, next, end)
+	}
+	return c
+}
+
+func (c *course) save(saved []byte) []byte {
+	return state.AppendMap(state.Append(saved, c.counts), c.skills)
+}
+
+// load is the inverse of save, for a model with so many skills.
+func (c *course) load(r *state.Reader, skills int) {
+	state.Read(r, &c.counts)
+	r.Require(c.Answers <= math.MaxInt32 && c.Waiting <= c.Answers)
+	state.ReadMap(r, c.skills, 0, int32(skills), func(p practice) bool {
+		return !(math.Abs(p.Time) > state.MostSeconds) && p.Mastery >= 0 && p.Mastery <= 1
+	})
+}
