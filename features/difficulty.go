@@ -1,6 +1,9 @@
 package features
 
-import "github.com/knowtrace/knowtrace/datasets"
+import (
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/internal/numeric"
+)
 
 const (
 	// LevelCount is the number of difficulty levels.
@@ -38,7 +41,7 @@ func NewDifficulty(items, skills []Attempts) *Difficulty {
 }
 
 func (d *Difficulty) grown(items, skills int) *Difficulty {
-	return NewDifficulty(grown(d.Items, items), grown(d.Skills, skills))
+	return NewDifficulty(numeric.Padded(d.Items, items), numeric.Padded(d.Skills, skills))
 }
 
 // counted returns d with students first, first+stride, ... of a log added, or with a sign of -1 taken away.
@@ -64,7 +67,7 @@ type counter struct {
 }
 
 func newCounter(before []Attempts, sign int32) counter {
-	return counter{grown(before, 0), make([]int32, len(before)), sign}
+	return counter{numeric.Padded(before, 0), make([]int32, len(before)), sign}
 }
 
 // count counts only a student's first attempt, if that is scored.

@@ -100,5 +100,5 @@ func (item *Item) Attempts() float32 {
 }
 
 func (e *Easiness) grown(items, skills int) *Easiness {
-	return &Easiness{e.Overall, grown(e.Skills, skills), grown(e.Items, items)}
+	return &Easiness{e.Overall, numeric.Padded(e.Skills, skills), numeric.Padded(e.Items, items)}
 }

@@ -9,6 +9,7 @@ package features
 
 import (
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/parallel"
 )
 
@@ -126,7 +127,7 @@ func (s Set) fill(c Columns, log *datasets.Log, first, end, stride int) {
 // Grown returns a copy with room for at least that many items and skills. Nothing is known of the new ones.
 func (s Set) Grown(items, skills int) Set {
 	if s.Groups != nil {
-		s.Groups = NewGroups(grown(s.Groups.values, skills*clusters))
+		s.Groups = NewGroups(numeric.Padded(s.Groups.values, skills*clusters))
 	}
 	if s.Difficulty != nil {
 		s.Difficulty = s.Difficulty.grown(items, skills)
@@ -135,10 +136,4 @@ func (s Set) Grown(items, skills int) Set {
 		s.Easiness = s.Easiness.grown(items, skills)
 	}
 	return s
-}
-
-func grown[T any](values []T, n int) []T {
-	longer := make([]T, max(n, len(values)))
-	copy(longer, values)
-	return longer
 }
