@@ -6,6 +6,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // tally counts the training answers to a skill or an item.
@@ -55,7 +56,7 @@ func easinessFrom(skills, items []float64) easiness {
 
 // with returns a copy that has counted the answers of a log too.
 func (e easiness) with(log *datasets.Log, shape model.Shape) easiness {
-	e.skills, e.items = grown(e.skills, shape.Skills), grown(e.items, shape.Items)
+	e.skills, e.items = numeric.Padded(e.skills, shape.Skills), numeric.Padded(e.items, shape.Items)
 	e.count(log, nil, 0, log.Len(), +1)
 	return newEasiness(e.skills, e.items)
 }
@@ -83,14 +84,6 @@ func (e easiness) ofItem(item int32, skill float64) float64 {
 		return skill
 	}
 	return e.items[item].share(skill)
-}
-
-// certainty is the part of an item's share that comes from its own answers.
-func (e easiness) certainty(item int32) float64 {
-	if item == datasets.None {
-		return 0
-	}
-	return e.items[item].all / (e.items[item].all + priorAnswers)
 }
 
 func putTallies(t *model.Tensors, name string, tallies []tally) {

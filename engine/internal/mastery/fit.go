@@ -13,7 +13,8 @@ import (
 
 // These were chosen on validation students.
 const (
-	mostAnswers    = 400_000 // that a fit goes through in all, so that its time does not grow with the data
+	usualAnswers   = 200_000
+	mostAnswers    = 2_000_000
 	mostPasses     = 8
 	longestHistory = 4000
 	batchAnswers   = 500
@@ -24,8 +25,12 @@ const (
 
 	// Most answers follow another in the same skill at once. They count for less, since mastery should tell what has stayed.
 	sameSessionImportance = 0.1
-	sessionAnswers        = 10 // without clock times, a skill is in the same session until this many other answers have come
 )
+
+// budgetFor returns how many answers a fit goes through in all. A large log gets more, for the weights of its rarer skills, up to a bound.
+func budgetFor(answers int) float64 {
+	return float64(min(mostPasses*answers, max(usualAnswers, answers/4), mostAnswers))
+}
 
 // Fit fits a model to a job's training answers. If start is not nil it goes on from that, as far as their share of all answers warrants.
 func Fit(ctx context.Context, job model.Job, start *Model) (*Model, error) {
@@ -34,10 +39,10 @@ func Fit(ctx context.Context, job model.Job, start *Model) (*Model, error) {
 		start = &Model{weights: usualWeights[:]}
 	}
 	m := &Model{
-		easiness: start.easiness.with(log, shape), weights: grown(start.weights, ofSkill(int32(shape.Skills), 0)),
+		easiness: start.easiness.with(log, shape), weights: numeric.Padded(start.weights, ofSkill(int32(shape.Skills), 0)),
 		fades: start.fades || log.Time != nil, answers: start.answers + float64(log.Len()),
 	}
-	f, budget := newFitter(m, start, job.InContext()), min(mostAnswers, mostPasses*float64(job.InContext().Log.Len()))
+	f, budget := newFitter(m, start, job.InContext()), budgetFor(job.InContext().Log.Len())
 	random, order := rand.New(rand.NewPCG(job.Settings.Seed, 13)), []int(nil)
 	for seen := 0.0; seen < budget; order = order[1:] {
 		if err := ctx.Err(); err != nil {
@@ -64,9 +69,9 @@ type fitter struct {
 	gradient []float64 // by node of the tape
 	squares  []float64 // by weight, summed over the updates
 	losses   []loss
-	lastStep map[int32]int32   // by skill: the student's answers before the last one in it
-	pending  float64           // answers since the last update
-	touched  map[int32]float64 // those of each skill
+	pending  float64   // answers since the last update
+	answers  []float64 // those of each skill
+	touched  []int32   // the skills that have any
 }
 
 // loss is the slope of the loss at a node.
@@ -77,7 +82,7 @@ type loss struct {
 
 func newFitter(m, start *Model, answers datasets.Holdout) *fitter {
 	f := &fitter{
-		student: m.NewStudent(), log: answers.Log, scored: answers.Scored, start: start, first: slices.Clone(m.weights), lastStep: map[int32]int32{}, touched: map[int32]float64{},
+		student: m.NewStudent(), log: answers.Log, scored: answers.Scored, start: start, first: slices.Clone(m.weights), answers: make([]float64, len(m.easiness.skills)),
 		gradient: make([]float64, 1+len(m.weights)), squares: make([]float64, len(m.weights)),
 	}
 	f.student.tape = &tape{}
@@ -104,11 +109,13 @@ func (f *fitter) follow(student int) float64 {
 		for ; observed < a && (log.Bundled == nil || !log.Bundled[a]); observed++ {
 			s.Observe(questionAt(log, observed), log.Correct[observed])
 		}
-		if f.scored == nil || f.scored[a] {
-			f.score(questionAt(log, a), log.Correct[a])
+		q := questionAt(log, a)
+		if s.look(q); f.scored == nil || f.scored[a] {
+			f.score(q.Skills, log.Correct[a])
 		}
-		for _, skill := range log.SkillsOf(a) {
-			f.lastStep[skill] = s.Answers
+		if log.Bundled == nil { // no need to look twice
+			s.take(q, log.Correct[a])
+			observed++
 		}
 	}
 	f.gradient = append(f.gradient[:1+len(s.weights)], make([]float64, int(s.tape.nodes)-len(s.weights))...)
@@ -120,21 +127,19 @@ func (f *fitter) follow(student int) float64 {
 	return float64(end - first)
 }
 
-// score adds the loss of foretelling an answer by each of its skills alone.
-func (f *fitter) score(q model.Question, correct bool) {
+// score adds the loss of foretelling an answer by each of the skills that were looked at, alone.
+func (f *fitter) score(skills []int32, correct bool) {
 	s := f.student
-	now := s.clock(q.Time)
-	for _, skill := range q.Skills {
-		k, importance := s.standing(skill), 1.0
-		_, faded := s.logits(&k, now)
-		switch timed := f.log.Time != nil; {
-		case k.Answers > 0 && timed && k.secondsUntil(now) < hour:
-			importance, faded = sameSessionImportance, s.tape.add(faded, 1, s.weight(warmUp))
-		case k.Answers > 0 && !timed && s.Answers-f.lastStep[skill] < sessionAnswers:
-			importance = sameSessionImportance
+	for i, skill := range skills {
+		rating, importance := s.asked[i].faded, 1.0
+		if !s.asked[i].opensSession() {
+			rating, importance = s.tape.add(rating, 1, s.weight(warmUp)), sameSessionImportance
 		}
-		f.losses = append(f.losses, loss{faded.node, importance * (model.Logistic(faded.x) - float64(numeric.Bit(correct)))})
-		f.touched[skill]++
+		logit := s.tape.add(rating, 1, s.offset)
+		f.losses = append(f.losses, loss{logit.node, importance * (1/(1+numeric.OddsAgainst(logit.x)) - float64(numeric.Bit(correct)))})
+		if f.answers[skill]++; f.answers[skill] == 1 {
+			f.touched = append(f.touched, skill)
+		}
 	}
 }
 
@@ -148,18 +153,18 @@ func (f *fitter) update(rate float64) {
 	for i := range sharedWeights {
 		step(i, rate*(1-f.start.answers/m.answers), (sharedRidge+earlierRidge*f.start.answers)*f.pending/float64(f.log.Len()))
 	}
-	for skill, answers := range f.touched {
+	for _, skill := range f.touched {
 		all := m.easiness.skills[skill].all
 		inLog := all
 		if int(skill) < len(f.start.easiness.skills) {
 			inLog -= f.start.easiness.skills[skill].all
 		}
 		for i := range skillWeights {
-			step(ofSkill(skill, i), rate*inLog/all, (ownRidge+earlierRidge*(all-inLog))*answers/inLog)
+			step(ofSkill(skill, i), rate*inLog/all, (ownRidge+earlierRidge*(all-inLog))*f.answers[skill]/inLog)
 		}
+		f.answers[skill] = 0
 	}
-	f.pending = 0
-	clear(f.touched)
+	f.pending, f.touched = 0, f.touched[:0]
 }
 
 // questionAt is model.QuestionAt without the side values, which mastery does not read.

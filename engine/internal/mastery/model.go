@@ -1,11 +1,12 @@
 // Package mastery reads from a student's answers the chance of a right answer to a typical item of each skill.
 //
-// It is an Elo rating (Pelánek 2016) whose step sizes are fitted. As of time t, the logit of a skill is
+// It is an Elo rating (Pelánek 2016) whose step sizes are fitted. As of time t, the rating of a skill is
 //
-//	level + coupling·(ability − ability at its last answer) − cooling·2(1 − exp(−2·hours)) − fading·log(1 + days)
+//	level + coupling·Δability + sway·Δform − cooling·2(1 − exp(−2·hours)) − fading·log(1 + days)
 //
-// where the hours and days are since that answer. An answer moves the level of its skills by step·surprise, and the ability by a share of the least of those moves.
-// Step, share, coupling, cooling and fading are logistic functions of the situation, so none is negative. Whatever the weights:
+// where the changes, hours and days are since its last answer. Its logit of mastery is that and the student's offset.
+// An answer moves the level of its skills by step·surprise. The ability, the form and the offset share the least of those moves.
+// Step, share, coupling, sway, cooling and fading are logistic functions, so none is negative. Whatever the weights:
 //
 //   - a right answer lowers no skill, and a wrong one raises none;
 //   - each skill that was asked moves at least as far as any other;
@@ -20,6 +21,7 @@ import (
 	"slices"
 
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // Model is the fitted part of the reading. It never changes.
@@ -45,6 +47,7 @@ const (
 	firstLevel    = 2*gateCount*inputCount + iota // of a skill that is not yet met
 	firstSlope                                    // of that level, on the skill's easiness
 	firstCoupling                                 // the logit of its coupling
+	firstSway                                     // the logit of how much a skill follows the student's form
 	itemSlope                                     // of the expected answer, on the item's easiness
 	warmUp                                        // added to the logit of an answer in the same session, by a fit alone
 	sharedWeights
@@ -54,6 +57,7 @@ const (
 const (
 	ownLevel = iota
 	ownFirstCoupling
+	ownSway
 	ownGates
 	skillWeights = ownGates + 2*gateCount
 )
@@ -64,7 +68,7 @@ func ofSkill(skill int32, which int) int { return sharedWeights + int(skill)*ski
 // answer to each skill and each item, for a student without answers.
 func Unfitted(skills, items []float64) *Model {
 	const worth = 10_000 // answers, should a fit go on from it
-	m := &Model{easiness: easinessFrom(skills, items), answers: worth, weights: grown(usualWeights[:], ofSkill(int32(len(skills)), 0))}
+	m := &Model{easiness: easinessFrom(skills, items), answers: worth, weights: numeric.Padded(usualWeights[:], ofSkill(int32(len(skills)), 0))}
 	m.weights[firstLevel], m.weights[firstSlope] = 0, 1
 	return m
 }
@@ -106,10 +110,3 @@ func Load(t *model.Tensors, shape model.Shape) (*Model, error) {
 }
 
 const largestWeight = 30
-
-// grown returns a copy with zeros up to length n.
-func grown[T any](values []T, n int) []T {
-	longer := make([]T, n)
-	copy(longer, values)
-	return longer
-}

@@ -7,19 +7,22 @@ import (
 )
 
 type savedStanding struct {
-	Level, Ability, Coupling, Cooling, Fading float64
-	Practice                                  practice
+	Level, Ability, Form, Coupling, Cooling, Fading float64
+	Practice                                        practice
 }
 
 func (p practice) sound() bool {
-	return p.Answers >= 0 && p.Answers < math.MaxInt32/2 && math.Abs(p.Recent) <= 1 && p.Time < math.Inf(1)
+	return p.Answers >= 0 && p.Step >= 0 && p.Answers < math.MaxInt32/2 && math.Abs(p.Recent) <= 1 && p.Time < math.Inf(1)
 }
 
 func (k savedStanding) sound() bool {
-	return math.Abs(k.Level) < 1e6 && soundAbility(k.Ability) && min(k.Coupling, k.Cooling, k.Fading) >= 0 && max(k.Coupling, k.Cooling, k.Fading) <= 1 && k.Practice.sound()
+	return soundLogits(k.Level, k.Form) && soundAbility(k.Ability) &&
+		min(k.Coupling, k.Cooling, k.Fading) >= 0 && max(k.Coupling, k.Cooling, k.Fading) <= 1 && k.Practice.sound()
 }
 
 func (r residuals) sound() bool { return math.Abs(r.Sum) <= r.Count && r.Count < math.MaxInt32 }
+
+func soundLogits(a, b float64) bool { return math.Abs(a)+math.Abs(b) < 1e6 }
 
 func soundAbility(ability float64) bool { return math.Abs(ability) <= largestAbility+1e-9 }
 
@@ -27,22 +30,27 @@ func soundAbility(ability float64) bool { return math.Abs(ability) <= largestAbi
 func (s *Student) Append(saved []byte) []byte {
 	skills := make(map[int32]savedStanding, len(s.skills))
 	for skill, k := range s.skills {
-		skills[skill] = savedStanding{k.level.x, k.ability.x, k.coupling.x, k.cooling.x, k.fading.x, k.practice}
+		skills[skill] = savedStanding{k.level.x, k.ability.x, k.form.x, k.coupling.x, k.cooling.x, k.fading.x, k.practice}
 	}
-	saved = state.Append(state.Append(saved, s.ability.x), s.record)
+	saved = state.Append(state.Append(saved, [3]float64{s.ability.x, s.form.x, s.offset.x}), s.record)
 	return state.AppendMap(state.Append(saved, s.practice), skills)
 }
 
 // ReadStudent is the inverse of Append. The result is of no use if the reader then has an error.
 func (m *Model) ReadStudent(r *state.Reader) *Student {
 	s, skills := m.NewStudent(), map[int32]savedStanding{}
-	state.Read(r, &s.ability.x)
+	for _, v := range []*value{&s.ability, &s.form, &s.offset} {
+		state.Read(r, &v.x)
+	}
 	state.Read(r, &s.record)
 	state.Read(r, &s.practice)
-	r.Require(soundAbility(s.ability.x) && s.All.sound() && s.Returns.sound() && s.sound())
-	state.ReadMap(r, skills, 0, int32(len(m.easiness.skills)), savedStanding.sound)
-	for skill, k := range skills {
-		s.skills[skill] = standing{constant(k.Level), constant(k.Ability), constant(k.Coupling), constant(k.Cooling), constant(k.Fading), k.Practice}
+	r.Require(soundAbility(s.ability.x) && soundLogits(s.form.x, s.offset.x) && s.Openings >= 0 && s.All.sound() && s.Returns.sound() && s.sound())
+	state.ReadMap(r, skills, 0, int32(len(m.easiness.skills)), func(k savedStanding) bool { return k.sound() && k.Practice.Step <= s.Answers })
+	for skill, saved := range skills {
+		k := s.standing(skill)
+		k.level, k.ability, k.form, k.practice = constant(saved.Level), constant(saved.Ability), constant(saved.Form), saved.Practice
+		k.coupling, k.cooling, k.fading = constant(saved.Coupling), constant(saved.Cooling), constant(saved.Fading)
+		s.skills[skill] = k
 	}
 	return s
 }

@@ -66,22 +66,22 @@ func (t *tape) logistic(scale float64, a value) value {
 }
 
 // situate notes the inputs of the gates that follow.
-func (t *tape) situate(x *inputs) {
+func (t *tape) situate(in *inputs) {
 	if t != nil {
 		var numbers [inputCount]float32
-		for i := range x {
-			numbers[i] = float32(x[i].x)
+		for i, x := range &in.x {
+			numbers[i] = float32(x)
 		}
 		t.inputs = append(t.inputs, numbers)
 	}
 }
 
-// gate returns σ(bias + w·x), where w is the weights from first on. Of x, only the level and the ability depend on weights.
-func (t *tape) gate(bias value, weights []float64, first int, x *inputs) value {
-	w, even, odd := (*[inputCount]float64)(weights[first:]), bias.x, 0.0
+// gate returns σ(bias + w·x), where w is the weights from first on.
+func (t *tape) gate(bias value, weights []float64, first int, in *inputs) value {
+	w, x, even, odd := (*[inputCount]float64)(weights[first:]), &in.x, bias.x, 0.0
 	for i := 0; i < inputCount; i += 2 { // two sums, so that each addition need not wait for the last
-		if even += w[i] * x[i].x; i+1 < inputCount {
-			odd += w[i+1] * x[i+1].x
+		if even += w[i] * x[i]; i+1 < inputCount {
+			odd += w[i+1] * x[i+1]
 		}
 	}
 	p := 1 / (1 + numeric.OddsAgainst(even+odd))
@@ -89,7 +89,7 @@ func (t *tape) gate(bias value, weights []float64, first int, x *inputs) value {
 		return constant(p)
 	}
 	slope := p * (1 - p)
-	result := t.result(p, x[ofLevel], slope*w[ofLevel], x[ofAbility], slope*w[ofAbility])
+	result := t.result(p, in.level, slope*w[ofLevel], in.ability, slope*w[ofAbility])
 	t.edges = append(t.edges, edge{result.node, bias.node, float32(slope)})
 	t.gates = append(t.gates, gateUse{result.node, int32(first), int32(len(t.inputs) - 1), float32(slope)})
 	return result
