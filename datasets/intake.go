@@ -73,7 +73,7 @@ func (in *intake) nameSkills() {
 		}
 		for i := 0; i < len(ids) && len(names) == len(ids); i++ {
 			skill := in.intern.find(&rows.skills, "skill", ids[i])
-			if skill == None || rows.skillNames[rows.skills.Name(skill)] != "" {
+			if skill == None || rows.skillNames[rows.skills.Name(skill)] != "" || names[i] == ids[i] {
 				continue
 			}
 			if rows.skillNames == nil {

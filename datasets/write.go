@@ -1,11 +1,13 @@
 package datasets
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 	"github.com/knowtrace/knowtrace/datasets/internal/layout"
@@ -15,7 +17,7 @@ import (
 
 // Write writes a log as the plain table student,item,skill,correct,time, in Parquet if name ends in
 // .parquet and else in CSV. Rows are in the order of each history; without clock times there is no time column.
-// Bundles, side columns, item facts and kept columns follow, under names by which Read knows them.
+// Names of skills, bundles, side columns, item facts and kept columns follow, under names by which Read knows them.
 func (l *Log) Write(ctx context.Context, name string, w io.Writer) error {
 	return l.write(ctx, name, w, nil)
 }
@@ -82,6 +84,10 @@ func (l *Log) fields(tieOrder map[int]int) []field {
 	if l.Time != nil {
 		fields = append(fields, field{tabular.Column{Name: "time", Type: tabular.Time}, func(t tabular.Writer, _, a int) { t.Time(l.Time[a]) }})
 	}
+	if len(l.SkillNames) > 0 {
+		names := l.namesOfSets()
+		fields = append(fields, textField("skill_name", func(_, a int) string { return names[l.Set[a]] }))
+	}
 	if len(tieOrder) > 0 {
 		fields = append(fields, textField("tie_order", func(_, a int) string {
 			if tieOrder[a] == 0 {
@@ -106,6 +112,22 @@ func (l *Log) fields(tieOrder map[int]int) []field {
 		fields = append(fields, fact.field(layout.ItemFact, func(a int) int { return int(l.Item[a]) }))
 	}
 	return fields
+}
+
+// namesOfSets returns a cell of names for each set of skills, empty if none has a name. Beside named ones, a skill's id stands for its name.
+func (l *Log) namesOfSets() []string {
+	cells := make([]string, l.Sets.Len())
+	for set := range cells {
+		names, isNamed := []string(nil), false
+		for _, skill := range l.Sets.Skills(int32(set)) {
+			id := l.Skills.Name(skill)
+			names, isNamed = append(names, cmp.Or(l.SkillNames[id], id)), isNamed || l.SkillNames[id] != ""
+		}
+		if isNamed {
+			cells[set] = strings.Join(names, SkillSeparator)
+		}
+	}
+	return cells
 }
 
 // field writes for each answer the entry in some row, which may be None.

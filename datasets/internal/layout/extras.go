@@ -190,7 +190,7 @@ func (l *Layout) readExtras(a *Answer, row *grid.Row) {
 func IsPlainHeader(names, kept []string) bool {
 	return len(names) >= 4 && strings.Join(names[:4], ",") == "student,item,skill,correct" && !slices.ContainsFunc(names[4:], func(name string) bool {
 		role, _ := roleOfName(name)
-		return role == "" && !words("time tie_order bundle").has(name) && !strings.HasPrefix(name, Prefix[Kept]) && !slices.Contains(kept, name)
+		return role == "" && !words("time skill_name tie_order bundle").has(name) && !strings.HasPrefix(name, Prefix[Kept]) && !slices.Contains(kept, name)
 	})
 }
 
