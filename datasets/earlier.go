@@ -105,6 +105,23 @@ func (o ReadOptions) earlier() ReadOptions {
 	return *o.Earlier
 }
 
+// WithEarlier returns the options that a run remembers: those given, and the Earlier ones for the rest.
+func (o ReadOptions) WithEarlier() ReadOptions {
+	earlier := o.earlier()
+	for i, option := range o.stored() {
+		if option.value.IsZero() {
+			option.value.Set(earlier.stored()[i].value)
+		}
+	}
+	if len(earlier.Columns) > 0 {
+		given := o.Columns
+		o.Columns = maps.Clone(earlier.Columns)
+		maps.Copy(o.Columns, given)
+	}
+	o.Earlier = nil
+	return o
+}
+
 func (o ReadOptions) validateAsEarlier() error {
 	if err := o.Validate(); err != nil {
 		return fmt.Errorf("how the training data was read: %w", err)

@@ -27,6 +27,8 @@ type Options struct {
 	// Init is a model to go on from, whose sizes the settings must have. IRT and BKT keep what they know, and fit the new ids.
 	// A network learns from those answers that it was not trained on, and stays as it is if that makes it worse.
 	Init *Model
+	// InitAnswers is all that Init was trained on. Only a network that KnowsOnlyStudents needs it, to learn from their new answers at once.
+	InitAnswers *datasets.Log
 	// Checkpoints lets a broken fit of a network go on. Package run keeps them in a folder.
 	Checkpoints model.Checkpoints
 	// SkipMastery saves the time of fitting mastery, for a model that will only predict. Its mastery then has the usual steps, and does not fade.
@@ -83,7 +85,7 @@ func fitMaterial(ctx context.Context, kind model.Kind, settings model.Settings, 
 			train, history *datasets.Log
 			parent         *Model
 		}
-		m.ledger = memo.Do(ctx, origin{job.Train, options.History, options.Init}, func() ledger.Ledger { return answers.ledger.With(answers.context) })
+		m.ledger = memo.Do(ctx, origin{job.Train, options.History, options.Init}, func() ledger.Ledger { return answers.ledger.With(answers.context, itemAnswers(options.Init)) })
 	}
 	notes, err := m.prepare(ctx, kind, &job, options)
 	if err != nil {

@@ -31,14 +31,12 @@ func newMaterial(train *datasets.Log, settings model.Settings, options Options) 
 	if options.Init == nil {
 		return m, nil
 	}
-	return m, m.leaveOutSeen(options.Init)
+	return m, m.leaveOutSeen(options.Init, options.InitAnswers)
 }
 
 // leaveOutSeen turns the answers that a network or its ancestors were trained on into context.
-func (m *material) leaveOutSeen(parent *Model) error {
-	if m.ledger = parent.ledger; m.ledger == nil {
-		m.ledger = ledger.OfStudents(parent.students)
-	}
+func (m *material) leaveOutSeen(parent *Model, parentAnswers *datasets.Log) error {
+	m.ledger = parent.ledgerFrom(parentAnswers)
 	given := m.train
 	var err error
 	if m.context, err = m.unseen(parent, m.context, "answers"); err != nil {

@@ -41,6 +41,37 @@ func (m *Model) inherit(parent *Model, job model.Job) {
 	}
 }
 
+// KnowsOnlyStudents reports a network without a record of its training answers, as in a file of format 1.
+func (m *Model) KnowsOnlyStudents() bool { return m.settings.Network != nil && m.ledger == nil }
+
+// ledgerFrom returns a network's ledger. Where it has none, that comes from its training answers, if they are given and have all of its students.
+func (m *Model) ledgerFrom(answers *datasets.Log) ledger.Ledger {
+	if m.ledger != nil {
+		return m.ledger
+	}
+	if answers != nil {
+		own := datasets.Holdout{Log: answers}.OfStudents(func(student int) bool { return m.trainedOn(answers.Students[student]) })
+		if len(own.Log.Students) == len(m.students) {
+			return ledger.Ledger{}.With(own, nil)
+		}
+	}
+	return ledger.OfStudents(m.students)
+}
+
+// itemAnswers returns how often a parent, which may be nil, was trained on each item.
+func itemAnswers(parent *Model) ledger.ItemAnswers {
+	if parent == nil {
+		return nil
+	}
+	answers := parent.Curriculum().Answers
+	return func(name string) int {
+		if item := parent.vocabulary.Items.Find(name); item != datasets.None && answers != nil {
+			return int(answers[item])
+		}
+		return 0
+	}
+}
+
 // nothingNew is the report of an update without answers to learn from.
 func nothingNew() model.Report {
 	undefined := metrics.Score(math.NaN())

@@ -175,3 +175,16 @@ func TestAModelThatKnowsOnlyItsStudentsCountsWhatMustBeNew(t *testing.T) {
 		t.Errorf("after one update: %+v", u)
 	}
 }
+
+func TestAModelThatKnowsOnlyItsStudentsLearnsAtOnceGivenItsAnswers(t *testing.T) {
+	for _, timed := range []bool{true, false} {
+		term := days(0, 3, timed)
+		parent := engine.WithoutLedger(fit(t, quickSettings(t, "dkt"), term, 1))
+		if _, u := update(t, parent, days(0, 4, timed), engine.Options{InitAnswers: logOf(term)}); u.Answers != pupils*answersADay {
+			t.Errorf("timed %v: %+v", timed, u)
+		}
+		if _, u := update(t, parent, days(0, 4, timed), engine.Options{InitAnswers: logOf(term[:answersADay])}); u.Answers != 0 {
+			t.Errorf("timed %v, with the answers of one student: %+v", timed, u)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -39,19 +40,25 @@ func loadModel(c *cli.Context) (*engine.Model, error) {
 	return m, err
 }
 
-// recallReading adds how the run of --from read its data. A flag that is given, even empty, takes the place of the run's.
-func recallReading(c *cli.Context, options *datasets.ReadOptions) error {
-	folder := c.String("from")
-	if filepath.Base(folder) == engine.ModelFile {
-		folder = filepath.Dir(folder)
+// recordAt returns the record of a run folder, or of the one that a model file lies in. It is nil if there is none.
+func recordAt(path string) (*run.Record, error) {
+	if filepath.Base(path) == engine.ModelFile {
+		path = filepath.Dir(path)
 	}
-	if !isFolder(folder) {
-		return nil // no run is named, or only a model file
+	if !isFolder(path) {
+		return nil, nil
 	}
-	record, err := run.ReadRecord(folder)
+	record, err := run.ReadRecord(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
+		return nil, nil
+	}
+	return record, err
+}
+
+// recallReading adds how the run of --from or --init read its data. A flag that is given, even empty, takes the place of the run's.
+func recallReading(c *cli.Context, options *datasets.ReadOptions) error {
+	record, err := recordAt(cmp.Or(c.String("from"), c.String("init")))
+	if record == nil || err != nil {
 		return err
 	}
 	options.Earlier = new(record.Data.Reading.From(record.Data.Folder).Without(c.IsSet))

@@ -12,7 +12,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/knowtrace/knowtrace/cmd/internal/terminal"
-	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/run"
 	"github.com/knowtrace/knowtrace/internal/tensorboard"
@@ -60,7 +59,7 @@ func train(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	start, err := parent.start(settings, data.train)
+	options, err := parent.options(c, settings, data)
 	if err != nil {
 		return err
 	}
@@ -69,9 +68,8 @@ func train(c *cli.Context) error {
 	progress, events := terminal.StartProgress(c.App.ErrWriter, "preparing "+settings.Model), tensorboard.New(folder.Dir)
 	defer events.Discard()
 	folder.Note = progress.Println
-	err = folder.Train(c.Context, record, data.train, data.test, engine.Options{
-		Valid: data.valid, History: data.history, Init: start, Compute: compute, Progress: events.Watch(showFit(progress)),
-	})
+	options.Compute, options.Progress = compute, events.Watch(showFit(progress))
+	err = folder.Train(c.Context, record, data.train, data.test, options)
 	progress.Stop()
 	if errors.Is(err, context.Canceled) && folder.HasCheckpoint() {
 		return howToResume(c, folder.Dir)

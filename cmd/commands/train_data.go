@@ -53,8 +53,9 @@ func readTrainingData(c *cli.Context) (data trainingData, err error) {
 		Train:   *run.Describe(data.train, files.train),
 		Valid:   run.Describe(data.valid, files.valid), Test: run.Describe(data.test.Log, files.test),
 	}
-	data.inputs.Reading, _ = readOptionsFrom(c) // the files were read with them
-	data.inputs.Folder, _ = os.Getwd()          // without it, report looks in its own
+	reading, _ := recalledOptions(c) // the files were read with them
+	data.inputs.Reading = reading.WithEarlier()
+	data.inputs.Folder, _ = os.Getwd() // without it, report looks in its own
 	if holdOut {
 		split, err := plan.Split(data.train, 0)
 		if err != nil {

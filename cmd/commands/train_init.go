@@ -3,7 +3,6 @@ package commands
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
@@ -48,10 +47,16 @@ func openParent(c *cli.Context) (p parent, settings model.Settings, err error) {
 	return p, settings, err
 }
 
-// start returns the model that a fit goes on from, or nil.
-func (p parent) start(settings model.Settings, train *datasets.Log) (*engine.Model, error) {
+// options returns those of a fit to the data, with what it goes on from.
+func (p parent) options(c *cli.Context, settings model.Settings, data trainingData) (o engine.Options, err error) {
+	o = engine.Options{Valid: data.valid, History: data.history, Init: p.model}
 	if p.table != nil {
-		return p.table.Start(settings, train)
+		o.Init, err = p.table.Start(settings, data.train)
+	} else if p.model != nil && p.model.KnowsOnlyStudents() {
+		// The files of a run that itself went on from another are not all that its model saw.
+		if record, _ := recordAt(c.String("init")); record != nil && record.Init == "" { // reading the data has reported any error
+			o.InitAnswers = record.Data.TrainingAnswers(c.Context, data.history, data.train)
+		}
 	}
-	return p.model, nil
+	return o, err
 }

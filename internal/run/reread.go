@@ -55,6 +55,17 @@ func (in Inputs) Reread(ctx context.Context) (answers datasets.Holdout, role Rol
 	return answers.After(history), role, nil
 }
 
+// TrainingAnswers returns the run's training data: one of some logs at hand, or else its files. It is nil if they are gone or have changed.
+func (in Inputs) TrainingAnswers(ctx context.Context, atHand ...*datasets.Log) *datasets.Log {
+	for _, log := range atHand {
+		if log != nil && log.Len() == in.Train.Answers && log.Hash() == in.Train.SHA256 {
+			return log
+		}
+	}
+	log, _ := in.find(ctx, &in.Train)
+	return log
+}
+
 // find reads an input from the first folder that has it. It returns nil for nil.
 func (in Inputs) find(ctx context.Context, input *Input) (_ *datasets.Log, err error) {
 	if input == nil {
@@ -67,6 +78,10 @@ func (in Inputs) find(ctx context.Context, input *Input) (_ *datasets.Log, err e
 	for _, folder := range in.folders() {
 		log, failure := input.read(ctx, folder, options)
 		if failure == nil {
+			return log, nil
+		}
+		// An update read its files with only those of its parent's options that fit them.
+		if log, err := input.read(ctx, folder, datasets.ReadOptions{Earlier: new(options.From(folder))}); err == nil {
 			return log, nil
 		}
 		err = cmp.Or(err, failure)

@@ -1,6 +1,6 @@
 // Package ledger records which answers a network was trained on, so that an update counts none of them twice.
 //
-// It holds no answers, only a few stretches for each student. Where it cannot tell, it takes an answer for one that was seen: that
+// It holds only a few stretches for each student, and nothing that depends on an outcome. Where it cannot tell, it takes an answer for one that was seen: that
 // costs a little data, where the other mistake would inflate validation scores.
 package ledger
 
@@ -20,15 +20,12 @@ type Ledger []stretch
 // stretch is the answers of one student in one fit.
 type stretch struct {
 	student     uint64
-	answers     uint64  // 0 if nothing but the student is known
-	tail        uint64  // a byte for each of the last answers, the latest lowest; 0 where there is none
+	answers     uint64 // 0 if nothing but the student is known
+	tail        tail
 	first, last float64 // times; without any, first is above last
 }
 
-const (
-	tailLength    = 8
-	mostStretches = 4 // of one student; beyond that the oldest are merged, if they have times
-)
+const mostStretches = 4 // of one student; beyond that the oldest are merged, if they have times
 
 func (s stretch) timed() bool { return s.first <= s.last }
 
@@ -67,9 +64,12 @@ func (l Ledger) Answers(usual float64) (sum float64) {
 	return sum
 }
 
+// ItemAnswers returns the number of answers to an item in earlier fits. It is nil if there were none.
+type ItemAnswers func(item string) int
+
 // With returns the ledger with the scored answers of a log added.
-func (l Ledger) With(trained datasets.Holdout) Ledger {
-	log, marks, added := trained.Log, newMarks(trained.Log), slices.Clone(l)
+func (l Ledger) With(trained datasets.Holdout, earlier ItemAnswers) Ledger {
+	log, marks, added := trained.Log, marksToStore(trained, earlier), slices.Clone(l)
 	for student, name := range log.Students {
 		s, end := stretch{student: Hash(name), first: math.MaxFloat64, last: -math.MaxFloat64}, 0
 		if known := l.of(name); known != nil {
@@ -84,7 +84,7 @@ func (l Ledger) With(trained datasets.Holdout) Ledger {
 			}
 		}
 		if s.answers > 0 {
-			s.tail = marks.tail(log.Starts[student], end, !s.timed())
+			s.tail = marks.tail(log.Starts[student], end)
 			added = append(added, s)
 		}
 	}
@@ -108,7 +108,7 @@ func (l Ledger) compact() Ledger {
 // Until bounds what is unknown, by the data of an update: the model that it goes on from saw nothing later than that.
 // Without a clock, that tells only of the students in the data.
 func (l Ledger) Until(log *datasets.Log) Ledger {
-	bounded, marks, latest := slices.Clone(l), newMarks(log), -math.MaxFloat64
+	bounded, latest := slices.Clone(l), -math.MaxFloat64
 	for a := range log.Time {
 		if hasTime(log, a) {
 			latest = max(latest, log.Time[a])
@@ -122,10 +122,11 @@ func (l Ledger) Until(log *datasets.Log) Ledger {
 		}
 		return bounded
 	}
+	marks := marksToStore(datasets.Holdout{Log: log}, nil)
 	for student, name := range log.Students {
 		if own := bounded.of(name); own != nil && own[0].answers == 0 {
 			first, end := log.History(student)
-			own[0] = stretch{own[0].student, uint64(end - first), marks.tail(first, end, true), math.MaxFloat64, -math.MaxFloat64}
+			own[0] = stretch{own[0].student, uint64(end - first), marks.tail(first, end), math.MaxFloat64, -math.MaxFloat64}
 		}
 	}
 	return bounded

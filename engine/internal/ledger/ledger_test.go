@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -9,7 +10,7 @@ import (
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
-// history reads one student's answers: a letter is an item, and a digit sets the day.
+// history reads answers that each student of a class gives: a letter is an item, and a digit sets the day.
 func history(text string) *datasets.Log {
 	var b datasets.Builder
 	var day time.Time
@@ -17,7 +18,9 @@ func history(text string) *datasets.Log {
 		if r <= '9' {
 			day = time.Date(2025, 1, int(r-'0'), 0, 0, 0, 0, time.UTC)
 		} else {
-			b.Add(datasets.Answer{Student: "ann", Item: string(r), Time: day})
+			for student := range fewAnswers {
+				b.Add(datasets.Answer{Student: fmt.Sprint(student), Item: string(r), Time: day})
+			}
 		}
 	}
 	return b.Log()
@@ -33,13 +36,18 @@ func TestSeenAnswersAreKnownInAnyLaterFile(t *testing.T) {
 		{"no clock, an overlap", "abcdefghij", "ijkl", "kl"},
 		{"no clock, the same items again", "abc", "cbabc", "babc"},
 		{"no clock, the first of many fits", "abc d e f g h i", "abc", ""},
+		{"no clock, retries at the end", "abcdeee", "abcdeeeef", "ef"},
+		{"no clock, an overlap of retries", "abcdeee", "eef", "f"},
+		{"no clock, a night that was skipped", "ab ghij", "abcdefghijk", "k"},
+		{"no clock, a short fit in an overlap", "abcdef gh", "defghi", "i"},
+		{"no clock, the same quiz twice", "abcd", "abcdabcd", "abcd"},
 		{"a clock that is gone", "1abc", "abcd", "d"},
 		{"a clock that is new", "abc", "1abc2d", "d"},
 	} {
 		var l Ledger
 		for fit := range strings.FieldsSeq(c.fits) {
 			var tensors model.Tensors
-			l.With(datasets.Holdout{Log: history(fit)}).Store(&tensors)
+			l.With(datasets.Holdout{Log: history(fit)}, nil).Store(&tensors)
 			var err error
 			if l, err = Load(&tensors); err != nil {
 				t.Fatal(err)
@@ -47,7 +55,7 @@ func TestSeenAnswersAreKnownInAnyLaterFile(t *testing.T) {
 		}
 		log, fresh := history(c.file), ""
 		seen, _ := l.Seen(log, make([]bool, log.Len()))
-		for a, item := range log.Item {
+		for a, item := range log.Item[:log.Starts[1]] {
 			if !seen[a] {
 				fresh += log.Items.Name(item)
 			}
@@ -55,7 +63,7 @@ func TestSeenAnswersAreKnownInAnyLaterFile(t *testing.T) {
 		if fresh != c.fresh {
 			t.Errorf("%s: %q is new, but should be %q", c.name, fresh, c.fresh)
 		}
-		if log.Time != nil && len(l) > mostStretches {
+		if log.Time != nil && len(l) > fewAnswers*mostStretches {
 			t.Errorf("%s: %d stretches", c.name, len(l))
 		}
 	}

@@ -18,7 +18,7 @@ func (l Ledger) Store(t *model.Tensors) {
 	var words []uint64
 	var times []float64
 	for _, s := range l {
-		words, times = append(words, s.student, s.answers, s.tail), append(times, s.first, s.last)
+		words, times = append(words, s.student, s.answers, uint64(s.tail)), append(times, s.first, s.last)
 	}
 	model.Put(t, stretchesTensor, words, len(l), 3)
 	model.Put(t, timesTensor, times, len(l), 2)
@@ -36,7 +36,7 @@ func Load(t *model.Tensors) (Ledger, error) {
 	}
 	l := make(Ledger, len(words)/3)
 	for i := range l {
-		l[i] = stretch{words[3*i], words[3*i+1], words[3*i+2], times[2*i], times[2*i+1]}
+		l[i] = stretch{words[3*i], words[3*i+1], tail(words[3*i+2]), times[2*i], times[2*i+1]}
 	}
 	if !slices.IsSortedFunc(l, func(a, b stretch) int { return cmp.Compare(a.student, b.student) }) {
 		return nil, fmt.Errorf("tensor %q is not sorted", stretchesTensor)
