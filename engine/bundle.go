@@ -12,6 +12,8 @@ type bundle struct {
 	held   []answer     // what before has yet to observe
 	// restored says that before came from a saved state, which does not hold the answers that it lags by.
 	restored bool
+	// failed says why before could not be made. Only a made-up state, or a faulty model, leads to that. The tracer then cannot be saved.
+	failed error
 }
 
 type answer struct {
@@ -28,7 +30,7 @@ func (b *bundle) add(name string, next answer, m model.Model, student model.Trac
 		b.close()
 	}
 	if b.name = name; name != "" && b.before == nil {
-		b.before = copyOf(m, student)
+		b.before, b.failed = copyOf(m, student)
 	}
 	if b.before != nil && !b.restored {
 		b.held = append(b.held, next)
@@ -45,14 +47,11 @@ func (b *bundle) close() {
 	b.held = b.held[:0]
 }
 
-func copyOf(m model.Model, student model.Tracer) model.Tracer {
+func copyOf(m model.Model, student model.Tracer) (model.Tracer, error) {
 	twin := m.NewTracer()
 	saved, err := student.AppendBinary(nil)
 	if err == nil {
 		err = twin.UnmarshalBinary(saved)
 	}
-	if err != nil {
-		panic("engine: a tracer cannot restore its own state: " + err.Error())
-	}
-	return twin
+	return twin, err
 }

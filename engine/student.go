@@ -93,7 +93,7 @@ func (s *student) Undo(q model.Question, original model.Tracer) {
 	if undoer, can := s.family.(model.Undoer); can {
 		undoer.Undo(q, from.family)
 	} else {
-		s.family = copyOf(s.model.fitted, from.family)
+		s.family, _ = copyOf(s.model.fitted, from.family) // this student began as such a copy
 	}
 	if s.last = from.last; s.mastery != nil {
 		s.mastery.Undo(q, from.mastery)
@@ -110,7 +110,7 @@ func (s *student) AppendBinary(saved []byte) ([]byte, error) {
 func (s *student) UnmarshalBinary(saved []byte) error {
 	r, last := state.NewReader(saved), 0.0
 	state.Read(r, &last)
-	r.Require(last < math.Inf(1))
+	r.Require(math.Abs(last) <= state.MostSeconds || math.IsInf(last, -1))
 	var reading *mastery.Student
 	if s.mastery != nil {
 		reading = s.mastery.ReadStudent(r)

@@ -31,6 +31,9 @@ func (t *Tracer) MarshalBinary() ([]byte, error) { return t.AppendState(nil, nil
 
 // AppendState appends what MarshalBinary returns, with any bytes of the caller's own under the same checksum.
 func (t *Tracer) AppendState(saved, attachment []byte) (_ []byte, err error) {
+	if t.open.failed != nil {
+		return nil, fmt.Errorf("a tracer cannot restore its own state: %w", t.open.failed)
+	}
 	start, form, identity := len(saved), byte(plainState), t.model.identity()
 	if t.open.name != "" {
 		form = bundleState

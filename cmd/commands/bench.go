@@ -20,7 +20,7 @@ import (
 func benchCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "bench",
-		Usage:     "time the networks on the CPU, on a GPU and against PyTorch, or every model on awkward logs",
+		Usage:     "time the networks on the CPU, on a GPU and against PyTorch, every model on awkward logs, or the server",
 		UsageText: "knowtrace bench --case dkt:100 --case dkvmn:20x50x200x50 --ops --out timings",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringSliceFlag{Name: "case", Value: cli.NewStringSlice(bench.DefaultCases...), Usage: "a `MODEL`, dkt:HIDDEN, dkvmn:SLOTSxKEYxVALUExHIDDEN or akt:HIDDENxHEADSxLAYERS; may repeat"},
@@ -33,17 +33,19 @@ func benchCommand() *cli.Command {
 			&cli.BoolFlag{Name: "no-cpu", Usage: "time only the GPU", DisableDefaultText: true},
 			&cli.StringFlag{Name: "out", Usage: "also write bench.json and bench.svg in `FOLDER`"},
 			jsonFlag(),
-		}, sweepFlags(), dataFlags(), computeFlags()),
+		}, sweepFlags(), servingFlags(), dataFlags(), computeFlags()),
 		Action: runBench,
 	}
 }
 
 func runBench(c *cli.Context) error {
-	if err := checkSweepFlags(c); err != nil {
+	if err := checkBenchFlags(c); err != nil {
 		return err
 	}
 	if c.Bool("sweep") {
 		return runSweep(c)
+	} else if c.Bool("serve") {
+		return runServing(c)
 	}
 	plan, err := benchPlanFrom(c)
 	if err != nil {
@@ -73,6 +75,26 @@ func runBench(c *cli.Context) error {
 			atomicfile.File{Path: filepath.Join(dir, "bench.svg"), Write: report.Figure().WriteSVG})
 	}
 	return cmp.Or(printBench(c, report), err, report.BaselineFailure())
+}
+
+// checkBenchFlags refuses a flag that the chosen kind of timing would ignore. The first flag of a kind chooses it.
+func checkBenchFlags(c *cli.Context) error {
+	for _, flag := range c.Command.Flags {
+		name := flag.Names()[0]
+		named := func(other cli.Flag) bool { return other.Names()[0] == name }
+		if !c.IsSet(name) || name == "json" || slices.ContainsFunc(computeFlags(), named) {
+			continue
+		}
+		for _, flags := range [][]cli.Flag{sweepFlags(), servingFlags()} {
+			switch kind, belongs := flags[0].Names()[0], slices.ContainsFunc(flags, named); {
+			case belongs && name != kind && !c.Bool(kind):
+				return usagef("--%s needs --%s", name, kind)
+			case !belongs && c.Bool(kind):
+				return usagef("--%s cannot go with --%s", name, kind)
+			}
+		}
+	}
+	return nil
 }
 
 func benchPlanFrom(c *cli.Context) (bench.Plan, error) {

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -20,24 +19,6 @@ func sweepFlags() []cli.Flag {
 		&cli.StringSliceFlag{Name: "shape", Value: cli.NewStringSlice(bench.ShapeNames()...), Usage: "a `SHAPE` of log; may repeat", Category: category},
 		&cli.Float64Flag{Name: "scale", Value: 1, Usage: "multiply the size of the logs, which is 1 to 3 million answers, by `FACTOR`", Category: category},
 	}
-}
-
-// checkSweepFlags refuses a flag that the chosen kind of timing would ignore.
-func checkSweepFlags(c *cli.Context) error {
-	for _, flag := range c.Command.Flags {
-		name := flag.Names()[0]
-		named := func(other cli.Flag) bool { return other.Names()[0] == name }
-		if !c.IsSet(name) || name == "sweep" || name == "json" || slices.ContainsFunc(computeFlags(), named) {
-			continue
-		}
-		switch forSweep := slices.ContainsFunc(sweepFlags(), named); {
-		case forSweep && !c.Bool("sweep"):
-			return usagef("--%s needs --sweep", name)
-		case !forSweep && c.Bool("sweep"):
-			return usagef("--%s cannot go with --sweep", name)
-		}
-	}
-	return nil
 }
 
 func runSweep(c *cli.Context) error {

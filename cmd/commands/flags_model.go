@@ -14,8 +14,10 @@ import (
 	"github.com/knowtrace/knowtrace/internal/run"
 )
 
+const defaultModel = "lcirt-plus"
+
 func modelFlag() cli.Flag {
-	return &cli.StringFlag{Name: "model", Value: "lcirt-plus", Usage: modelNames()}
+	return &cli.StringFlag{Name: "model", Value: defaultModel, Usage: modelNames()}
 }
 
 func fromFlag() cli.Flag {

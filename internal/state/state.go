@@ -58,12 +58,18 @@ func AppendIDs(state []byte, ids []int32) []byte {
 
 // AppendMap encodes the count of the entries, and then each id and value in the order of the ids.
 func AppendMap[T any](state []byte, values map[int32]T) []byte {
-	state = Append(state, uint32(len(values)))
-	for _, id := range slices.Sorted(maps.Keys(values)) {
-		state = Append(Append(state, id), values[id])
+	l, ids := layoutOf[T](), slices.AppendSeq(make([]int32, 0, len(values)), maps.Keys(values))
+	slices.Sort(ids)
+	state = Append(slices.Grow(state, (1+len(ids))*(idBytes+l.bytes)), uint32(len(ids)))
+	var value T
+	for _, id := range ids {
+		value = values[id]
+		state = l.encode(binary.LittleEndian.AppendUint32(state, uint32(id)), memoryOf(&value))
 	}
 	return state
 }
+
+const idBytes = 4
 
 // Reader decodes a state. It keeps its first error for End, and reads nothing after that.
 // It allocates only in proportion to the bytes that are there.
@@ -153,13 +159,13 @@ func (r *Reader) Rest() (data []byte) {
 
 // ReadMap is the inverse of AppendMap, for ids from first to end-1 and values that are sound.
 func ReadMap[T any](r *Reader, into map[int32]T, first, end int32, sound func(T) bool) {
-	var count uint32
-	for Read(r, &count); count > 0 && r.err == nil; count-- {
-		var value T
-		id := r.ID(first, end)
-		Read(r, &value)
-		r.Require(sound(value))
-		into[id], first = value, id+1
+	l := layoutOf[T]()
+	count := r.Count(idBytes + l.bytes)
+	var value T
+	for ; count > 0 && r.err == nil; count-- {
+		id := int32(binary.LittleEndian.Uint32(r.rest))
+		r.Require(id >= first && id < end && l.decode(r.rest[idBytes:], memoryOf(&value)) && sound(value))
+		into[id], first, r.rest = value, id+1, r.rest[idBytes+l.bytes:]
 	}
 }
 

@@ -62,6 +62,13 @@ func supervise(fail func(error)) {
 		signal.Stop(signals)            // a second one ends both processes at once
 		_ = child.Process.Signal(first) // it may have ended
 	}()
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP) // only now, so that the child of nohup goes on ignoring it
+	go func() {
+		for hangUp := range hangUps {
+			_ = child.Process.Signal(hangUp) // a server reloads, and any other command ends
+		}
+	}()
 	ranOut := relay(dump, os.Stderr)
 	_ = child.Wait() // the status tells
 	status, _ := child.ProcessState.Sys().(syscall.WaitStatus)
