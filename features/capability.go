@@ -30,7 +30,7 @@ func (t tally) with(correct bool) tally {
 // are kept up to date, so an answer costs the same however many skills there are.
 type capability struct {
 	groups  *Groups
-	tallies map[int32]tally
+	tallies state.Map[tally]
 	standing
 }
 
@@ -41,14 +41,15 @@ type standing struct {
 }
 
 func (c *capability) reset() {
-	c.tallies, c.standing = emptied(c.tallies), standing{Group: FirstGroup}
+	c.tallies.Reset()
+	c.standing = standing{Group: FirstGroup}
 }
 
 func (c *capability) observe(q Question, outcome Outcome) {
 	for _, skill := range q.Skills {
-		before := c.tallies[skill]
+		before := c.tallies.Get(skill)
 		after := before.with(outcome.Correct)
-		c.tallies[skill] = after
+		c.tallies.Set(skill, after)
 		c.groups.addProducts(&c.Products, skill, after.value()-before.value())
 	}
 	if c.Answers++; c.Answers == Interval {
@@ -61,12 +62,12 @@ func (c *capability) undo(q Question, original tracker) {
 	from := original.(*capability)
 	c.standing = from.standing
 	for _, skill := range q.Skills {
-		restore(c.tallies, from.tallies, skill)
+		c.tallies.Undo(skill, &from.tallies)
 	}
 }
 
 func (c *capability) save(saved []byte) []byte {
-	return state.AppendMap(state.Append(saved, c.standing), c.tallies)
+	return c.tallies.Append(state.Append(saved, c.standing))
 }
 
 func (c *capability) load(r *state.Reader) {
@@ -75,7 +76,7 @@ func (c *capability) load(r *state.Reader) {
 	for _, product := range c.Products {
 		r.Require(finite(float32(product)))
 	}
-	state.ReadMap(r, c.tallies, 0, int32(len(c.groups.values)/clusters), tally.sound)
+	c.tallies.Read(r, 0, int32(len(c.groups.values)/clusters), tally.sound)
 }
 
 // leak is Set.LeakGroups, for the honest groups of the whole history that c has observed.

@@ -52,8 +52,8 @@ type itemRecord struct {
 // history is what a student has done so far.
 type history struct {
 	easiness *Easiness
-	skills   map[int32]record
-	items    map[int32]itemRecord
+	skills   state.Map[record]
+	items    state.Map[itemRecord]
 	totals
 }
 
@@ -65,7 +65,9 @@ type totals struct {
 }
 
 func (h *history) reset() {
-	*h = history{easiness: h.easiness, skills: emptied(h.skills), items: emptied(h.items)}
+	h.totals = totals{}
+	h.skills.Reset()
+	h.items.Reset()
 }
 
 var noSkill = []int32{datasets.None}
@@ -90,16 +92,16 @@ func (h *history) observe(q Question, outcome Outcome) {
 	h.Last = [...]float32{float32(numeric.Bit(correct)) - chance, h.Last[0], h.Last[1]}
 	fresh := false
 	for _, skill := range recordedSkills(q) {
-		r := h.skills[skill]
+		r := h.skills.Get(skill)
 		fresh = fresh || r.Step == 0
 		r.add(correct, chance, item, step, q.Time)
-		h.skills[skill] = r
+		h.skills.Set(skill, r)
 	}
 	if fresh {
 		h.Firsts.add(correct, chance, item, step, q.Time)
 	}
 	if q.Item != datasets.None {
-		h.items[q.Item] = itemRecord{h.items[q.Item].with(correct), step, correct}
+		h.items.Set(q.Item, itemRecord{h.items.Get(q.Item).with(correct), step, correct})
 	}
 }
 
@@ -107,20 +109,20 @@ func (h *history) undo(q Question, original tracker) {
 	from := original.(*history)
 	h.totals = from.totals
 	for _, skill := range recordedSkills(q) {
-		restore(h.skills, from.skills, skill)
+		h.skills.Undo(skill, &from.skills)
 	}
-	restore(h.items, from.items, q.Item)
+	h.items.Undo(q.Item, &from.items)
 }
 
 func (h *history) save(saved []byte) []byte {
-	return state.AppendMap(state.AppendMap(state.Append(saved, h.totals), h.skills), h.items)
+	return h.items.Append(h.skills.Append(state.Append(saved, h.totals)))
 }
 
 func (h *history) load(r *state.Reader) {
 	state.Read(r, &h.totals)
 	r.Require(h.All.sound() && h.Firsts.sound() && finite(h.Slow[:]...) && finite(h.Last[:]...) && finite(h.LastGap))
-	state.ReadMap(r, h.skills, datasets.None, int32(len(h.easiness.Skills)), record.sound)
-	state.ReadMap(r, h.items, 0, int32(len(h.easiness.Items)), itemRecord.sound)
+	h.skills.Read(r, datasets.None, int32(len(h.easiness.Skills)), record.sound)
+	h.items.Read(r, 0, int32(len(h.easiness.Items)), itemRecord.sound)
 }
 
 // secondsUntil is 0 without an earlier answer or without times.
@@ -160,7 +162,7 @@ func (h *history) describe(q Question, x *values) {
 	x.set(Pause, all.pause(q.Time))
 	x[LastGap] = h.LastGap
 
-	if own := h.items[q.Item]; own.Step > 0 {
+	if own := h.items.Get(q.Item); own.Step > 0 {
 		x.set(ItemRight, log1p(own.Right))
 		x.set(ItemWrong, log1p(own.Wrong))
 		x.set(ItemLastOutcome, 2*float32(numeric.Bit(own.LastRight))-1)
@@ -174,7 +176,7 @@ func (h *history) describeSkills(q Question, x *values) {
 	skills := recordedSkills(q)
 	share, weakest := 1/float32(len(skills)), float32(0)
 	for n, skill := range skills {
-		r := h.skills[skill]
+		r := h.skills.Get(skill)
 		if n == 0 || r.strength(skillPrior) < weakest {
 			weakest = r.strength(skillPrior)
 		}

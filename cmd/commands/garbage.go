@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
 // limitGarbage keeps the heap from doubling between collections, as Go would let it. The heap is
@@ -15,10 +16,17 @@ func limitGarbage() {
 	}
 }
 
+// isServing allows more garbage: a server makes hundreds of MB a second beside a small heap, and each collection delays some calls.
+var isServing atomic.Bool
+
 // afterEachCollection allows garbage in proportion to the work of a collection, not to the heap.
 func afterEachCollection() {
-	const leastBytes, perScannedByte, leastPercent, mostPercent = 6 << 20, 4, 5, 100
+	const perScannedByte, leastPercent = 4, 5
 	runtime.AddCleanup(new(*byte), func(struct{}) {
+		leastBytes, mostPercent := uint64(6<<20), uint64(100)
+		if isServing.Load() {
+			leastBytes, mostPercent = 48<<20, 1200
+		}
 		heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 		metrics.Read(heap)
 		live, allowed := heap[0].Value.Uint64(), max(leastBytes, perScannedByte*heap[1].Value.Uint64())

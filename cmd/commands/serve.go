@@ -70,6 +70,7 @@ func serve(c *cli.Context) error {
 	if err != nil {
 		return fmt.Errorf("%w: give another --listen", err)
 	}
+	isServing.Store(true)
 	s := server.New(m, config)
 	go func() {
 		for range hangUps {

@@ -3,7 +3,6 @@ package tutor
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -71,12 +70,12 @@ func (a *Adviser) NextAt(student *engine.Tracer, items []string, at time.Time) (
 	if student.Model() != a.model {
 		return nil, errOtherModel
 	}
-	s := subject{tracer: student.Fitted(), items: make([]int32, len(items)), course: newCourse(), at: asOf(student.Fitted(), at)}
+	s := subject{tracer: student.Fitted(), items: make([]int32, len(items)), course: &course{}, at: asOf(student.Fitted(), at)}
 	for i, name := range items {
 		s.items[i] = a.pool.find(name)
 		s.course.add(a.pool.skillsOf(s.items[i]))
 	}
-	s.course.read(s.tracer, slices.Collect(maps.Keys(s.course.skills))...) // the times of the answers are not known
+	s.course.read(s.tracer, s.course.skills.IDs()...) // the times of the answers are not known
 	return a.next(s, a.rules.Count)
 }
 

@@ -2,7 +2,6 @@ package tutor
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -14,7 +13,7 @@ import (
 // course is a student's way through the skills: all that advice needs of the order of a history. It grows with the skills met, not with the answers.
 type course struct {
 	counts
-	skills map[int32]practice
+	skills state.Map[practice]
 }
 
 type counts struct {
@@ -28,17 +27,15 @@ type practice struct {
 	Time, Mastery float64 // right after the last; without a clock, NaN and 0
 }
 
-func newCourse() *course { return &course{skills: map[int32]practice{}} }
-
 // add notes the skills of the next answer.
 func (c *course) add(skills []int32) {
 	c.Waiting++
 	for _, skill := range skills {
-		p, met := c.skills[skill]
+		p, met := c.skills.Find(skill)
 		if !met {
 			p.First, c.Waiting = c.Answers, 0
 		}
-		c.skills[skill] = practice{First: p.First, Last: c.Answers, Time: math.NaN()}
+		c.skills.Set(skill, practice{First: p.First, Last: c.Answers, Time: math.NaN()})
 	}
 	c.Answers++
 }
@@ -52,17 +49,17 @@ func (c *course) read(tracer model.Student, skills ...int32) {
 	mastery := make([]float64, len(skills))
 	tracer.Mastery(skills, mastery)
 	for i, skill := range skills {
-		p := c.skills[skill]
+		p := c.skills.Get(skill)
 		p.Time, p.Mastery = now, mastery[i]
-		c.skills[skill] = p
+		c.skills.Set(skill, p)
 	}
 }
 
-// appendMet appends the skills that were met, the latest first.
-func (c *course) appendMet(met []int32) []int32 {
-	met = slices.AppendSeq(met, maps.Keys(c.skills))
+// met returns the skills that were met, the latest first.
+func (c *course) met() []int32 {
+	met := c.skills.IDs()
 	slices.SortFunc(met, func(a, b int32) int {
-		x, y := c.skills[a], c.skills[b]
+		x, y := c.skills.Get(a), c.skills.Get(b)
 		return cmp.Or(cmp.Compare(y.Last, x.Last), cmp.Compare(x.First, y.First), cmp.Compare(a, b))
 	})
 	return met
@@ -70,13 +67,13 @@ func (c *course) appendMet(met []int32) []int32 {
 
 // replay has a blank tracer observe a history of a translated log. Where that has times, it stops at the last answer of each skill to read it.
 func replay(tracer model.Student, log *datasets.Log, first, end int) *course {
-	c, next := newCourse(), first
+	c, next := &course{}, first
 	for a := first; a < end; a++ {
 		c.add(log.SkillsOf(a))
 	}
 	if log.Time != nil {
-		for _, skill := range slices.Backward(c.appendMet(nil)) {
-			if after := first + int(c.skills[skill].Last) + 1; next < after {
+		for _, skill := range slices.Backward(c.met()) {
+			if after := first + int(c.skills.Get(skill).Last) + 1; next < after {
 				tracer.Replay(log, next, after)
 				next = after
 			}
@@ -90,14 +87,14 @@ func replay(tracer model.Student, log *datasets.Log, first, end int) *course {
 }
 
 func (c *course) save(saved []byte) []byte {
-	return state.AppendMap(state.Append(saved, c.counts), c.skills)
+	return c.skills.Append(state.Append(saved, c.counts))
 }
 
 // load is the inverse of save, for a model with so many skills.
 func (c *course) load(r *state.Reader, skills int) {
 	state.Read(r, &c.counts)
 	r.Require(c.Answers <= math.MaxInt32 && c.Waiting <= c.Answers)
-	state.ReadMap(r, c.skills, 0, int32(skills), func(p practice) bool {
+	c.skills.Read(r, 0, int32(skills), func(p practice) bool {
 		return !(math.Abs(p.Time) > state.MostSeconds) && p.Mastery >= 0 && p.Mastery <= 1
 	})
 }

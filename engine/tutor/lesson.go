@@ -52,7 +52,7 @@ func newLesson(p *pool, curriculum *engine.Curriculum) *lesson {
 // assess fills in the student's standing in each skill.
 func (l *lesson) assess(s subject) {
 	clear(l.skills)
-	l.met, l.waiting, l.nextPicks = s.course.appendMet(l.met[:0]), int(s.course.Waiting), 0
+	l.met, l.waiting, l.nextPicks = s.course.met(), int(s.course.Waiting), 0
 	for _, skill := range l.met {
 		l.skills[skill].met = true
 	}

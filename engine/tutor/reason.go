@@ -62,7 +62,7 @@ func (r *ranker) skillReason(s subject, skill int32) string {
 	case !k.met:
 		return fmt.Sprintf("skill not yet met: %s, as no other item is left", name)
 	}
-	last := s.course.skills[skill]
+	last := s.course.skills.Get(skill)
 	if earlier, days := last.Mastery, (s.at-last.Time)/day; days >= 1 && earlier-k.mastery >= leastFade {
 		return fmt.Sprintf("fading skill: %s, mastery %.2f, down from %.2f in %.1f days", name, k.mastery, earlier, days)
 	} else if k.mastery < weakBelow {

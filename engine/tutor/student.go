@@ -3,7 +3,6 @@ package tutor
 import (
 	"fmt"
 	"hash/fnv"
-	"maps"
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets"
@@ -25,7 +24,7 @@ const mostNewItems = 256
 
 // NewStudent returns a student without answers.
 func NewStudent(m *engine.Model) *Student {
-	return &Student{tracer: m.NewTracer(), course: newCourse()}
+	return &Student{tracer: m.NewTracer(), course: &course{}}
 }
 
 // Tracer returns the tracer to predict with and to read mastery from. Answers must go to the Student.
@@ -69,8 +68,8 @@ func (s *Student) Skills() []string {
 	if s.course.Answers == 0 || s.partial {
 		return slices.Clone(all)
 	}
-	met := make([]string, 0, len(s.course.skills))
-	for _, skill := range slices.Sorted(maps.Keys(s.course.skills)) {
+	met := []string{} // to a Tracer, nil would mean all
+	for _, skill := range s.course.skills.IDs() {
 		met = append(met, all[skill])
 	}
 	return met
@@ -78,7 +77,7 @@ func (s *Student) Skills() []string {
 
 // AppendBinary saves the student's state. A Tracer can restore it too, and then drops what was asked.
 func (s *Student) AppendBinary(saved []byte) ([]byte, error) {
-	const usualBytes = 2 << 10
+	const usualBytes = 4 << 10
 	asked := s.course.save(state.Append(make([]byte, 0, usualBytes), s.partial))
 	asked = state.Append(state.Append(state.AppendIDs(asked, s.items), uint32(len(s.newItems))), s.newItems)
 	return s.tracer.AppendState(saved, asked)

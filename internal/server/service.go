@@ -154,8 +154,12 @@ func (r *Rules) forTutor() (tutor.Rules, *Problem) {
 	if r.Target != nil {
 		rules.Target = *r.Target
 	}
-	if r.Candidates != nil && len(r.Candidates) == 0 { // which the tutor would take for all items
-		return rules, invalid.because("rules.candidates is empty: leave it out to choose among all items")
+	// The tutor would take an empty list for no restriction.
+	const empty = "rules.%s is empty: leave it out to choose among all"
+	if r.Candidates != nil && len(r.Candidates) == 0 {
+		return rules, invalid.because(empty, "candidates")
+	} else if r.Skills != nil && len(r.Skills) == 0 {
+		return rules, invalid.because(empty, "skills")
 	}
 	for i, c := range r.Candidates {
 		if c.Item == "" {

@@ -44,12 +44,16 @@ type IDs []string
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
 func (ids *IDs) UnmarshalJSONFrom(d *jsontext.Decoder) (err error) {
-	list := make([]ID, 1)
+	list, isNull := make([]ID, 1), d.PeekKind() == 'n'
 	if d.PeekKind() == '[' {
 		err = json.UnmarshalDecode(d, &list)
 	} else {
 		err = list[0].UnmarshalJSONFrom(d)
 	}
+	if isNull {
+		return err
+	}
+	*ids = make(IDs, 0, len(list))
 	for _, id := range list {
 		if id != "" {
 			*ids = append(*ids, string(id))

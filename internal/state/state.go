@@ -6,9 +6,7 @@ import (
 	"encoding"
 	"encoding/binary"
 	"errors"
-	"maps"
 	"math"
-	"slices"
 )
 
 // The errors of a damaged state.
@@ -31,12 +29,13 @@ func AppendFloats(state []byte, values []float64) []byte {
 	return state
 }
 
+const countBytes = 4
+
 // AppendBytes encodes bytes after their count.
 func AppendBytes(state, data []byte) []byte { return append(Append(state, uint32(len(data))), data...) }
 
 // AppendCounted is AppendBytes for the bytes of each part, without a copy of them.
 func AppendCounted(state []byte, parts ...encoding.BinaryAppender) (_ []byte, err error) {
-	const countBytes = 4
 	for _, part := range parts {
 		start := len(state)
 		if state, err = part.AppendBinary(Append(state, uint32(0))); err != nil {
@@ -56,20 +55,10 @@ func AppendIDs(state []byte, ids []int32) []byte {
 	return state
 }
 
-// AppendMap encodes the count of the entries, and then each id and value in the order of the ids.
+// AppendMap is Map.Append for a Go map.
 func AppendMap[T any](state []byte, values map[int32]T) []byte {
-	l, ids := layoutOf[T](), slices.AppendSeq(make([]int32, 0, len(values)), maps.Keys(values))
-	slices.Sort(ids)
-	state = Append(slices.Grow(state, (1+len(ids))*(idBytes+l.bytes)), uint32(len(ids)))
-	var value T
-	for _, id := range ids {
-		value = values[id]
-		state = l.encode(binary.LittleEndian.AppendUint32(state, uint32(id)), memoryOf(&value))
-	}
-	return state
+	return (&Map[T]{changed: values}).Append(state)
 }
-
-const idBytes = 4
 
 // Reader decodes a state. It keeps its first error for End, and reads nothing after that.
 // It allocates only in proportion to the bytes that are there.
@@ -159,13 +148,11 @@ func (r *Reader) Rest() (data []byte) {
 
 // ReadMap is the inverse of AppendMap, for ids from first to end-1 and values that are sound.
 func ReadMap[T any](r *Reader, into map[int32]T, first, end int32, sound func(T) bool) {
-	l := layoutOf[T]()
-	count := r.Count(idBytes + l.bytes)
-	var value T
-	for ; count > 0 && r.err == nil; count-- {
-		id := int32(binary.LittleEndian.Uint32(r.rest))
-		r.Require(id >= first && id < end && l.decode(r.rest[idBytes:], memoryOf(&value)) && sound(value))
-		into[id], first, r.rest = value, id+1, r.rest[idBytes+l.bytes:]
+	var m Map[T]
+	if m.Read(r, first, end, sound); r.err == nil {
+		for _, id := range m.IDs() {
+			into[id] = m.Get(id)
+		}
 	}
 }
 

@@ -1,0 +1,119 @@
+package state
+
+import (
+	"encoding/binary"
+	"maps"
+	"slices"
+	"sort"
+)
+
+// Map holds a record of a fixed size for each skill or item that a student has met. The zero value is empty.
+//
+// A restored Map leaves its records encoded, and keeps beside them those that were set since. A live call restores
+// hundreds and changes a few, and to fill and empty Go maps took it several times as long as the model did.
+type Map[T any] struct {
+	restored []byte // each id with its record, by id; never changed
+	layout   *layout
+	changed  map[int32]T
+}
+
+const idBytes = 4
+
+// Get returns the record of an id, or the zero record.
+func (m *Map[T]) Get(id int32) T {
+	value, _ := m.Find(id)
+	return value
+}
+
+// Find returns the record of an id, and whether there is one.
+func (m *Map[T]) Find(id int32) (value T, found bool) {
+	if value, found = m.changed[id]; found || len(m.restored) == 0 {
+		return value, found
+	}
+	at, found := m.search(id)
+	if found {
+		m.layout.decode(m.restored[at+idBytes:], memoryOf(&value))
+	}
+	return value, found
+}
+
+// search returns the place in restored where an id is, or would be.
+func (m *Map[T]) search(id int32) (at int, found bool) {
+	if len(m.restored) == 0 {
+		return 0, false
+	}
+	size := idBytes + m.layout.bytes
+	at = size * sort.Search(len(m.restored)/size, func(i int) bool { return idAt(m.restored[i*size:]) >= id })
+	return at, at < len(m.restored) && idAt(m.restored[at:]) == id
+}
+
+func idAt(entry []byte) int32 { return int32(binary.LittleEndian.Uint32(entry)) }
+
+// Set gives an id a record.
+func (m *Map[T]) Set(id int32, value T) {
+	if m.changed == nil {
+		m.changed = map[int32]T{}
+	}
+	m.changed[id] = value
+}
+
+// Undo gives an id the record that it has in original, which this Map equalled before that id was set.
+func (m *Map[T]) Undo(id int32, original *Map[T]) {
+	if value, found := original.Find(id); found {
+		m.Set(id, value)
+	} else {
+		delete(m.changed, id)
+	}
+}
+
+// Reset removes every record.
+func (m *Map[T]) Reset() {
+	const cheapToClear = 1 << 10 // clearing costs as much as the map ever held
+	if m.restored = nil; len(m.changed) > cheapToClear {
+		m.changed = nil
+	}
+	clear(m.changed)
+}
+
+// IDs returns those that have a record, ascending.
+func (m *Map[T]) IDs() []int32 {
+	ids := slices.Collect(maps.Keys(m.changed))
+	for at := 0; at < len(m.restored); at += idBytes + m.layout.bytes {
+		ids = append(ids, idAt(m.restored[at:]))
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// Append encodes the count of the records, and then each id and record in the order of the ids.
+func (m *Map[T]) Append(state []byte) []byte {
+	l, start, copied := layoutOf[T](), len(state), 0
+	state = append(state, make([]byte, countBytes)...)
+	var value T
+	for _, id := range slices.Sorted(maps.Keys(m.changed)) {
+		at, replaces := m.search(id)
+		state, value = append(state, m.restored[copied:at]...), m.changed[id]
+		state = l.encode(binary.LittleEndian.AppendUint32(state, uint32(id)), memoryOf(&value))
+		if copied = at; replaces {
+			copied += idBytes + l.bytes
+		}
+	}
+	state = append(state, m.restored[copied:]...)
+	binary.LittleEndian.PutUint32(state[start:], uint32((len(state)-start-countBytes)/(idBytes+l.bytes)))
+	return state
+}
+
+// Read is the inverse of Append, for ids from first to end-1 and records that are sound.
+func (m *Map[T]) Read(r *Reader, first, end int32, sound func(T) bool) {
+	l := layoutOf[T]()
+	size := idBytes + l.bytes
+	count := r.Count(size)
+	entries := r.rest[:count*size]
+	var value T
+	for entry := range slices.Chunk(entries, size) {
+		id := idAt(entry)
+		r.Require(id >= first && id < end && l.decode(entry[idBytes:], memoryOf(&value)) && sound(value))
+		first = id + 1
+	}
+	*m, r.rest = Map[T]{restored: slices.Clone(entries), layout: l}, r.rest[len(entries):]
+}
