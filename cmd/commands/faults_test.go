@@ -25,6 +25,7 @@ var writingLines = []string{
 	"params --from run --by student --data a.csv --out out/abilities.csv",
 	"trace --from run --data a.csv --out out/mastery.parquet",
 	"recommend --from run --data a.csv --out out/advice.csv",
+	"states --from run --data a.csv --out out/states.csv",
 	"report --from run --out out/report.html",
 	"network --data a.csv --out out/edges.csv --loadings out/loadings.csv --sample out/sample.csv",
 	"convert --data a.csv --out out/answers.csv",

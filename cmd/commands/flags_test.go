@@ -30,6 +30,8 @@ var quickLines = []string{
 	"params --from run",
 	"trace --from run --data a.csv",
 	"recommend --from run --data a.csv",
+	"states --from run --data a.csv",
+	"serve --from empty --listen 127.0.0.1:0", // which ends once its flags are read
 	"report --from run --data a.csv --out page.html",
 	"network --data a.csv --loadings l.csv --sample s.csv --students 5",
 	"convert --data a.csv",

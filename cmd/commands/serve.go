@@ -49,6 +49,8 @@ func serve(c *cli.Context) error {
 	}
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP) // before the model is read, so that one meanwhile does not end the program
+	defer close(hangUps)
+	defer signal.Stop(hangUps)
 	config, err := serverConfigFrom(c)
 	if err != nil {
 		return err

@@ -18,18 +18,10 @@ import (
 	"github.com/knowtrace/knowtrace/engine"
 )
 
-func trainToServe(t *testing.T, lines ...string) {
-	for _, line := range lines {
-		if output, err := program(line).CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v\n%s", line, err, output)
-		}
-	}
-}
-
 func TestTheServerFollowsSignals(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv(tokenVariable, "secret")
-	trainToServe(t, "simulate synthetic --students 30 --out answers.csv", "train --data answers.csv --model bkt --out first", "train --data answers.csv --model pfa --out second")
+	mustRun(t, "knowtrace simulate synthetic --students 30 --out answers.csv", "knowtrace train --data answers.csv --model bkt --out first", "knowtrace train --data answers.csv --model pfa --out second")
 	starts := map[string]string{"plain": "exec knowtrace"}
 	if runtime.GOOS == "linux" {
 		starts["supervised"] = "ulimit -v 16000000; exec knowtrace"
@@ -94,7 +86,7 @@ func TestTheServerFollowsSignals(t *testing.T) {
 
 func TestServingLinesEndsWithAKilledParent(t *testing.T) {
 	t.Chdir(t.TempDir())
-	trainToServe(t, "simulate synthetic --students 30 --out answers.csv", "train --data answers.csv --model pfa --out run")
+	mustRun(t, "knowtrace simulate synthetic --students 30 --out answers.csv", "knowtrace train --data answers.csv --model pfa --out run")
 	childIn, requests, err1 := os.Pipe()
 	replies, childOut, err2 := os.Pipe()
 	parent := exec.Command("sh", "-c", "knowtrace serve --from run --stdio; true")
