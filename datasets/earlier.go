@@ -57,6 +57,21 @@ func spellFlag(flag, value string) string {
 	return "--" + flag + " " + value
 }
 
+// Flags returns the options that are set, as they are typed.
+func (o ReadOptions) Flags() (flags []string) {
+	for _, role := range Roles() {
+		if column := o.Columns[role]; column != "" {
+			flags = append(flags, spellFlag(string(role), column))
+		}
+	}
+	for _, option := range o.stored() {
+		if !option.value.IsZero() {
+			flags = append(flags, option.String())
+		}
+	}
+	return flags
+}
+
 // Without returns the options but for those whose flags pass a test.
 func (o ReadOptions) Without(isFlag func(name string) bool) ReadOptions {
 	o.Columns = maps.Clone(o.Columns)

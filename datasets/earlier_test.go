@@ -51,7 +51,7 @@ func TestALaterFileIsReadAsTrainingWas(t *testing.T) {
 }
 
 func TestEveryOptionIsRemembered(t *testing.T) {
-	const notStored = 6 // Columns, which go by role, KeepOneTime, NumberLines, Earlier, Progress and asking
+	const notStored = 7 // Columns, which go by role, KeepIfThere, KeepOneTime, NumberLines, Earlier, Progress and asking
 	if stored, all := len(new(ReadOptions).stored()), reflect.TypeFor[ReadOptions]().NumField(); stored != all-notStored {
 		t.Errorf("%d of %d options are remembered", stored, all)
 	}

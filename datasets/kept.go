@@ -21,6 +21,23 @@ func (l *Log) WithoutKept() *Log {
 	return &stripped
 }
 
+// KeptText returns the cells of a kept column, or nil if there is none of that name.
+func (l *Log) KeptText(name string) []string {
+	for _, kept := range l.Kept {
+		if kept.Name == name {
+			return kept.Text
+		}
+	}
+	return nil
+}
+
+// Keeping returns the same log with only the named ones of its kept columns.
+func (l *Log) Keeping(names ...string) *Log {
+	stripped := l.view()
+	stripped.Kept = slices.DeleteFunc(stripped.Kept, func(kept KeptColumn) bool { return !slices.Contains(names, kept.Name) })
+	return stripped
+}
+
 // AppendKept appends the kept columns to those of a table, after line and merged if the log has Origins.
 // A name that the table has already gets kept_ before it.
 func (l *Log) AppendKept(columns []tabular.Column) []tabular.Column {

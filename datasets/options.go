@@ -92,6 +92,8 @@ type ReadOptions struct {
 	// Keep names the columns whose text is carried to the outputs.
 	Keep []string `json:"keep,omitempty"`
 
+	// KeepIfThere names more columns to keep, which a file need not have.
+	KeepIfThere []string `json:"-"`
 	// KeepOneTime keeps a clock time that all rows share. It says nothing within the data, but places it before or after other times.
 	KeepOneTime bool `json:"-"`
 	// NumberLines fills Log.Origins. The answers must be in one file.

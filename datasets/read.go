@@ -102,6 +102,13 @@ func (r *reader) readFile(ctx context.Context, in input, series *grid.Series, fi
 	if err != nil {
 		return 0, err
 	}
+	for _, name := range options.KeepIfThere {
+		with := options
+		if with.Keep = append(slices.Clip(with.Keep), name); !slices.Contains(options.Keep, name) &&
+			layout.HasExtra(file.Sample(file.FolderColumns()), layout.Kept, name) && try(ctx, file, file.FolderColumns(), with).err == nil {
+			options = with
+		}
+	}
 	r.adopt(options)
 	if in.IsFolder && file.IsTable() {
 		if folderColumns, canJoin := joining(ctx, file, options); canJoin {

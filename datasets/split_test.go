@@ -31,7 +31,7 @@ func TestStudentFoldsHoldEachStudentOutOnce(t *testing.T) {
 	log := numberedLog(3, 1, 4, 1, 5, 9, 2)
 	var tested []string
 	for k := range 3 {
-		split := mustSplit(t, Plan{ByStudent, 3, 1}, log, k)
+		split := mustSplit(t, Plan{Kind: ByStudent, Folds: 3, Seed: 1}, log, k)
 		if got := split.Train.Len() + split.Test.Log.Len(); got != log.Len() {
 			t.Errorf("fold %d has %d answers, want %d", k, got, log.Len())
 		}
@@ -48,7 +48,7 @@ func TestStudentFoldsHoldEachStudentOutOnce(t *testing.T) {
 }
 
 func TestTimeSplitHoldsOutTheLastAnswers(t *testing.T) {
-	split := mustSplit(t, Plan{ByTime, 5, 1}, numberedLog(10, 1), 0)
+	split := mustSplit(t, Plan{Kind: ByTime, Folds: 5, Seed: 1}, numberedLog(10, 1), 0)
 	if want := []int32{0, 1, 2, 3, 4, 5, 6, 7, 0}; !slices.Equal(split.Train.Item, want) {
 		t.Errorf("trains on steps %v, want %v", split.Train.Item, want)
 	}
@@ -58,7 +58,7 @@ func TestTimeSplitHoldsOutTheLastAnswers(t *testing.T) {
 }
 
 func TestHVBlockLeavesAGap(t *testing.T) {
-	split := mustSplit(t, Plan{HVBlock, 5, 1}, numberedLog(20), 2)
+	split := mustSplit(t, Plan{Kind: HVBlock, Folds: 5, Seed: 1}, numberedLog(20), 2)
 	if want := []int32{0, 1, 2, 17, 18, 19}; !slices.Equal(split.Train.Item, want) {
 		t.Errorf("trains on steps %v, want %v", split.Train.Item, want)
 	}
@@ -70,7 +70,7 @@ func TestHVBlockLeavesAGap(t *testing.T) {
 }
 
 func TestTooFewStudentsIsAnError(t *testing.T) {
-	if _, err := (Plan{ByStudent, 5, 1}).Split(numberedLog(4, 4), 3); err == nil {
+	if _, err := (Plan{Kind: ByStudent, Folds: 5, Seed: 1}).Split(numberedLog(4, 4), 3); err == nil {
 		t.Error("an empty test fold was accepted")
 	}
 }

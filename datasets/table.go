@@ -5,12 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 	"github.com/knowtrace/knowtrace/datasets/internal/grid"
-	"github.com/knowtrace/knowtrace/datasets/internal/layout"
-	"github.com/knowtrace/knowtrace/datasets/tabular"
 )
 
 // Table is a file that holds something other than answers, such as the parameters of items. Its columns go by their names in lower case.
@@ -22,32 +19,13 @@ type Table struct {
 
 // ReadTable reads a file of any format that Read does. Its header is the first row that has a cell with one of the given names.
 func ReadTable(ctx context.Context, path string, idColumns ...string) (*Table, error) {
-	file, err := grid.Open(ctx, path, "")
+	s, err := ScanTable(ctx, path, idColumns...)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	t := &Table{file: file}
-	at := slices.IndexFunc(file.Head, func(row grid.Row) bool {
-		t.Columns = nil
-		for _, name := range row.Cells[:row.Width()] {
-			t.Columns = append(t.Columns, strings.ToLower(name))
-		}
-		return slices.ContainsFunc(idColumns, t.Has)
-	})
-	if at < 0 {
-		return nil, fmt.Errorf("it has no column called %s", strings.Join(idColumns, " or "))
-	}
-	for column, name := range t.Columns {
-		if name != "" && slices.Index(t.Columns, name) < column {
-			return nil, fmt.Errorf("two columns have the same name, %s", cell.Quote(name))
-		}
-	}
-	file.Skip(at + 1)
-	return t, file.Each(func(row *grid.Row) error {
-		t.rows = append(t.rows, row.Clone())
-		return layout.CheckWidth(file, *row, len(t.Columns))
-	})
+	defer s.Close()
+	t := &Table{Columns: s.Columns, file: s.file}
+	return t, s.Each(func(row Cells) { t.rows = append(t.rows, row.row.Clone()) })
 }
 
 // Len returns the number of rows.
@@ -63,7 +41,7 @@ func (t *Table) Text(row int, column string) string {
 
 // ID returns a cell as a Log would spell it.
 func (t *Table) ID(row int, column string) string {
-	return cell.ID(tabular.Unguard(t.Text(row, column)))
+	return Cells{&t.rows[row]}.ID(slices.Index(t.Columns, column))
 }
 
 // Number returns a cell, or NaN if it is blank or there is no such column.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 )
@@ -25,9 +26,15 @@ func (l *Log) Until(seconds float64) *Log {
 }
 
 // ParseTime reads one clock time as a file's would be read, into seconds since 1970. A time without a zone is in UTC.
-func ParseTime(text string) (float64, error) {
-	var times cell.Times
-	value, _, err := times.Parse(text)
+func ParseTime(text string) (float64, error) { return ReadOptions{}.ParseTime(text) }
+
+// ParseTime is ParseTime with the options' unit of numbers and order of dates.
+func (o ReadOptions) ParseTime(text string) (float64, error) {
+	times := cell.Times{Order: o.Dates}
+	if _, isNumber := cell.Number(text); isNumber {
+		times.Unit = o.TimeUnit
+	}
+	value, ifDayFirst, err := times.Parse(text)
 	if err != nil {
 		return 0, err
 	}
@@ -35,5 +42,13 @@ func ParseTime(text string) (float64, error) {
 	if err != nil || math.IsNaN(value) || meaning.Unit == cell.Steps {
 		return 0, fmt.Errorf("%s is no clock time: write it as 2027-01-31T09:00:00Z", cell.Quote(text))
 	}
-	return meaning.Unit.Seconds(value), nil
+	if meaning.DayFirst {
+		value += float64(ifDayFirst) * 24 * 60 * 60
+	}
+	return meaning.Unit.Seconds(value + meaning.Shift), nil
+}
+
+// FormatTime writes seconds since 1970 as ParseTime reads them.
+func FormatTime(seconds float64) string {
+	return time.UnixMicro(int64(math.Round(seconds * 1e6))).UTC().Format(time.RFC3339Nano)
 }

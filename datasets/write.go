@@ -152,10 +152,18 @@ func (c *SideColumn) field(role Role, rowOf func(answer int) int) field {
 
 // plainName returns a name for a kept column under which reading takes it for nothing else. An order that the log has anyway does no harm.
 func (l *Log) plainName(kept KeptColumn, hasOrder bool) string {
-	if role := layout.RoleOf(kept.Name); role == "" || role == OrderColumn && !hasOrder && l.rises(kept.Text) {
+	if role := plainRole(kept.Name); role == "" || role == OrderColumn && !hasOrder && l.rises(kept.Text) {
 		return kept.Name
 	}
 	return layout.Prefix[layout.Kept] + kept.Name
+}
+
+// plainRole is the role that a name could have in the plain table, which has its item already.
+func plainRole(name string) Role {
+	if name == "step" {
+		return OrderColumn
+	}
+	return layout.RoleOf(name)
 }
 
 // rises reports whether some cells are numbers that rise within each history.
@@ -180,7 +188,7 @@ func (l *Log) write(ctx context.Context, name string, w io.Writer, tieOrder map[
 		columns = append(columns, f.Column)
 	}
 	for _, kept := range l.Kept {
-		hasOrder := slices.ContainsFunc(columns, func(c tabular.Column) bool { return layout.RoleOf(c.Name) == OrderColumn })
+		hasOrder := slices.ContainsFunc(columns, func(c tabular.Column) bool { return plainRole(c.Name) == OrderColumn })
 		columns = appendKept(columns, l.plainName(kept, hasOrder))
 	}
 	table := tabular.NewFor(name, w, columns...)

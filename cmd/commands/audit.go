@@ -42,7 +42,7 @@ func audit(c *cli.Context) (err error) {
 	if a.Data, err = readExperimentData(c, testFiles); err != nil {
 		return err
 	}
-	if !c.IsSet("split") && !c.IsSet("folds") && !c.IsSet("seed") && !c.IsSet("protocol") {
+	if !asksForSplit(c) && !c.IsSet("fold-column") && !c.IsSet("seed") && !c.IsSet("protocol") {
 		a.Data.CutLike(a.Record)
 	}
 	progress := terminal.StartProgress(c.App.ErrWriter, "preparing")

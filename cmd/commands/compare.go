@@ -2,6 +2,7 @@ package commands
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -9,10 +10,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/knowtrace/knowtrace/cmd/internal/terminal"
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/experiment"
+	"github.com/knowtrace/knowtrace/internal/run"
 )
 
 // usualModels has the strongest or best known of each family.
@@ -22,22 +23,26 @@ func compareCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "compare",
 		Usage:     "score several models on the same folds and answers, with intervals",
-		UsageText: "knowtrace compare --data answers.csv --model dkt --model bkt",
+		UsageText: "knowtrace compare --data answers.csv --model dkt --model bkt\nknowtrace compare --dataset assist2009 --dataset statics2011 --model dkt --predictions mine={set}.csv --against dkt",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringSliceFlag{Name: "model", Usage: "may repeat: all, " + modelNames(), DefaultText: strings.Join(usualModels, ", ")},
 			&cli.StringSliceFlag{Name: "config", Usage: "add the model of a settings `FILE`; may repeat"},
+			&cli.StringSliceFlag{Name: "predictions", KeepSpace: true,
+				Usage: "add an outside model as `NAME=FILE`, with student,step,probability, or a column of --keep and probability; may repeat; " +
+					experiment.SetMark + " and " + experiment.FoldMark + " in FILE stand for each one's name"},
+			&cli.StringFlag{Name: "write-folds", Usage: "write each fold's training and test files to this `FOLDER`, for another program; alone, it fits nothing"},
+			&cli.StringSliceFlag{Name: "slice", Usage: "also score the answers with each value of this `COLUMN`; may repeat"},
+			&cli.StringFlag{Name: "against", Usage: "the `MODEL` that the table pairs the others with", DefaultText: "the best"},
+			&cli.IntFlag{Name: "tune", Usage: "give each model `N` trials of its settings inside each training fold", DefaultText: "none"},
 			&cli.IntFlag{Name: "seeds", Value: 1, Usage: "fit each model with `N` seeds and average its metrics"},
 			&cli.IntFlag{Name: "draws", Value: 1000, Usage: "resamplings of the students for the intervals"},
-		}, dataFlags(), heldOutFlags(), settingsFlags(), runnerFlags("runs/compare")),
+		}, dataFlags(), setsFlags(), heldOutFlags(), settingsFlags(), runnerFlags("runs/compare")),
 		Action: compare,
 	}
 }
 
 func compare(c *cli.Context) error {
-	if err := cmp.Or(checkRange(c, "seeds", 1, 100), checkRange(c, "draws", 100, 100_000)); err != nil {
-		return err
-	}
-	names, settings, err := contendersFrom(c)
+	contest, settings, err := contestFrom(c)
 	if err != nil {
 		return err
 	}
@@ -45,33 +50,92 @@ func compare(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	options, err := readOptionsFrom(c)
-	if err != nil {
+	if contest.Sets, err = readSets(c); err != nil {
 		return err
 	}
-	contest := experiment.Contest{Seeds: c.Int("seeds"), Draws: c.Int("draws"), Seed: c.Uint64("seed"), Remarks: []string{describeRows(options.Rows)}}
-	for i, name := range names {
-		contest.Entries = append(contest.Entries, experiment.Entry{Name: name, Settings: settings[i]})
+	if c.IsSet("write-folds") {
+		if err := writeFolds(c, contest); err != nil || contest.Entries == nil && contest.Outside == nil {
+			return err
+		}
 	}
-	if contest.Data, err = readExperimentData(c, testFiles); err != nil {
-		return err
-	}
-	return conduct(c, runner, contest.ResultNames(), func() (*experiment.Comparison, []experiment.File, error) {
+	return conduct(c, runner, contest.ResultNames(runner), func() (*experiment.Study, []experiment.File, error) {
 		return runner.Compare(c.Context, contest)
-	}, func(result *experiment.Comparison) error {
-		noteUnconverged(c, result)
-		err := printFindings(c, result, comparisonTables(result), result.Protocol)
-		if err == nil && result.Failed != nil {
-			err = fmt.Errorf("%d of the models failed and are left out; the first: %s", len(result.Failed), result.Failed[0].Error)
+	}, func(study *experiment.Study) error {
+		var failed []experiment.FailedEntry
+		for _, set := range study.Sets {
+			noteUnconverged(c, set)
+			failed = append(failed, set.Failed...)
+		}
+		tables, protocol := studyTables(study)
+		err := printFindings(c, study, tables, protocol)
+		if err == nil && failed != nil {
+			err = fmt.Errorf("%d of the models failed and are left out; the first: %s", len(failed), failed[0].Error)
 		}
 		return err
 	})
 }
 
+// contestFrom returns all of the comparison but its data, and the settings of its entries.
+func contestFrom(c *cli.Context) (contest experiment.Contest, settings []model.Settings, err error) {
+	if err := cmp.Or(checkRange(c, "seeds", 1, 100), checkRange(c, "draws", 100, 100_000), checkRange(c, "tune", 1, 100_000)); err != nil {
+		return contest, nil, err
+	}
+	contest = experiment.Contest{
+		Against: c.String("against"), Slices: slicesFrom(c), Trials: c.Int("tune"), Seeds: c.Int("seeds"), Draws: c.Int("draws"), Seed: c.Uint64("seed"),
+	}
+	names, settings, err := contendersFrom(c)
+	if err != nil {
+		return contest, nil, err
+	}
+	for i, name := range names {
+		contest.Entries = append(contest.Entries, experiment.Entry{Name: name, Settings: settings[i], Knobs: freeKnobs(c, settings[i])})
+	}
+	if contest.Trials > 0 && !slices.ContainsFunc(contest.Entries, func(e experiment.Entry) bool { return len(e.Knobs) > 0 }) {
+		return contest, nil, usagef("--tune has no setting left to search in any --model")
+	}
+	outside, err := namedFilesFrom(c, "predictions")
+	if err != nil {
+		return contest, nil, err
+	}
+	for _, files := range outside {
+		contest.Outside = append(contest.Outside, experiment.Outside{Name: files.name, Files: files.paths})
+	}
+	return contest, settings, contest.CheckNames()
+}
+
+// writeFolds gives the folds a folder of their own, under the rules of an experiment's.
+func writeFolds(c *cli.Context, contest experiment.Contest) error {
+	runner := &experiment.Runner{Dir: c.String("write-folds"), Overwrite: c.Bool("overwrite"), Note: func(line string) { notef(c, "%s", line) }}
+	if runner.Dir == "" || c.IsSet("shard") {
+		return usagef("--write-folds must name a folder, and cannot go with --shard")
+	}
+	files, err := contest.FoldFiles(c.Context)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, file := range files {
+		names = append(names, file.Name)
+	}
+	folder, err := runner.Claim(c.Context, names...)
+	if errors.Is(err, run.ErrNotEmpty) {
+		return fmt.Errorf("%w: choose another --write-folds, or add --overwrite", err)
+	} else if err != nil {
+		return err
+	}
+	defer folder.Release()
+	if err := runner.Publish(c.Context, files...); err != nil {
+		return err
+	}
+	notef(c, "written to %s: %s", runner.Dir, strings.Join(names, ", "))
+	notef(c, "predict the rows of each test file whose column scored is 1, write student,step,probability, and give that as --predictions NAME=FILE")
+	return nil
+}
+
 // contendersFrom returns the models of --model and --config. A settings file is named after its model and itself.
 func contendersFrom(c *cli.Context) (names []string, all []model.Settings, err error) {
 	asked := c.StringSlice("model")
-	if !c.IsSet("model") && !c.IsSet("config") {
+	if !slices.ContainsFunc([]string{"model", "config", "predictions", "write-folds"}, c.IsSet) {
 		asked = usualModels
 	}
 	if slices.Contains(asked, "all") {
@@ -106,65 +170,4 @@ func noteUnconverged(c *cli.Context, r *experiment.Comparison) {
 			notef(c, "note: a fit of %s had not converged; raise --iterations", m.Name)
 		}
 	}
-}
-
-func comparisonTables(r *experiment.Comparison) []*terminal.Table {
-	gaps := &terminal.Table{
-		Title:  "Paired differences from " + r.Best,
-		Header: []string{"Model", "AUC", "Log loss", "Behind in AUC", "Seconds a fit"},
-	}
-	kinds := &terminal.Table{Title: "AUC by kind of answer", Header: []string{"Model"}}
-	gaps.Title, kinds.Title = gaps.Title+treatment(r.Models[0].Repeats), kinds.Title+treatment(r.Models[0].Repeats)
-	for _, slice := range r.Models[0].Slices {
-		kinds.Header = append(kinds.Header, fmt.Sprintf("%s (%d)", slice.Name, slice.Answers))
-	}
-	for _, m := range r.Models {
-		seconds := fmt.Sprintf("%.2f", m.Seconds)
-		if m.Name == r.Best {
-			gaps.Add(m.Name, "", "", "", seconds)
-		} else {
-			gaps.Add(m.Name, interval(m.FromBest.AUC), interval(m.FromBest.LogLoss), string(m.Behind), seconds)
-		}
-		row := []string{m.Name}
-		for _, slice := range m.Slices {
-			row = append(row, interval(slice.AUC))
-		}
-		kinds.Add(row...)
-	}
-	return append(scoreTables(r), gaps, kinds)
-}
-
-// scoreTables gives the scores without repeats first, if there are any.
-func scoreTables(r *experiment.Comparison) []*terminal.Table {
-	table := func(answers int, which string, of func(experiment.Contender) experiment.Estimates) *terminal.Table {
-		t := &terminal.Table{
-			Title:  fmt.Sprintf("%d held-out answers%s, with 95%% intervals", answers, which),
-			Header: []string{"Model", "AUC", "Accuracy", "Log loss", "RMSE", "Calibration error"},
-		}
-		if !r.Models[0].Accuracy.Low.Defined() {
-			t.Title = fmt.Sprintf("%d held-out answers%s, of too few students for intervals", answers, which)
-		}
-		for _, m := range r.Models {
-			e := of(m)
-			t.Add(m.Name, interval(e.AUC), interval(e.Accuracy), interval(e.LogLoss), interval(e.RMSE), interval(e.CalibrationError))
-		}
-		return t
-	}
-	repeats, others := r.Models[0].Repeats, r.Answers
-	if repeats == nil {
-		return []*terminal.Table{table(r.Answers, "", func(m experiment.Contender) experiment.Estimates { return m.Estimates })}
-	}
-	if !repeats.LeftOut {
-		others -= repeats.Rows
-	}
-	without := table(others, " "+withoutRepeats, func(m experiment.Contender) experiment.Estimates { return m.Repeats.Without })
-	without.Title = repeats.Sentence() + "\n" + without.Title
-	return []*terminal.Table{without, table(others+repeats.Rows, " "+withRepeats, func(m experiment.Contender) experiment.Estimates { return m.Repeats.With })}
-}
-
-func interval(e experiment.Estimate) string {
-	if !e.Low.Defined() {
-		return terminal.Score(e.Value)
-	}
-	return fmt.Sprintf("%.4f [%.4f, %.4f]", float64(e.Value), float64(e.Low), float64(e.High))
 }

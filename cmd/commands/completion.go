@@ -122,7 +122,7 @@ func flagValues(flag string) []string {
 		"model": engine.Names(), "case": engine.Names(), "dataset": catalog.Names(),
 		"device": {"auto", "cpu", "cuda"}, "executor": {"local", "slurm"}, "protocol": {paperProtocol},
 		"rows":   asStrings(datasets.Merged, datasets.AsIs),
-		"split":  asStrings(datasets.ByStudent, datasets.ByTime, datasets.HVBlock),
+		"split":  asStrings(datasets.ByStudent, datasets.ByTime, datasets.HVBlock, datasets.ByDate, datasets.ByItem),
 		"metric": asStrings(experiment.ByAUC, experiment.ByLogLoss),
 		"policy": asStrings(tutor.Target, tutor.Gain, tutor.Information),
 	}[flag]

@@ -103,10 +103,16 @@ func recalledOptions(c *cli.Context) (options datasets.ReadOptions, err error) {
 }
 
 func readWith(c *cli.Context, paths []string, options datasets.ReadOptions) (*datasets.Log, error) {
+	log, _, err := readAndAccount(c, paths, options)
+	return log, err
+}
+
+// readAndAccount is readWith, and also says how the files were understood.
+func readAndAccount(c *cli.Context, paths []string, options datasets.ReadOptions) (*datasets.Log, *datasets.Reading, error) {
 	stop := showReading(c, &options)
 	log, reading, err := datasets.Read(c.Context, paths, options)
 	if stop(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if c.Command.Name == trainName { // a model keeps a wrong guess for good
 		for _, line := range reading.Columns() {
@@ -115,7 +121,7 @@ func readWith(c *cli.Context, paths []string, options datasets.ReadOptions) (*da
 	}
 	noteReading(c, paths, reading)
 	noteMissingInputs(c, log)
-	return log, nil
+	return log, reading, nil
 }
 
 // shortRead is how long a read may take without a progress bar.

@@ -20,7 +20,7 @@ func runnerFlags(dir string) []cli.Flag {
 		&cli.BoolFlag{Name: "overwrite", Usage: "run finished jobs again, and accept a folder that holds other files; those are never replaced", DisableDefaultText: true, Category: category},
 		&cli.BoolFlag{Name: "resume", Usage: "skip finished jobs, as every run does", DisableDefaultText: true, Category: category},
 		&cli.IntFlag{Name: "jobs", Usage: "the most jobs at once", DefaultText: "one a thread; from 2 to 16 a card", Category: category},
-		&cli.BoolFlag{Name: "keep-models", Usage: "save the model of each job in the folder", DisableDefaultText: true, Category: category},
+		&cli.BoolFlag{Name: "save-models", Usage: "keep each job's run in the folder, for --from", DisableDefaultText: true, Category: category},
 		&cli.StringFlag{Name: "shard", Usage: "run part `i/n` of the jobs, i counted from 0, in a folder that all parts share", Category: category},
 		&cli.StringFlag{Name: "executor", Value: "local", Usage: "local, or slurm for a job array on a shared folder", Category: category},
 		&cli.StringFlag{Name: "partition", Usage: "Slurm partition `NAME`", Category: category},
@@ -32,7 +32,7 @@ func runnerFlags(dir string) []cli.Flag {
 
 // runnerFrom returns the runner that the flags ask for, and says where the models will run.
 func runnerFrom(c *cli.Context, models []model.Settings) (*experiment.Runner, error) {
-	runner := &experiment.Runner{Dir: c.String("out"), Overwrite: c.Bool("overwrite"), KeepModels: c.Bool("keep-models")}
+	runner := &experiment.Runner{Dir: c.String("out"), Overwrite: c.Bool("overwrite"), SaveModels: c.Bool("save-models")}
 	if runner.Dir == "" || runner.Dir == "-" {
 		return nil, usagef("--out must name a folder")
 	}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -24,7 +25,7 @@ type input struct {
 const stdinPath, stdoutPath = "/dev/stdin", "/dev/stdout"
 
 // pathPlaceholder finds the flags that take a path by their help, so that a new one cannot be forgotten here.
-var pathPlaceholder = regexp.MustCompile("`(FILE|FOLDER|PATH|RUN|PROGRAM)[^`]*`")
+var pathPlaceholder = regexp.MustCompile("`(FILE|NAME=FILE|FOLDER|PATH|RUN|PROGRAM)[^`]*`")
 
 func inputsOf(c *cli.Context, outputs []output) (inputs []input) {
 	for _, flag := range c.Command.Flags {
@@ -39,6 +40,9 @@ func inputsOf(c *cli.Context, outputs []output) (inputs []input) {
 			paths = []string{c.String(name)}
 		}
 		for _, path := range paths {
+			if _, file, isNamed := strings.Cut(path, "="); isNamed && (name == "predictions" || c.IsSet("set") && !isFile(path) && !isFolder(path)) {
+				path = file
+			}
 			inputs = append(inputs, inputsAt(name, path)...)
 		}
 	}
@@ -85,14 +89,20 @@ func resultInputs(path string) []input {
 	inputs := namedInputs(false, files...)
 	for _, name := range []string{run.RecordFile, experiment.ComparisonFile} {
 		recordPath := filepath.Join(dir, name)
-		record, err := atomicfile.ReadJSON[struct {
-			Data run.Inputs `json:"data"`
-		}](recordPath)
+		type set struct {
+			Data        run.Inputs `json:"data"`
+			Predictions string     `json:"predictions"`
+			Sets        []set      `json:"datasets"`
+		}
+		record, err := atomicfile.ReadJSON[set](recordPath)
 		if err != nil {
 			continue // a command that needs it says what is wrong
 		}
-		for _, data := range record.Data.Paths() {
-			inputs = append(inputs, input{data, "the data " + data + ", which " + recordPath + " names", true})
+		for _, own := range append(record.Sets, *record) {
+			for _, data := range own.Data.Paths() {
+				inputs = append(inputs, input{data, "the data " + data + ", which " + recordPath + " names", true})
+			}
+			inputs = append(inputs, namedInputs(false, filepath.Join(dir, own.Predictions))...)
 		}
 	}
 	return inputs

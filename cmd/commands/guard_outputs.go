@@ -59,6 +59,7 @@ func outputsOf(c *cli.Context) (outputs []output) {
 	}
 	named("loadings", tableFormat)
 	named("sample", tableFormat)
+	named("write-folds", folderFormat)
 	if count := truthFiles[c.Command.Name]; toFile {
 		for _, truth := range truthPaths(path)[:count] {
 			implied("the truth", truth, tableFormat, isTruthFile)

@@ -67,7 +67,7 @@ func simulatePaperSet(c *cli.Context, study *experiment.PaperStudy) error {
 		"The data is simulated (Synthetic-5: 2,000 students, 50 items, 5 hidden concepts). The paper's figures are for another draw of that kind.",
 		"For a real set: knowtrace datasets fetch --dataset assist2009, then knowtrace reproduce --dataset assist2009.",
 	}
-	if !c.IsSet("folds") && study.Split.Splits() > quickFolds {
+	if !c.IsSet("folds") && !c.IsSet("cut") && study.Split.Splits() > quickFolds {
 		study.Folds = quickFolds
 		study.Remarks = append(study.Remarks, "To be quick, only the first folds are run; --folds 5 runs all.")
 	}
@@ -80,13 +80,13 @@ func readPaperSets(c *cli.Context, study *experiment.PaperStudy) error {
 	if err != nil {
 		return err
 	}
-	study.Remarks = []string{describeRows(options.Rows)}
+	study.Remarks = []string{experiment.DescribeRows(options.Rows)}
 	if c.IsSet("data") {
 		files, err := inputFilesFrom(c)
 		if err != nil {
 			return err
 		}
-		source, err := readSource(c, files.whole)
+		source, err := readSource(c, files.whole, columnsToKeep{})
 		study.Sets = []experiment.PaperSet{{Name: "data", Source: source}}
 		return err
 	}
@@ -107,7 +107,7 @@ func readPaperSet(c *cli.Context, study *experiment.PaperStudy, name string, opt
 	if err != nil {
 		return err
 	}
-	source, err := readSource(c, files.whole)
+	source, err := readSource(c, files.whole, columnsToKeep{})
 	if err != nil {
 		return err
 	}
@@ -116,11 +116,11 @@ func readPaperSet(c *cli.Context, study *experiment.PaperStudy, name string, opt
 		return nil
 	}
 	options.Rows = datasets.Merged
-	merged, _, err := datasets.Read(c.Context, files.whole, options)
+	merged, found, err := datasets.Read(c.Context, files.whole, options)
 	if err != nil || merged.Len() == source.Log.Len() {
 		return err
 	}
-	source.Log, source.Reading = merged, options
+	source.Log, source.Reading, source.Found = merged, options, found
 	study.Sets = append(study.Sets, experiment.PaperSet{Name: name + "-merged", PaperOnly: true, Source: source})
 	study.Remarks = append(study.Remarks, name+" repeats the label of a multi-skill answer in several rows, which inflates every score. "+name+"-merged counts each answer once.")
 	return nil

@@ -162,7 +162,7 @@ func printRecord(c *cli.Context, dir string, record *run.Record) error {
 	}
 	if record.Test != nil {
 		noteUnseen(c, record.Test.Unseen, record.Test.Answers)
-		if record.Data.Split == nil || record.Init != "" {
+		if record.Data.Test != nil || record.Init != "" {
 			noteTrainedStudents(c, *record.Test)
 		}
 	}
@@ -178,8 +178,16 @@ func printRecord(c *cli.Context, dir string, record *run.Record) error {
 	if record.Likelihood != nil {
 		summary += fmt.Sprintf(", log-likelihood %.3f", record.LogLikelihood)
 	}
-	if _, err := fmt.Fprintf(c.App.Writer, "%s; saved in %s\n", summary, dir); err != nil || record.Test == nil {
+	_, err := fmt.Fprintf(c.App.Writer, "%s; saved in %s\n%s", summary, dir, describeFold(record.Data))
+	if err == nil && record.Settings.Network == nil && record.Valid != nil && (c.IsSet("valid") || record.Data.Split != nil) {
+		err = evaluationTable("Validation (only scored: the fit of "+record.Model+" has no epoch to choose)", *record.Valid).Print(c.App.Writer)
+	}
+	if err != nil || record.Test == nil {
 		return err
 	}
-	return evaluationTable("Test", *record.Test).Print(c.App.Writer)
+	title := "Test"
+	if share := record.Data.Forecast; share > 0 {
+		title += fmt.Sprintf(", forecasting the last %.4g%% of each history", 100*share)
+	}
+	return evaluationTable(title, *record.Test).Print(c.App.Writer)
 }

@@ -25,8 +25,8 @@ func tuneCommand() *cli.Command {
 			modelFlag(), configFlag(),
 			&cli.IntFlag{Name: "trials", Value: 25, Usage: "settings to try, the starting ones included"},
 			&cli.StringFlag{Name: "metric", Value: string(experiment.ByAUC), Usage: "what to improve: auc or log-loss"},
-			&cli.StringSliceFlag{Name: "valid", Usage: "validation `FILE`; without one, the first fold of --data, or with --folds every fold", Category: holdingOut},
-		}, dataFlags(), splitFlags(), settingsFlags(), runnerFlags("runs/tune")),
+			&cli.StringSliceFlag{Name: "valid", Usage: "validation `FILE`; without one, the first fold of --data, or with --folds, --cut or --fold-column every fold", Category: holdingOut},
+		}, dataFlags(), foldingFlags(), settingsFlags(), runnerFlags("runs/tune")),
 		Action: tune,
 	}
 }
@@ -65,17 +65,22 @@ func searchFrom(c *cli.Context) (search experiment.Search, err error) {
 	if search.Objective != experiment.ByAUC && search.Objective != experiment.ByLogLoss {
 		return search, usagef("--metric is %q: it must be %s or %s", search.Objective, experiment.ByAUC, experiment.ByLogLoss)
 	}
-	if !c.IsSet("folds") {
+	if !c.IsSet("folds") && !c.IsSet("cut") && !namesFoldColumn(c) {
 		search.Folds = 1
 	}
 	if search.Start, err = configuredSettings(c, nil); err != nil {
 		return search, err
 	}
-	search.Knobs = slices.DeleteFunc(experiment.KnobsOf(search.Start), func(k experiment.Knob) bool { return c.IsSet(k.Name) })
+	search.Knobs = freeKnobs(c, search.Start)
 	if len(search.Knobs) == 0 {
 		return search, usagef("%s has no setting left to search: train it as it is", search.Start.Model)
 	}
 	return search, checkRange(c, "trials", 1, 100_000)
+}
+
+// freeKnobs leaves out the settings that a flag holds fixed.
+func freeKnobs(c *cli.Context, settings model.Settings) []experiment.Knob {
+	return slices.DeleteFunc(experiment.KnobsOf(settings), func(k experiment.Knob) bool { return c.IsSet(k.Name) })
 }
 
 // trialTable shows the best trials and the starting one.

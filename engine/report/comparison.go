@@ -33,10 +33,15 @@ func comparisonPage(ctx context.Context, dir string, c *experiment.Comparison) (
 	for _, failed := range c.Failed {
 		page.Notes = append(page.Notes, fmt.Sprintf("%s failed and is left out: %s", failed.Name, failed.Error))
 	}
+	for _, m := range c.Models {
+		if m.Outside != nil {
+			page.Notes = append(page.Notes, fmt.Sprintf("%s is an outside model, %s: only its predictions were given.", m.Name, experiment.Unchecked))
+		}
+	}
 	// More curves than this cannot be told apart.
 	const mostCurves = 6
 	leaders := c.Models[:min(len(c.Models), mostCurves)]
-	roc, err := comparedROC(ctx, dir, leaders)
+	roc, err := comparedROC(ctx, dir, c.Predictions, leaders)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
@@ -44,7 +49,11 @@ func comparisonPage(ctx context.Context, dir string, c *experiment.Comparison) (
 	}
 	page.add(comparedRepeats(c.Models), ranking(c.Models))
 	page.addPair(roc, comparedCalibration(leaders))
-	page.add(sliceScores(c.Models), comparedTraining(c.Models))
+	page.add(sliceScores(c.Models))
+	for i, column := range best.SlicedColumns() {
+		page.add(scoresByValue(fmt.Sprint("by-", i+1), column, c.Models))
+	}
+	page.add(comparedTraining(c.Models))
 	return page, nil
 }
 
@@ -100,9 +109,13 @@ func comparedRepeats(models []experiment.Contender) *Section {
 func ranking(models []experiment.Contender) *Section {
 	table := &Table{Header: []string{"Model", "AUC", "95% interval", "From the best", "Accuracy", "Log loss", "RMSE", "Calibration error", "Training, s"}}
 	for _, m := range models {
+		seconds := fmt.Sprintf("%.2f", m.Seconds)
+		if m.Outside != nil {
+			seconds = ""
+		}
 		table.Rows = append(table.Rows, []string{
-			m.Name, score(m.AUC.Value), interval(m.AUC), score(m.FromBest.AUC.Value), score(m.Accuracy.Value),
-			score(m.LogLoss.Value), score(m.RMSE.Value), score(m.CalibrationError.Value), fmt.Sprintf("%.2f", m.Seconds),
+			m.Label(), score(m.AUC.Value), interval(m.AUC), score(m.FromBest.AUC.Value), score(m.Accuracy.Value),
+			score(m.LogLoss.Value), score(m.RMSE.Value), score(m.CalibrationError.Value), seconds,
 		})
 	}
 	gaps := forest("AUC minus that of the best", models, func(m experiment.Contender) experiment.Estimate { return m.FromBest.AUC })
@@ -156,7 +169,7 @@ func comparedCalibration(models []experiment.Contender) *Section {
 func sliceScores(models []experiment.Contender) *Section {
 	figure := &chart.Figure{Height: forestHeight(len(models)), SharedY: true}
 	var leads []string
-	for i, slice := range models[0].Slices {
+	for i, slice := range models[0].SlicesBy("") {
 		if !slice.AUC.Value.Defined() {
 			continue
 		}

@@ -11,19 +11,20 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/knowtrace/knowtrace/datasets/tabular"
 	"github.com/knowtrace/knowtrace/internal/chart"
 	"github.com/knowtrace/knowtrace/internal/experiment"
 )
 
-func comparedROC(ctx context.Context, dir string, models []experiment.Contender) (*Section, error) {
+func comparedROC(ctx context.Context, dir, name string, models []experiment.Contender) (*Section, error) {
 	best, last := models[0], models[len(models)-1]
 	if !best.AUC.Value.Defined() {
 		return nil, nil
 	}
-	if err := experiment.CheckResult(dir, experiment.PredictionsFile); err != nil {
+	if err := experiment.CheckResult(dir, name); err != nil {
 		return nil, err
 	}
-	file, err := os.Open(filepath.Join(dir, experiment.PredictionsFile))
+	file, err := os.Open(filepath.Join(dir, filepath.Base(name)))
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +44,7 @@ func comparedROC(ctx context.Context, dir string, models []experiment.Contender)
 	return rocSection(reading+".", curves...), nil
 }
 
-// countPredictions makes a histogram of each model's first seed.
+// countPredictions makes a histogram of each model's first column. Earlier builds did not list those.
 func countPredictions(ctx context.Context, table *csv.Reader, models []experiment.Contender) ([]histogram, error) {
 	header, err := table.Read()
 	if err != nil {
@@ -52,6 +53,9 @@ func countPredictions(ctx context.Context, table *csv.Reader, models []experimen
 	correct, columns := slices.Index(header, "correct"), make([]int, len(models))
 	for i, m := range models {
 		columns[i] = max(slices.Index(header, m.Name), slices.Index(header, fmt.Sprintf("%s seed %d", m.Name, m.Settings.Seed)))
+		if len(m.Columns) > 0 {
+			columns[i] = slices.Index(header, tabular.Guard(m.Columns[0]))
+		}
 		if columns[i] < 0 || correct < 0 {
 			return nil, fmt.Errorf("it has no predictions of %s", m.Name)
 		}

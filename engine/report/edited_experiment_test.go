@@ -29,7 +29,7 @@ func experimentRecords(t *testing.T) []experiment.File {
 	settings.Network.Epochs, settings.Network.Hidden = 2, 4
 	runner := &experiment.Runner{Dir: t.TempDir()}
 	_, compared, err := runner.Compare(t.Context(), experiment.Contest{
-		Data: experiment.NewData(source, experiment.Source{}, experiment.Source{}, plan), Draws: 20,
+		Sets: []*experiment.Data{experiment.NewData(source, experiment.Source{}, experiment.Source{}, plan)}, Draws: 20,
 		Entries: []experiment.Entry{{Name: "a", Settings: settings}, {Name: "b", Settings: settings}},
 	})
 	if err != nil {

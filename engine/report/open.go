@@ -65,8 +65,8 @@ func Open(ctx context.Context, path string, options Options) (*Page, error) {
 }
 
 func openExperiment(ctx context.Context, dir string) (*Page, error) {
-	if comparison, err := experiment.LoadComparison(dir); err == nil {
-		return comparisonPage(ctx, dir, comparison)
+	if study, err := experiment.LoadStudy(dir); err == nil {
+		return studyPage(ctx, dir, study)
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

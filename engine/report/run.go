@@ -207,7 +207,10 @@ func dataFacts(data run.Inputs) []Fact {
 		facts = append(facts, inputFact("Test data", *data.Test))
 	}
 	if plan := data.Split; plan != nil {
-		facts = append(facts, Fact{"Split", fmt.Sprintf("%s, %d folds, seed %d", plan.Kind, plan.Folds, plan.Seed)})
+		facts = append(facts, Fact{"Split", describePlan(*plan, data.Fold)})
+	}
+	if data.Forecast > 0 {
+		facts = append(facts, Fact{"Forecast", fmt.Sprintf("the last %.4g%% of each held-out history, without its outcomes", 100*data.Forecast)})
 	}
 	return facts
 }

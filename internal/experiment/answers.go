@@ -1,157 +1,165 @@
 package experiment
 
 import (
-	"io"
+	"fmt"
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets"
-	"github.com/knowtrace/knowtrace/datasets/tabular"
+	"github.com/knowtrace/knowtrace/engine/metrics"
+	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // heldAnswers is the answers that the splits of a comparison score, in the order of their log.
 type heldAnswers struct {
+	scoredAnswers
+	data     *Data
 	log      *datasets.Log
-	place    []int // in the log
-	fold     []int16
-	student  []int32 // numbered among the students with such an answer
-	names    []int32 // by that number: the student in the log
-	correct  []bool
-	first    []bool // of a student
-	newSkill []bool // the student's first answer on one of its skills, or on its item if the data has no skills
-	unseen   []bool // filled in by gather
+	place    []int32 // in the log
+	names    []int32 // by the number of a scored student: that student in the log
+	newSkill []bool  // the student's first answer on one of its skills, or on its item if the data has no skills
+	unseen   []bool  // by the training answers of its fold, or of any fold that scores it
 
 	repeats datasets.Repeats
 	others  []bool // than repeats; nil if there are none
-	counted []bool // by the scores that the models are ranked by
+	counted []bool // by the scores that the models are ranked by; nil if all are
 }
 
-func newHeldAnswers(d *Data) *heldAnswers {
+func newHeldAnswers(d *Data) (*heldAnswers, error) {
 	log, folds := d.heldOut()
-	h := &heldAnswers{log: log, repeats: d.repeats(d.splits())}
-	metBy := make([]int, max(log.Skills.Len(), log.Items.Len())) // the last student, from 1, to meet each skill
+	h := &heldAnswers{data: d, log: log, repeats: d.repeats(d.splits())}
+	held, newSkill := make([]bool, log.Len()), firstContacts(log)
+	for a, fold := range folds {
+		held[a] = fold != datasets.Never
+	}
+	h.fold, h.folds, h.correct, h.newSkill = metrics.Keep(folds, held), d.scoredFolds(), metrics.Keep(log.Correct, held), metrics.Keep(newSkill, held)
+	h.place, h.student = make([]int32, 0, len(h.fold)), make([]int32, 0, len(h.fold))
 	for s := range log.Students {
-		first, end := log.History(s)
-		for a := first; a < end; a++ {
-			skills, newSkill := log.SkillsOf(a), false
-			if log.Skills.Len() == 0 && log.Item[a] != datasets.None {
-				skills = log.Item[a : a+1]
-			}
-			for _, skill := range skills {
-				newSkill, metBy[skill] = newSkill || metBy[skill] != s+1, s+1
-			}
-			if folds[a] == datasets.Never {
+		for a := log.Starts[s]; a < log.Starts[s+1]; a++ {
+			if !held[a] {
 				continue
 			}
 			if len(h.names) == 0 || int(h.names[len(h.names)-1]) != s {
 				h.names = append(h.names, int32(s))
 			}
-			h.place, h.fold, h.student = append(h.place, a), append(h.fold, folds[a]), append(h.student, int32(len(h.names)-1))
-			if h.repeats.Rows > 0 {
-				h.others = append(h.others, h.repeats.Others[a])
-			}
-			h.correct, h.first, h.newSkill = append(h.correct, log.Correct[a]), append(h.first, a == first), append(h.newSkill, newSkill)
+			h.place, h.student = append(h.place, int32(a)), append(h.student, int32(len(h.names)-1))
 		}
 	}
-	h.unseen, h.counted = make([]bool, len(h.place)), h.others
-	if !h.leavesRepeatsOut() {
-		h.counted = slices.Repeat([]bool{true}, len(h.place))
+	if h.repeats.Rows > 0 {
+		h.others = metrics.Keep(h.repeats.Others, held)
 	}
-	return h
+	if h.leavesRepeatsOut() {
+		h.counted = h.others
+	}
+	return h, h.findUnseen()
+}
+
+func firstContacts(log *datasets.Log) []bool {
+	first := make([]bool, log.Len())
+	metBy := make([]int, max(log.Skills.Len(), log.Items.Len())) // the last student, from 1, to meet each skill
+	for s := range log.Students {
+		for a := log.Starts[s]; a < log.Starts[s+1]; a++ {
+			skills := log.SkillsOf(a)
+			if log.Skills.Len() == 0 && log.Item[a] != datasets.None {
+				skills = log.Item[a : a+1]
+			}
+			for _, skill := range skills {
+				first[a], metBy[skill] = first[a] || metBy[skill] != s+1, s+1
+			}
+		}
+	}
+	return first
+}
+
+// findUnseen makes every split, and so also reports data that is too small for one.
+func (h *heldAnswers) findUnseen() error {
+	h.unseen = make([]bool, len(h.place))
+	for fold := range h.data.splits() {
+		parts, err := h.data.split(fold)
+		if err != nil {
+			return err
+		}
+		vocabulary, err := model.NewVocabulary(parts.Train)
+		if err != nil {
+			return err
+		}
+		_, unseen, err := vocabulary.Translate(parts.Test.Log)
+		if err != nil {
+			return fmt.Errorf("test data: %w", err)
+		}
+		unseen = metrics.Keep(unseen, parts.Test.Scored)
+		h.eachOf(fold, func(a, i int) { h.unseen[a] = h.unseen[a] || unseen[i] })
+	}
+	return nil
+}
+
+// eachOf visits the answers that one split scores, with their places among those.
+func (h *heldAnswers) eachOf(fold int, visit func(answer, place int)) {
+	place := 0
+	for a, own := range h.fold {
+		if int(own) == fold || h.data.sharesTest() {
+			visit(a, place)
+			place++
+		}
+	}
 }
 
 func (h *heldAnswers) leavesRepeatsOut() bool { return h.repeats.Rows > 0 && !h.repeats.AsIs }
 
-// answerKind is some of the heldAnswers that get a score of their own.
-type answerKind struct {
-	slice string // the name, if they are a Slice
-	marks []bool
+func (h *heldAnswers) counts(answer int) bool { return h.counted == nil || h.counted[answer] }
+
+func (h *heldAnswers) studentOf(answer int) int { return int(h.names[h.student[answer]]) }
+
+// step is an answer's place in its history, from 1.
+func (h *heldAnswers) step(answer int) int {
+	return int(h.place[answer]) - h.log.Starts[h.studentOf(answer)] + 1
 }
 
-// kinds lists the counted answers, their slices, and last, if there are repeats, the other way to treat those.
-func (h *heldAnswers) kinds() []answerKind {
-	counted := func(marks []bool) []bool {
-		both := slices.Clone(marks)
-		for a := range both {
-			both[a] = both[a] && h.counted[a]
-		}
-		return both
-	}
-	kinds := []answerKind{
-		{"", h.counted},
-		{"first answers", counted(h.first)}, {"first contact with a skill", counted(h.newSkill)}, {"unseen items", counted(h.unseen)},
-	}
-	if h.leavesRepeatsOut() {
-		return append(kinds, answerKind{"", slices.Repeat([]bool{true}, len(h.place))})
-	} else if h.repeats.Rows > 0 {
-		return append(kinds, answerKind{"", h.others})
-	}
-	return kinds
-}
-
-// gather joins the predictions that the jobs of one model and seed left, a job for each fold.
-func (h *heldAnswers) gather(f folder, jobs []job) ([]float64, error) {
-	folds := make([]scored, len(jobs))
-	for i, j := range jobs {
-		var err error
-		if folds[i], err = readGob[scored](f.predictionsPath(j)); err != nil {
-			return nil, err
-		}
-	}
-	probability, next := make([]float64, len(h.place)), make([]int, len(jobs))
-	for a, fold := range h.fold {
-		probability[a], h.unseen[a] = folds[fold].Probability[next[fold]], folds[fold].Unseen[next[fold]]
-		next[fold]++
-	}
-	return probability, nil
-}
-
-// column is one model's probabilities for the heldAnswers.
+// column is the probabilities that one model gives the heldAnswers, with one seed, and where folds share the test answers in one fold.
 type column struct {
 	name        string
+	fold        int // or allFolds
 	probability []float64
 }
 
-func (h *heldAnswers) writePredictions(w io.Writer, models []column) error {
-	columns := []tabular.Column{
-		{Name: "student"}, {Name: "step", Type: tabular.Int}, {Name: "item"}, {Name: "skill"},
-		{Name: "correct", Type: tabular.Int}, {Name: "fold", Type: tabular.Int}, {Name: "unseen", Type: tabular.Int},
+const allFolds = -1
+
+// columnName tells apart the columns that folds give one model.
+func (h *heldAnswers) columnName(model string, fold int) string {
+	if fold == allFolds {
+		return model
 	}
-	if h.leavesRepeatsOut() {
-		columns = append(columns, tabular.Column{Name: RepeatColumn, Type: tabular.Int})
-	}
-	for _, m := range models {
-		columns = append(columns, tabular.Column{Name: m.name, Type: tabular.Float})
-	}
-	log, table := h.log, tabular.NewCSV(w, h.log.AppendKept(columns)...)
-	for i, a := range h.place {
-		student := h.names[h.student[i]]
-		table.Text(log.Students[student])
-		table.Int(a - log.Starts[student] + 1)
-		table.Text(log.Items.Name(log.Item[a]))
-		table.Text(log.Skills.Join(log.SkillsOf(a)))
-		table.Int(count(h.correct[i]))
-		table.Int(int(h.fold[i]) + 1)
-		table.Int(count(h.unseen[i]))
-		if h.leavesRepeatsOut() {
-			table.Int(count(!h.counted[i]))
-		}
-		for _, m := range models {
-			table.Float(m.probability[i])
-		}
-		log.WriteKept(table, a)
-		if err := table.EndRow(); err != nil {
-			return err
-		}
-	}
-	return table.Close()
+	return model + " fold " + h.data.foldName(fold)
 }
+
+// gather joins the predictions that the jobs of one model and seed left, a job for each fold.
+func (h *heldAnswers) gather(f folder, name string, jobs []job) (columns []column, err error) {
+	for fold, j := range jobs {
+		stored, err := readGob[scored](f.predictionsPath(j))
+		if err != nil {
+			return nil, err
+		}
+		if h.data.sharesTest() {
+			columns = append(columns, column{h.columnName(name, fold), fold, stored.Probability})
+			continue
+		}
+		if columns == nil {
+			columns = []column{{name, allFolds, make([]float64, len(h.place))}}
+		}
+		h.eachOf(fold, func(a, i int) { columns[0].probability[a] = stored.Probability[i] })
+	}
+	if slices.ContainsFunc(columns, func(c column) bool { return slices.ContainsFunc(c.probability, isNoProbability) }) {
+		return nil, fmt.Errorf("%s gave a probability that is not from 0 to 1", name)
+	}
+	return columns, nil
+}
+
+func isNoProbability(p float64) bool { return !(p >= 0 && p <= 1) }
 
 // count returns how many of the marks are set.
 func count(marks ...bool) (set int) {
 	for _, mark := range marks {
-		if mark {
-			set++
-		}
+		set += numeric.Bit(mark)
 	}
 	return set
 }

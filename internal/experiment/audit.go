@@ -14,7 +14,7 @@ import (
 
 // Audit looks for leaks in one model on one data set.
 type Audit struct {
-	Data     *Data // its first split is used
+	Data     *Data // its first split is used, unless it is CutLike a run of another
 	Settings model.Settings
 	// Model, if not nil, is examined instead of one fitted from Settings. The
 	// shuffled-label control always fits its own.
@@ -60,13 +60,13 @@ type Findings struct {
 
 // Run makes every check. A check that fails is a finding, not an error.
 func (a Audit) Run(ctx context.Context) (*Findings, error) {
-	split, err := a.Data.split(0)
+	split, err := a.Data.split(a.Data.inputs.FoldIndex())
 	if err != nil {
 		return nil, err
 	}
 	m, f := a.Model, &Findings{Model: a.Settings.Model}
 	if m == nil {
-		if m, err = a.fit(ctx, a.Data.valid, split, a.stage(0, "fitting")); err != nil {
+		if m, err = a.fit(ctx, split, a.stage(0, "fitting")); err != nil {
 			return nil, err
 		}
 	}
@@ -122,7 +122,7 @@ func (a Audit) stage(share float64, label string) func(model.Progress) {
 	}
 }
 
-func (a Audit) fit(ctx context.Context, valid *datasets.Log, split datasets.Split, progress func(model.Progress)) (*engine.Model, error) {
-	m, _, err := engine.Fit(ctx, split.Train, a.Settings, engine.Options{Valid: valid, Compute: a.Compute, Progress: progress, Leak: a.planted.of(split.Test)})
+func (a Audit) fit(ctx context.Context, split run.Parts, progress func(model.Progress)) (*engine.Model, error) {
+	m, _, err := engine.Fit(ctx, split.Train, a.Settings, engine.Options{Valid: split.Valid, Compute: a.Compute, Progress: progress, Leak: a.planted.of(split.Test)})
 	return m, err
 }

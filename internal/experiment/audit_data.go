@@ -1,8 +1,10 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
@@ -11,7 +13,7 @@ import (
 
 // checkData takes the model's score on the held-out answers, to show what repeats do to it.
 func (d *Data) checkData(score engine.Evaluation) (found []Check) {
-	scored, _ := d.heldOut()
+	scored := cmp.Or(d.test, d.train)
 	if repeats := (datasets.Holdout{Log: scored, AsIs: d.asIs()}).Repeats(); repeats.Rows > 0 {
 		check := Check{dataCheck, Warn, repeats.Cause}
 		if repeats.Mergeable+repeats.Copies > 0 {
@@ -43,13 +45,13 @@ const studentsCheck = "training students"
 // checkSavedModel says whether the Model has met the held-out answers in training.
 func (a Audit) checkSavedModel(ctx context.Context, test datasets.Holdout) []Check {
 	own, plan := a.Data.isThatOf(a.Record), a.Data.inputs.Split
-	if own && plan.Kind != datasets.ByStudent && a.Record.Init == "" {
+	if own && !plan.HoldsOutStudents() && a.Record.Init == "" {
 		return []Check{{studentsCheck, Pass, fmt.Sprintf("the run held the same answers out, by the %s split", plan.Kind)}}
 	}
 	held := test.Log.Select(func(_, answer int) bool { return test.Scored == nil || test.Scored[answer] })
 	trained, found, unread := a.Model.TrainedStudents(held), []Check(nil), "a model file does not say where its data is"
 	if a.Record != nil {
-		if train, err := trainingAnswers(ctx, a.Record.Data); err != nil {
+		if train, err := a.Record.Data.RereadTraining(ctx); err != nil {
 			unread = err.Error()
 		} else if len(datasets.SharedStudents(train, held)) == trained { // else it went on from a model of other students
 			found, trained, unread = overlap(studentsCheck, train, held, "the data that the model was trained on"), 0, ""
@@ -66,30 +68,22 @@ func (a Audit) checkSavedModel(ctx context.Context, test datasets.Holdout) []Che
 	return []Check{{studentsCheck, Pass, "the model was trained on no held-out student, and on no twin of one"}}
 }
 
-// trainingAnswers reads again what a run was fitted on.
-func trainingAnswers(ctx context.Context, inputs run.Inputs) (*datasets.Log, error) {
-	plan := inputs.Split
-	inputs.Valid, inputs.Test, inputs.Split = nil, nil, nil
-	whole, _, err := inputs.Reread(ctx)
-	if err != nil || plan == nil {
-		return whole.Log, err
-	}
-	split, err := plan.Split(whole.Log, 0)
-	return split.Train, err
-}
-
 // isThatOf reports whether a run cut the same data in the same way. The record may be nil.
 func (d *Data) isThatOf(record *run.Record) bool {
-	return d.canBeCutLike(record) && *record.Data.Split == *d.inputs.Split
+	return d.canBeCutLike(record) && reflect.DeepEqual(record.Data.Split, d.inputs.Split) && record.Data.FoldIndex() == d.inputs.FoldIndex()
 }
 
 func (d *Data) canBeCutLike(record *run.Record) bool {
-	return record != nil && record.Data.Split != nil && d.test == nil && record.Data.Train.SHA256 == d.inputs.Train.SHA256
+	if record == nil || record.Data.Split == nil || d.test != nil || record.Data.Train.SHA256 != d.inputs.Train.SHA256 {
+		return false
+	}
+	given := record.Data.Split.Given
+	return given == nil || d.train.KeptText(given.Column) != nil
 }
 
 // CutLike takes over the split of a run, if that held some of the same data out. The record may be nil.
 func (d *Data) CutLike(record *run.Record) {
 	if d.canBeCutLike(record) {
-		d.inputs.Split = record.Data.Split
+		d.inputs.Split, d.inputs.Fold = record.Data.Split, record.Data.Fold
 	}
 }

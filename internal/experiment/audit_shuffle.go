@@ -50,11 +50,11 @@ func (a Audit) predictShuffled(ctx context.Context, random *rand.Rand) (probabil
 			*log = (*log).WithCorrect(correct)
 		}
 	}
-	split, err := data.split(0)
+	split, err := data.split(data.inputs.FoldIndex())
 	if err != nil {
 		return nil, nil, err
 	}
-	m, err := a.fit(ctx, data.valid, split, a.stage(0.6, "fitting on shuffled labels"))
+	m, err := a.fit(ctx, split, a.stage(0.6, "fitting on shuffled labels"))
 	if err != nil {
 		return nil, nil, err
 	}

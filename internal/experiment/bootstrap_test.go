@@ -31,14 +31,17 @@ func drawPredicted(seed uint64, students, answers int) (p predicted) {
 	return p
 }
 
-func (p predicted) sample() *sample {
-	return newSample(p.probability, p.correct, p.student, slices.Repeat([]bool{true}, len(p.correct)))
+// drawn returns the replicates and the size of all answers as one group.
+func (p predicted) drawn(t testing.TB, b bootstrap, exact bool) (replicates, groupSize) {
+	s := newScorer(scoredAnswers{p.correct, p.student, make([]int16, len(p.correct)), 1}, []grouping{{groups: 1, of: func(int) int { return 0 }}}, exact, b.seed)
+	b.units = s.units
+	return must(b.run(t.Context(), s.measure(p.probability, &metrics.Ranking{})))(t)[0][0], s.layouts[0].sizes[0]
 }
 
 func TestDrawsEqualTheMetricsOfRepeatedStudents(t *testing.T) {
 	const students = 23
 	p, b := drawPredicted(1, students, 10), bootstrap{students, 9, 1, 2}
-	drawn := must(b.run(t.Context(), []*sample{p.sample()}))(t)[0]
+	drawn, _ := p.drawn(t, b, true)
 	for draw, got := range drawn {
 		w := make(weights, students)
 		b.weigh(w, draw)
@@ -59,7 +62,7 @@ func TestDrawsEqualTheMetricsOfRepeatedStudents(t *testing.T) {
 		}
 	}
 	b.threads = 7
-	if !reflect.DeepEqual(drawn, must(b.run(t.Context(), []*sample{p.sample()}))(t)[0]) {
+	if again, _ := p.drawn(t, b, true); !reflect.DeepEqual(drawn, again) {
 		t.Error("the draws depend on the threads")
 	}
 }
@@ -70,8 +73,8 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 	population, covered := drawPredicted(0, 20_000, 15), 0
 	truth := metrics.AUC(population.probability, population.correct)
 	for seed := range uint64(studies) {
-		s := drawPredicted(seed+1, students, 15).sample()
-		e := must(bootstrap{students, 200, seed, 1}.run(t.Context(), []*sample{s}))(t)[0].estimate(auc, s.widening(1))
+		drawn, size := drawPredicted(seed+1, students, 15).drawn(t, bootstrap{students, 200, seed, 1}, true)
+		e := drawn.estimate(auc, size.widening(1))
 		covered += count(e.Low <= truth && truth <= e.High)
 	}
 	if covered < 176 || covered > 198 {
@@ -79,10 +82,29 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 	}
 }
 
+// Large data is scored to first order, and with many students in random groups. Neither may move an estimate, or much of an interval.
+func TestLargeDataGetsTheIntervalsOfExactResampling(t *testing.T) {
+	for _, c := range []struct {
+		students, answers int
+		within            float64 // of the width; groups get other draws, so chance adds to it
+	}{{100, 40, 0.03}, {3 * mostUnits, 3, 0.12}} {
+		p, b := drawPredicted(3, c.students, c.answers), bootstrap{c.students, 1000, 1, 1}
+		exact, _ := p.drawn(t, b, true)
+		quick, _ := p.drawn(t, b, false)
+		for metric := range overestimate {
+			want, got := exact.estimate(metric, 1), quick.estimate(metric, 1)
+			far := func(a, b metrics.Score) bool { return !(math.Abs(float64(a-b)) < c.within*float64(want.High-want.Low)) }
+			if !(math.Abs(float64(got.Value-want.Value)) < 1e-12) || far(got.Low, want.Low) || far(got.High, want.High) {
+				t.Errorf("%d students, %s: %v, want %v", c.students, metricNames[metric], got, want)
+			}
+		}
+	}
+}
+
 func BenchmarkBootstrap(b *testing.B) {
 	const students = 20_000
 	p := drawPredicted(1, students, 35)
 	for b.Loop() {
-		must(bootstrap{students, 1000, 1, 2}.run(b.Context(), []*sample{p.sample()}))(b)
+		p.drawn(b, bootstrap{students, 1000, 1, 2}, false)
 	}
 }

@@ -39,7 +39,7 @@ func TestStagingMendsWhatIsDamaged(t *testing.T) {
 	jobs, f := foldJobs(folded(classroom(1, 9, 12), datasets.ByStudent), quick(t, "pfa")), folder(t.TempDir())
 	jobs[0].Program = must(programHash())(t)
 	must(0, f.stage(jobs))(t)
-	for _, path := range []string{f.programPath(jobs[0]), f.logPath(jobs[0].Data.Train)} {
+	for _, path := range []string{f.programPath(jobs[0]), f.logPath(jobs[0].Data.Train, nil)} {
 		sound := fileChecksum(path)
 		must(0, os.Truncate(path, 100))(t)
 		if must(0, f.stage(jobs))(t); fileChecksum(path) != sound {

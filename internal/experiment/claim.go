@@ -57,7 +57,7 @@ func (f folder) checkOwn(names []string) error {
 }
 
 // workingName matches what an experiment keeps in jobsDir and slurmDir.
-var workingName = regexp.MustCompile(`^([0-9a-f]{20}(\.json|\.gob|\.lock|\.checkpoint|\.safetensors)?|[0-9a-f]{64}\.gob|results\.lock|` + arrayPrefix + `[A-Z2-7]{8})$`)
+var workingName = regexp.MustCompile(`^([0-9a-f]{20}(\.json|\.gob|\.lock|\.checkpoint)?|[0-9a-f]{64}(\.log)?\.gob|results\.lock|` + arrayPrefix + `[A-Z2-7]{8})$`)
 
 // accept refuses a folder that holds other things and no experiment, unless told to overwrite.
 func (f folder) accept(overwrite bool) error {

@@ -23,21 +23,24 @@ func compared(t *testing.T, c Contest) (*Comparison, map[string][][]string) {
 		t.Fatal(err)
 	}
 	tables := map[string][][]string{}
-	for _, file := range files[1:] {
+	for _, file := range files {
+		if !strings.HasSuffix(file.Name, ".csv") {
+			continue
+		}
 		var text bytes.Buffer
 		if err := file.Write(&text); err != nil {
 			t.Fatal(err)
 		}
 		tables[file.Name] = must(csv.NewReader(&text).ReadAll())(t)[1:]
 	}
-	return result, tables
+	return result.Sets[0], tables
 }
 
 func TestComparisonEqualsFitsByHand(t *testing.T) {
 	log, bkt := classroom(1, 30, 300), quick(t, "bkt")
 	for _, kind := range []datasets.SplitKind{datasets.ByStudent, datasets.ByTime, datasets.HVBlock} {
 		data := folded(log, kind)
-		result, tables := compared(t, Contest{Data: data, Entries: []Entry{{"bkt", bkt}}})
+		result, tables := compared(t, Contest{Sets: []*Data{data}, Entries: []Entry{{Name: "bkt", Settings: bkt}}})
 		var probability []float64
 		var correct []bool
 		unseen := 0
@@ -77,7 +80,7 @@ func TestComparisonEqualsFitsByHand(t *testing.T) {
 func TestDifferencesArePaired(t *testing.T) {
 	bkt, blind := quick(t, "bkt"), quick(t, "bkt")
 	blind.BKT.Fixed = "guess=0.45,slip=0.45,prior=0.5,learn=0.5"
-	result, _ := compared(t, Contest{Data: folded(classroom(1, 150, 12), datasets.ByStudent), Entries: []Entry{{"blind", blind}, {"bkt", bkt}, {"twin", bkt}}})
+	result, _ := compared(t, Contest{Sets: []*Data{folded(classroom(1, 150, 12), datasets.ByStudent)}, Entries: []Entry{{Name: "blind", Settings: blind}, {Name: "bkt", Settings: bkt}, {Name: "twin", Settings: bkt}}})
 	if twin := result.Models[1]; result.Best != "bkt" || twin.Name != "twin" || twin.FromBest != (Estimates{}) {
 		t.Errorf("the best is %s, and %s differs from it by %v", result.Best, twin.Name, twin.FromBest)
 	}
@@ -88,7 +91,7 @@ func TestDifferencesArePaired(t *testing.T) {
 
 func TestSeedsAreAveraged(t *testing.T) {
 	data, dkt := folded(classroom(1, 30, 12), datasets.ByTime), quick(t, "dkt")
-	result, tables := compared(t, Contest{Data: data, Entries: []Entry{{"dkt", dkt}}, Seeds: 2})
+	result, tables := compared(t, Contest{Sets: []*Data{data}, Entries: []Entry{{Name: "dkt", Settings: dkt}}, Seeds: 2})
 	m := result.Models[0]
 	first, second := m.Fits[0].Test.AUC, m.Fits[1].Test.AUC
 	if first == second || !(math.Abs(float64(m.AUC.Value-(first+second)/2)) < 1e-12) || len(tables[PredictionsFile][0]) != 9 {
@@ -99,7 +102,7 @@ func TestSeedsAreAveraged(t *testing.T) {
 func TestFailedModelIsReportedBesideTheOthers(t *testing.T) {
 	broken := quick(t, "bkt")
 	broken.BKT.Restarts = 0
-	result, _ := compared(t, Contest{Data: folded(classroom(1, 30, 12), datasets.ByTime), Entries: []Entry{{"broken", broken}, {"bkt", quick(t, "bkt")}}})
+	result, _ := compared(t, Contest{Sets: []*Data{folded(classroom(1, 30, 12), datasets.ByTime)}, Entries: []Entry{{Name: "broken", Settings: broken}, {Name: "bkt", Settings: quick(t, "bkt")}}})
 	if len(result.Models) != 1 || len(result.Failed) != 1 || !strings.Contains(result.Failed[0].Error, "restarts") {
 		t.Errorf("%d models, and failures %v", len(result.Models), result.Failed)
 	}

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,18 +17,21 @@ func (d *Data) repeats(splits int) datasets.Repeats {
 	for a, fold := range folds {
 		scored[a] = fold != datasets.Never && int(fold) < splits
 	}
-	return datasets.Holdout{Log: log, Scored: scored, AsIs: d.asIs()}.Repeats()
+	return datasets.Holdout{Log: log, Scored: scored, Whole: cmp.Or(d.test, d.train), AsIs: d.asIs()}.Repeats()
 }
 
 // sharedStudents says which held-out students are known, by their ids or under others: Fail where that is a leak, else Warn.
 func (d *Data) sharedStudents() (found []Check) {
-	scored, folds := d.heldOut()
+	scored, plan := cmp.Or(d.test, d.train), d.inputs.Split
 	if d.test != nil {
 		found = overlap(dataCheck, d.train, scored, "the training data")
-	} else if d.inputs.Split.Kind == datasets.ByStudent { // the other splits hold out the same answers of two twins
+	} else if plan.HoldsOutStudents() { // the other splits hold out the same answers of two twins
+		folds := plan.Assign(scored)
 		found = twinCheck(dataCheck, datasets.Twins(scored, scored, func(a, b int) bool {
 			return folds[scored.Starts[a]] != folds[scored.Starts[b]]
 		}), "another fold")
+	} else if plan.Kind == datasets.ByDate || plan.Kind == datasets.ByItem { // which withhold from validation what they hold out
+		return nil
 	}
 	if d.valid != nil && d.valid != scored { // a search scores on its validation data
 		found = append(found, overlap(dataCheck, d.valid, scored, "the validation data")...)

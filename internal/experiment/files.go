@@ -10,6 +10,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/knowtrace/knowtrace/internal/atomicfile"
 )
@@ -80,4 +83,19 @@ func writeGob[T any](path string, value T) error {
 		_, err := w.Write(sum.Sum(nil))
 		return err
 	})
+}
+
+var notInFileName = regexp.MustCompile(`[^\pL\pN_.-]+`)
+
+// fileStems turns users' names into parts of file names that differ from each other on any file system.
+func fileStems(names []string) (stems []string) {
+	const longest = 40
+	for _, name := range names {
+		stem := fmt.Sprintf("%.*s", longest, notInFileName.ReplaceAllString(name, "_"))
+		for slices.ContainsFunc(stems, func(other string) bool { return strings.EqualFold(other, stem) }) {
+			stem += "_"
+		}
+		stems = append(stems, stem)
+	}
+	return stems
 }

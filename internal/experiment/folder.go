@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/atomicfile"
+	"github.com/knowtrace/knowtrace/internal/modelfile"
 	"github.com/knowtrace/knowtrace/internal/run"
 )
 
@@ -37,7 +39,10 @@ func (f folder) predictionsPath(j job) string { return f.path(jobsDir, j.key()+"
 func (f folder) checkpointPath(j job) string  { return f.path(jobsDir, j.key()+".checkpoint") }
 
 // modelName is the path of a job's model within the folder.
-func modelName(j job) string { return jobsDir + "/" + j.key() + ".safetensors" }
+func modelName(j job) string { return runName(j) + "/" + engine.ModelFile }
+
+// runName is the path of a job's run within the folder.
+func runName(j job) string { return jobsDir + "/" + j.key() }
 
 // open makes the folder. It refuses one that holds something else, unless told to overwrite.
 func (f folder) open(overwrite bool) error {
@@ -129,7 +134,7 @@ func (f folder) complete(ctx context.Context, j job, on model.Compute, progress 
 		err = writeGob(f.predictionsPath(j), predictions)
 	}
 	if j.Model && err == nil {
-		outcome.Model, err = modelName(j), m.Save(f.path(modelName(j)))
+		outcome.Model, err = modelName(j), f.saveModel(j, m)
 	}
 	if err == nil {
 		err = f.store(j, outcome)
@@ -138,6 +143,31 @@ func (f folder) complete(ctx context.Context, j job, on model.Compute, progress 
 		saved.Remove()
 	}
 	return outcome, err
+}
+
+// saveModel begins a job's run. Its record follows from recordRun, since a Slurm task does not know the data's files.
+func (f folder) saveModel(j job, m *engine.Model) error {
+	if err := os.MkdirAll(f.path(runName(j)), 0o777); err != nil {
+		return err
+	}
+	if err := os.Remove(f.path(runName(j), run.RecordFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return m.Save(f.path(modelName(j)))
+}
+
+// recordRun makes the folder of a saved model a run, as train would have left it.
+func (f folder) recordRun(j job, o Outcome) error {
+	record := run.Record{
+		Model: j.Settings.Model, Version: engine.Version(), Device: o.Device, Settings: j.Settings,
+		Data: j.data.inputs, Seconds: o.Seconds, Report: o.Report, Test: &o.Test,
+	}
+	_, record.ModelSHA256 = modelfile.Identify(f.path(o.Model))
+	record.Data.Folder, _ = os.Getwd() // without it, report looks in its own
+	if record.Data.Split != nil {
+		record.Data.Fold = o.Fold
+	}
+	return atomicfile.Write(f.path(runName(j), run.RecordFile), atomicfile.JSON(record))
 }
 
 // checkpointGap is about the most work that a killed job loses, besides its current epoch. Shorter jobs write no checkpoint.

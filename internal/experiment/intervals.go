@@ -20,13 +20,9 @@ const (
 // of studies. It is NaN if the students are too few. With G students, resamplings vary less than new students
 // would, by (G-1)/G in variance, and that variance is itself uncertain, as Student's t allows for.
 // G is Kish's effective number: a few long histories among short ones count as a few students.
-func (s *sample) widening(intervals int) float64 {
-	var answers, squares float64
-	for _, student := range s.sums {
-		answers, squares = answers+student.answers, squares+student.answers*student.answers
-	}
-	effective := answers * answers / squares
-	if len(s.sums) < leastStudents || effective < leastEffectiveStudents {
+func (s groupSize) widening(intervals int) float64 {
+	effective := float64(s.answers) * float64(s.answers) / s.squares
+	if s.students < leastStudents || effective < leastEffectiveStudents {
 		return math.NaN()
 	}
 	t := distuv.StudentsT{Sigma: 1, Nu: effective - 1}.Quantile(1 - 0.025/float64(intervals))
@@ -73,6 +69,9 @@ const (
 	Clearly     Verdict = "clearly"
 	WithinNoise Verdict = "within noise"
 	NoVerdict   Verdict = "no verdict" // the students are too few, or there is no AUC
+	// Beside another model than the best, a clear difference is one of these.
+	Better Verdict = "better"
+	Worse  Verdict = "worse"
 )
 
 func verdictOf(gap Estimate) Verdict {
@@ -85,14 +84,27 @@ func verdictOf(gap Estimate) Verdict {
 	return WithinNoise
 }
 
-// gapWidening is widening for the differences between so many models, scored in so many splits.
+// sideOf is verdictOf for a difference that may go either way.
+func sideOf(gap Estimate) Verdict {
+	if verdict := verdictOf(gap); verdict == Clearly {
+		return Worse
+	} else if !(gap.Low > 0) {
+		return verdict
+	}
+	return Better
+}
+
+// allPairs is how many intervals must hold at once, if any of so many models or groups may come out first.
+func allPairs(n int) int { return n * (n - 1) / 2 }
+
+// gapWidening is widening for the differences within so many pairs of models, scored in so many splits.
 //
-// Any model may come out best, so the intervals of all pairs must hold at once. And each of k folds is trained on
+// The intervals of all pairs must hold at once, by Bonferroni's correction. And each of k folds is trained on
 // the answers that the others score, so their errors go together, which no resampling of predictions shows: on
 // coin flips that alone calls one gap in five clear. The corrected resampled t-test allows for it with a
 // variance that is 1 + k/(k-1) times as large.
-func (s *sample) gapWidening(models, splits int) float64 {
-	widening := s.widening(max(1, models*(models-1)/2))
+func (s groupSize) gapWidening(pairs, splits int) float64 {
+	widening := s.widening(max(1, pairs))
 	if k := float64(splits); k > 1 {
 		widening *= math.Sqrt(1 + k/(k-1))
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
@@ -61,14 +60,13 @@ func (s study) predictions(random *rand.Rand) (all [][]float64, correct []bool, 
 func (s study) verdicts(t *testing.T, runs int) (clearly, none float64) {
 	for run := range uint64(runs) {
 		all, correct, student := s.predictions(rand.New(rand.NewPCG(run, uint64(s.students))))
-		j := &judge{Contest: Contest{Data: &Data{}}}
-		j.Data.inputs.Split = &datasets.Plan{Folds: max(s.folds, 1)}
+		j := &judge{held: &heldAnswers{scoredAnswers: scoredAnswers{folds: max(s.folds, 1)}}}
 		for _, probability := range all {
-			j.counted = newSample(probability, correct, student, slices.Repeat([]bool{true}, len(correct)))
-			drawn := must(bootstrap{s.students, 200, run, 1}.run(t.Context(), []*sample{j.counted}))(t)[0]
-			j.judged = append(j.judged, judged{Contender{Estimates: drawn.estimates(1)}, drawn})
+			drawn, size := predicted{probability, correct, student}.drawn(t, bootstrap{s.students, 200, run, 1}, true)
+			j.scorer = &scorer{layouts: []layout{{sizes: []groupSize{size}}}}
+			j.models = append(j.models, &judged{Contender: Contender{Name: "a model", Estimates: drawn.estimates(1), Table: &Row{}}, pooled: drawn, overFolds: drawn})
 		}
-		ranking := j.ranking()
+		ranking, _ := j.ranking("")
 		clearly += float64(count(slices.ContainsFunc(ranking, func(m Contender) bool { return m.Behind == Clearly })))
 		none += float64(count(ranking[1].Behind == NoVerdict))
 	}

@@ -34,6 +34,7 @@ type recipe struct {
 	Data        identity       `json:"data"`
 	Fold        int            `json:"fold"` // from 0
 	Settings    model.Settings `json:"settings"`
+	Trial       bool           `json:"trial,omitempty"` // it is scored inside the fold, and never sees the fold's test answers
 	Leak        leak           `json:"leak,omitempty"`
 	Predictions bool           `json:"predictions,omitempty"` // whether they are kept
 	Model       bool           `json:"model,omitempty"`       // whether it is kept
@@ -67,25 +68,31 @@ func (j job) cost() int {
 // scored is a model's predictions for the scored answers of one split.
 type scored struct {
 	Probability []float64
-	Unseen      []bool
 }
 
 // cohort names the jobs that compute the same split, vocabulary and features.
 type cohort struct {
-	data *Data
-	fold int
-	seed uint64
+	data  *Data
+	fold  int
+	seed  uint64
+	trial bool
 }
 
-func (j job) cohort() cohort { return cohort{j.data, j.Fold, j.Settings.Seed} }
+func (j job) cohort() cohort { return cohort{j.data, j.Fold, j.Settings.Seed, j.Trial} }
 
 // split returns the job's answers, without the side columns that its model would refuse.
-func (j job) split(ctx context.Context) (datasets.Split, error) {
+func (j job) split(ctx context.Context) (run.Parts, error) {
 	type view struct {
 		cohort
 		usesSide bool
 	}
-	split, err := memo.Try(ctx, j.cohort(), func() (datasets.Split, error) { return j.data.split(j.Fold) })
+	split, err := memo.Try(ctx, j.cohort(), func() (run.Parts, error) {
+		parts, err := j.data.split(j.Fold)
+		if err != nil || !j.Trial {
+			return parts, err
+		}
+		return j.data.splitForTrial(parts)
+	})
 	kind, _ := engine.KindNamed(j.Settings.Model) // the fit tells of an unknown model
 	train := split.Train
 	split.Train = memo.Do(ctx, view{j.cohort(), kind.UsesSide}, func() *datasets.Log { return engine.Usable(j.Settings, train) })
@@ -100,12 +107,11 @@ func (j job) execute(ctx context.Context, on model.Compute, saved *run.Checkpoin
 	if err != nil {
 		return outcome, nil, scored{}, err
 	}
-	options := engine.Options{Valid: j.data.valid, Compute: on, Progress: progress, Leak: j.Leak.of(split.Test), SkipMastery: !j.Model}
-	r, err := run.Fit(ctx, split, j.Settings, options, saved)
+	options := engine.Options{Valid: split.Valid, Compute: on, Progress: progress, Leak: j.Leak.of(split.Test), SkipMastery: !j.Model}
+	r, err := run.Fit(ctx, datasets.Split{Train: split.Train, Test: split.Test}, j.Settings, options, saved)
 	if err != nil {
 		return outcome, nil, scored{}, err
 	}
 	outcome.Report, outcome.Seconds, outcome.Test = r.Report, r.Seconds, *r.Test
-	held := split.Test.Scored
-	return outcome, r.Model, scored{metrics.Keep(r.Predictions.Probability, held), metrics.Keep(r.Predictions.Unseen, held)}, nil
+	return outcome, r.Model, scored{metrics.Keep(r.Predictions.Probability, split.Test.Scored)}, nil
 }

@@ -105,6 +105,9 @@ func (r *Runner) Reproduce(ctx context.Context, study PaperStudy) (*Reproduction
 			}
 		}
 	}
+	if err := r.checkSide(jobs); err != nil {
+		return nil, nil, err
+	}
 	outcomes, err := r.run(ctx, jobs, ownJobs)
 	if err != nil {
 		return nil, nil, err

@@ -21,7 +21,7 @@ type Runner struct {
 	Executor   Executor // nil is the zero Local
 	Shard      Shard
 	Overwrite  bool // run finished jobs again, and accept a folder that holds other files
-	KeepModels bool // save each job's model beside its result
+	SaveModels bool // keep each job's model and record as a run, beside its result
 
 	// Either may be nil. They are called by one goroutine at a time.
 	Note     func(line string)
@@ -94,18 +94,15 @@ func readProgram() ([]byte, error) {
 
 // run returns the outcome of each job. A job that fails is no error: its outcome says so.
 func (r *Runner) run(ctx context.Context, jobs []job, need reach) ([]Outcome, error) {
-	if err := r.checkSide(jobs); err != nil {
-		return nil, err
-	}
 	f := folder(r.Dir)
 	program, err := programHash()
 	if err != nil {
 		return nil, err
 	}
 	for i := range jobs {
-		jobs[i].Program, jobs[i].Model = program, r.KeepModels && jobs[i].Leak == ""
+		jobs[i].Program, jobs[i].Model = program, r.SaveModels && jobs[i].Leak == "" && !jobs[i].Trial
 	}
-	if err := f.open(r.Overwrite); err != nil {
+	if err := f.open(r.Overwrite); err != nil || len(jobs) == 0 {
 		return nil, err
 	}
 	todo, err := r.unfinished(jobs, need)
@@ -127,6 +124,13 @@ func (r *Runner) run(ctx context.Context, jobs []job, need reach) ([]Outcome, er
 	}
 	if pending > 0 {
 		return nil, &PendingError{pending}
+	}
+	for i, outcome := range outcomes {
+		if outcome.Model != "" {
+			if err := f.recordRun(jobs[i], outcome); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return outcomes, nil
 }

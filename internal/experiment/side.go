@@ -20,7 +20,10 @@ func (r *Runner) checkSide(jobs []job) error {
 			names = &able
 		}
 		if !slices.Contains(*names, j.Settings.Model) {
-			*names, columns = append(*names, j.Settings.Model), slices.Concat(j.data.train.Side, j.data.train.ItemFacts)
+			*names = append(*names, j.Settings.Model)
+		}
+		if columns == nil {
+			columns = slices.Concat(j.data.train.Side, j.data.train.ItemFacts)
 		}
 	}
 	if len(columns) == 0 || unable == nil {

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +35,20 @@ func (f folder) programPath(j job) string {
 	return f.path(slurmDir, j.Program, filepath.Base(os.Args[0]))
 }
 
-func (f folder) logPath(hash string) string { return f.path(slurmDir, hash+".log.gob") }
+// logPath names a staged log by its hash, and by the column of folds that it keeps, if any.
+func (f folder) logPath(hash string, given *datasets.GivenFolds) string {
+	if given != nil {
+		hash = checksum([]byte(hash + given.SHA256 + strings.Join(given.Names, ",") + given.Column))
+	}
+	return f.path(slurmDir, hash+".log.gob")
+}
+
+func (id identity) givenFolds() *datasets.GivenFolds {
+	if id.Split == nil {
+		return nil
+	}
+	return id.Split.Given
+}
 
 // stage copies the program and the data into the folder, unless they are there and sound.
 func (f folder) stage(jobs []job) error {
@@ -42,19 +56,24 @@ func (f folder) stage(jobs []job) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	staged := map[string]bool{"": true}
+	staged := map[string]bool{}
+	stageLog := func(log *datasets.Log, hash string, given *datasets.GivenFolds) error {
+		path := f.logPath(hash, given)
+		if log == nil || staged[path] {
+			return nil
+		}
+		staged[path] = true
+		if _, err := readGob[*datasets.Log](path); err == nil {
+			return nil
+		} else if given != nil {
+			return writeGob(path, log.Keeping(given.Column))
+		}
+		return writeGob(path, log.WithoutKept())
+	}
 	for _, j := range jobs {
-		for hash, log := range map[string]*datasets.Log{j.Data.Train: j.data.train, j.Data.Valid: j.data.valid, j.Data.Test: j.data.test} {
-			if staged[hash] {
-				continue
-			}
-			staged[hash] = true
-			if _, err := readGob[*datasets.Log](f.logPath(hash)); err == nil {
-				continue
-			}
-			if err := writeGob(f.logPath(hash), log.WithoutKept()); err != nil {
-				return err
-			}
+		d, id := j.data, j.Data
+		if err := cmp.Or(stageLog(d.train, id.Train, id.givenFolds()), stageLog(d.valid, id.Valid, nil), stageLog(d.test, id.Test, nil)); err != nil {
+			return err
 		}
 	}
 	if !strings.HasPrefix(fileChecksum(path), jobs[0].Program) {
@@ -105,27 +124,27 @@ func RunTask(ctx context.Context, batchPath string, index int, on model.Compute)
 }
 
 func (f folder) loadData(id identity) (*Data, error) {
-	train, trainErr := f.loadLog(id.Train)
-	valid, validErr := f.loadLog(id.Valid)
-	test, testErr := f.loadLog(id.Test)
+	train, trainErr := f.loadLog(id.Train, id.givenFolds())
+	valid, validErr := f.loadLog(id.Valid, nil)
+	test, testErr := f.loadLog(id.Test, nil)
 	data := &Data{train: train, valid: valid, test: test}
-	data.inputs.Split = id.Split
+	data.inputs.Split, data.inputs.Forecast = id.Split, id.Forecast
 	if id.AsIs {
 		data.inputs.Reading.Rows = datasets.AsIs
 	}
 	return data, errors.Join(trainErr, validErr, testErr)
 }
 
-func (f folder) loadLog(hash string) (*datasets.Log, error) {
+func (f folder) loadLog(hash string, given *datasets.GivenFolds) (*datasets.Log, error) {
 	if hash == "" {
 		return nil, nil
 	}
-	log, err := readGob[*datasets.Log](f.logPath(hash))
+	log, err := readGob[*datasets.Log](f.logPath(hash, given))
 	if err != nil {
 		return nil, err
 	}
 	if log.Hash() != hash {
-		return nil, fmt.Errorf("%s is damaged: delete it and run again", f.logPath(hash))
+		return nil, fmt.Errorf("%s is damaged: delete it and run again", f.logPath(hash, given))
 	}
 	return log, nil
 }

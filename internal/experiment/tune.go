@@ -9,9 +9,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/c-bata/goptuna/cmaes"
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/metrics"
@@ -92,9 +89,6 @@ func (t Trial) loss(objective Objective) float64 {
 	return float64(score)
 }
 
-// roundSize is fixed, so that the trials do not depend on the hardware.
-const roundSize = 8
-
 // Tune searches with CMA-ES, a round of trials at a time. It returns the result and its files, for Publish.
 func (r *Runner) Tune(ctx context.Context, s Search) (*Tuning, []File, error) {
 	s.Folds = min(cmp.Or(s.Folds, math.MaxInt), s.Data.splits())
@@ -105,13 +99,16 @@ func (r *Runner) Tune(ctx context.Context, s Search) (*Tuning, []File, error) {
 		return nil, nil, err
 	}
 	s.repeats = s.Data.repeats(s.Folds)
-	trials, err := r.search(ctx, s)
-	if err != nil {
+	search := &searcher{Search: s, jobsOf: s.jobsOf}
+	if err := r.checkSide(s.jobsOf(s.trial(1, nil))); err != nil {
 		return nil, nil, err
 	}
-	slices.SortStableFunc(trials, func(a, b Trial) int { return cmp.Compare(a.loss(s.Objective), b.loss(s.Objective)) })
+	if err := r.search(ctx, []*searcher{search}, ownJobs); err != nil {
+		return nil, nil, err
+	}
+	trials := search.ranking()
 	best := trials[0]
-	if best.loss(s.Objective) == math.MaxFloat64 {
+	if !best.hasScore(s.Objective) {
 		return nil, nil, fmt.Errorf("no trial has a score: %s", cmp.Or(best.Error, "the validation answers are all right or all wrong"))
 	}
 	result := &Tuning{engine.Version(), s.Data.inputs, s.protocol(), s.Objective, s.Knobs, best, best.settings, trials}
@@ -121,83 +118,18 @@ func (r *Runner) Tune(ctx context.Context, s Search) (*Tuning, []File, error) {
 	return result, []File{{tuningFile, atomicfile.JSON(result)}, {settingsFile, result.WriteSettings}}, nil
 }
 
-// newOptimizer works in the unit cube, a side for each knob, and begins around the starting settings.
-func (s Search) newOptimizer(trialsDone int) (*cmaes.Optimizer, error) {
-	const firstSpread = 0.25
-	centre, bounds := make([]float64, len(s.Knobs)), mat.NewDense(len(s.Knobs), 2, nil)
-	for i, knob := range s.Knobs {
-		centre[i] = knob.start(&s.Start)
-		bounds.Set(i, 1, 1)
+func (s Search) jobsOf(t Trial) (jobs []job) {
+	for fold := range s.Folds {
+		label := fmt.Sprintf("trial %d", t.Number)
+		if s.Folds > 1 {
+			label += ", fold " + s.Data.foldName(fold)
+		}
+		jobs = append(jobs, newJob(label, s.Data, fold, t.settings))
 	}
-	return cmaes.NewOptimizer(centre, firstSpread, cmaes.OptimizerOptionBounds(bounds),
-		cmaes.OptimizerOptionPopulationSize(roundSize), cmaes.OptimizerOptionSeed(int64(s.Start.Seed)+int64(trialsDone)<<32))
+	return jobs
 }
 
-// search starts afresh when it has converged. The first round also tries the starting settings.
-func (r *Runner) search(ctx context.Context, s Search) (trials []Trial, err error) {
-	var optimizer *cmaes.Optimizer
-	trials = []Trial{s.trial(1, nil)}
-	for scored := 0; ; scored = len(trials) {
-		if optimizer == nil || optimizer.ShouldStop() {
-			if optimizer, err = s.newOptimizer(scored); err != nil {
-				return nil, err
-			}
-		}
-		points := make([]*cmaes.Solution, min(roundSize, s.Trials-len(trials)))
-		for i := range points {
-			point, err := optimizer.Ask()
-			if err != nil {
-				return nil, err
-			}
-			points[i], trials = &cmaes.Solution{Params: point}, append(trials, s.trial(len(trials)+1, point))
-		}
-		if len(trials) == s.Trials {
-			return trials, r.score(ctx, s, trials[scored:], ownJobs)
-		}
-		if err := r.score(ctx, s, trials[scored:], allJobs); err != nil {
-			return nil, err
-		}
-		for i, trial := range trials[len(trials)-len(points):] {
-			points[i].Value = trial.loss(s.Objective)
-		}
-		if err := optimizer.Tell(points); err != nil {
-			return nil, err
-		}
-	}
-}
-
-// trial takes the knobs' values from point, or if that is nil from the starting settings.
-func (s Search) trial(number int, point []float64) Trial {
-	t := Trial{Number: number, settings: s.Start.Clone()}
-	for i, knob := range s.Knobs {
-		if point != nil {
-			knob.turn(&t.settings, point[i])
-		}
-		t.Values = append(t.Values, knob.text(&t.settings))
-	}
-	return t
-}
-
-func (r *Runner) score(ctx context.Context, s Search, trials []Trial, need reach) error {
-	var jobs []job
-	for _, t := range trials {
-		for fold := range s.Folds {
-			label := fmt.Sprintf("trial %d", t.Number)
-			if s.Folds > 1 {
-				label += fmt.Sprintf(", fold %d", fold+1)
-			}
-			jobs = append(jobs, newJob(label, s.Data, fold, t.settings))
-		}
-	}
-	outcomes, err := r.run(ctx, jobs, need)
-	if err != nil {
-		return err
-	}
-	for i := range trials {
-		trials[i].sumUp(s.repeats, outcomes[i*s.Folds:][:s.Folds])
-	}
-	return nil
-}
+func (t Trial) hasScore(objective Objective) bool { return t.loss(objective) < math.MaxFloat64 }
 
 func (t *Trial) sumUp(repeats datasets.Repeats, folds []Outcome) {
 	mean := func(of scoreOf) (mean TrialScore) {
@@ -220,9 +152,9 @@ func (s Search) protocol() []string {
 	if s.Data.test == nil {
 		validation = describeSplit(*s.Data.inputs.Split, s.Folds) + " The held-out answers serve for validation."
 	}
-	return append([]string{
+	return slices.Concat([]string{
 		fmt.Sprintf("Search: CMA-ES in rounds of %d, %d trials, by validation %s. Trial 1 has the starting settings.", roundSize, s.Trials, s.Objective),
 		validation,
 		"The best of many trials scores higher than it will on new answers: judge it on test answers that the search never saw.",
-	}, s.Data.warnings(s.repeats, "")...)
+	}, s.Data.describeForecast(), s.Data.warnings(s.repeats, ""))
 }

@@ -29,6 +29,8 @@ func (r *Record) difference(earlier *Record) string {
 		inputDifference("test", earlier.Data.Test, r.Data.Test),
 		inputDifference("history", earlier.Data.History, r.Data.History),
 		fieldDifference("split", encoded(earlier.Data.Split), encoded(r.Data.Split)),
+		fieldDifference("fold", encoded(earlier.Data.FoldIndex()+1), encoded(r.Data.FoldIndex()+1)),
+		fieldDifference("forecast", encoded(earlier.Data.Forecast), encoded(r.Data.Forecast)),
 	)
 }
 

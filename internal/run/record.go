@@ -28,7 +28,7 @@ type Record struct {
 	Data        Inputs         `json:"data"`
 	Seconds     float64        `json:"seconds"`
 	model.Report
-	// Valid is the validation score of the epoch that was kept, if repeats inflate those of the Epochs.
+	// Valid is the validation score of a classical model, or that of the epoch that was kept if repeats inflate those of the Epochs.
 	Valid *engine.Evaluation `json:"valid,omitempty"`
 	Test  *engine.Evaluation `json:"test,omitempty"`
 }
@@ -41,7 +41,10 @@ type Inputs struct {
 	History *Input `json:"history,omitempty"`
 	// Carried is the training answers that came before those of the test files as context, since the clock shows them to be earlier.
 	Carried int            `json:"carried,omitempty"`
-	Split   *datasets.Plan `json:"split,omitempty"` // if the test answers were held out of the training files
+	// Split holds the test answers out of the training files, or beside a Test the validation answers.
+	Split    *datasets.Plan `json:"split,omitempty"`
+	Fold     int            `json:"fold,omitempty"`     // the split that a run fits, from 1; earlier builds wrote none, and fitted the first
+	Forecast float64        `json:"forecast,omitempty"` // see datasets.Holdout.Forecast
 
 	Reading datasets.ReadOptions `json:"reading,omitzero"`
 	Folder  string               `json:"folder,omitempty"` // that the names of the files are relative to
@@ -53,6 +56,10 @@ type Input struct {
 	Students int      `json:"students"`
 	Answers  int      `json:"answers"`
 	SHA256   string   `json:"sha256"` // datasets.Log.Hash
+
+	// The rows that reading merged into other answers, and those that it left out. Only experiments record them.
+	MergedRows  int `json:"merged_rows,omitempty"`
+	LeftOutRows int `json:"left_out_rows,omitempty"`
 }
 
 // Describe returns the Input for a log, or nil if there is none.
@@ -90,8 +97,13 @@ func (r *Record) validate() error {
 		return errors.New("it is not the record of a run: it names no model")
 	case r.BestEpoch < 0 || r.BestEpoch > len(r.Epochs):
 		return fmt.Errorf("best_epoch is %d, and there are %d epochs", r.BestEpoch, len(r.Epochs))
+	case !(r.Data.Forecast >= 0 && r.Data.Forecast <= 1):
+		return fmt.Errorf("forecast is %v: it must be from 0 to 1", r.Data.Forecast)
 	case r.Data.Split != nil:
-		return r.Data.Split.Validate()
+		if err := r.Data.Split.Validate(); err != nil || r.Data.Fold >= 0 && r.Data.Fold <= r.Data.Split.Splits() {
+			return err
+		}
+		return fmt.Errorf("fold is %d, and there are %d", r.Data.Fold, r.Data.Split.Splits())
 	}
 	return nil
 }

@@ -35,13 +35,13 @@ func (in Inputs) Reread(ctx context.Context) (answers datasets.Holdout, role Rol
 	}
 	if in.Split != nil && in.Test == nil {
 		var split datasets.Split
-		split, err = in.Split.Split(answers.Log, 0)
+		split, err = in.Split.Split(answers.Log, in.FoldIndex())
 		answers, role = split.Test, Tested
 	}
 	if answers.AsIs = in.KeptAsIs(); err != nil || role != Tested {
 		return answers, role, err
 	}
-	if in.Carried > 0 {
+	if answers = answers.Forecast(in.Forecast); in.Carried > 0 {
 		train, err := in.find(ctx, &in.Train)
 		if err != nil {
 			return datasets.Holdout{}, role, err
@@ -74,6 +74,8 @@ func (in Inputs) find(ctx context.Context, input *Input) (_ *datasets.Log, err e
 	options := in.Reading
 	if input == in.History {
 		options.Keep = nil
+	} else if in.Split != nil && in.Split.Given != nil {
+		options.KeepIfThere = []string{in.Split.Given.Column}
 	}
 	for _, folder := range in.folders() {
 		log, failure := input.read(ctx, folder, options)

@@ -49,7 +49,21 @@ func (f *Folder) Train(ctx context.Context, record *Record, train *datasets.Log,
 			return fmt.Errorf("validation data: %w", err)
 		}
 	}
+	if record.Settings.Network == nil && options.Valid != nil {
+		if err := record.scoreValidation(ctx, result.Model, train, options); err != nil {
+			return fmt.Errorf("validation data: %w", err)
+		}
+	}
 	return f.save(result.Model, record)
+}
+
+// scoreValidation fills in Valid for a classical model, whose fit has no use for validation answers.
+func (r *Record) scoreValidation(ctx context.Context, m *engine.Model, train *datasets.Log, options engine.Options) error {
+	valid := datasets.Returning(options.Valid, train, options.History)
+	valid.AsIs = r.Data.KeptAsIs()
+	evaluation, err := m.Evaluate(ctx, valid, options.Compute)
+	r.Valid = &evaluation
+	return err
 }
 
 // save replaces the run in the folder. The record takes its name last, and its checksum shows a kill in between.

@@ -1,0 +1,255 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/internal/memo"
+	"github.com/knowtrace/knowtrace/internal/parallel"
+)
+
+// Outside is a model of another program, known only by its predictions.
+type Outside struct {
+	Name  string
+	Files []string // together they have a row for each scored answer; SetMark and FoldMark may stand in their paths
+}
+
+// In the path of an Outside, these stand for the name of each data set and fold.
+const (
+	SetMark  = "{set}"
+	FoldMark = "{fold}"
+)
+
+// Origin says where the predictions of an Outside came from.
+type Origin struct {
+	Files    []string `json:"files"`
+	JoinedBy []string `json:"joined_by"`
+	SHA256   string   `json:"sha256"`      // of the probabilities, in the order of PredictionsFile
+	Spare    int      `json:"spare_rows"`  // of answers that are not scored, and of rows that reading merged or left out
+	Leaks    string   `json:"leak_checks"` // always Unchecked
+}
+
+// Unchecked marks an outside model: nothing shows what it saw before it predicted.
+const Unchecked = "unchecked for leaks"
+
+// readOutside returns the models in the order given.
+func (h *heldAnswers) readOutside(ctx context.Context, models []Outside, threads int) ([]*judged, error) {
+	all, failures := make([]*judged, len(models)), make([]error, len(models))
+	ctx = memo.With(ctx, &memo.Table{}) // for the indexes
+	parallel.Do(threads, len(models), func(i int) {
+		r := &outsideReader{held: h, name: models[i].Name, columns: map[int][]float64{}}
+		if all[i], failures[i] = r.read(ctx, models[i].Files); failures[i] != nil {
+			failures[i] = fmt.Errorf("the predictions of %s: %w", models[i].Name, failures[i])
+		}
+	})
+	return all, cmp.Or(ctx.Err(), cmp.Or(failures...))
+}
+
+// outsideReader puts the rows of one model's files in their places.
+type outsideReader struct {
+	held    *heldAnswers
+	name    string
+	origin  Origin
+	columns map[int][]float64 // by fold, or allFolds; NaN where no row has come yet
+
+	unknown, copied, repeated, impossible, contrary, missing fault
+	byStep                                                   bool
+}
+
+// fault counts the rows that have one thing wrong.
+type fault struct {
+	rows  int
+	first string
+}
+
+func (f *fault) add(describe func() string) {
+	if f.rows++; f.rows == 1 {
+		f.first = describe()
+	}
+}
+
+func (r *outsideReader) read(ctx context.Context, patterns []string) (*judged, error) {
+	d := r.held.data
+	for _, pattern := range patterns {
+		for fold := range d.splits() {
+			path := strings.NewReplacer(SetMark, d.Name, FoldMark, d.foldStem(fold)).Replace(pattern)
+			if !strings.Contains(pattern, FoldMark) {
+				fold = allFolds
+			}
+			if err := r.readFile(ctx, path, fold); err != nil {
+				return nil, fmt.Errorf("%s: %w", path, err)
+			}
+			if r.origin.Files = append(r.origin.Files, path); fold == allFolds {
+				break
+			}
+		}
+	}
+	m := &judged{Contender: Contender{Name: r.name, Outside: &r.origin, Fits: []Outcome{}}}
+	if m.columns = r.complete(); m.columns == nil {
+		return nil, errors.New("some rows name a fold and others none: give one probability for each test answer, or one from each fold")
+	}
+	sum := sha256.New()
+	for _, c := range m.columns {
+		var encoded []byte
+		for piece := range slices.Chunk(c.probability, 1<<12) {
+			encoded, _ = binary.Append(encoded[:0], binary.LittleEndian, piece) // they have a fixed size
+			sum.Write(encoded)
+		}
+	}
+	r.origin.SHA256, r.origin.Leaks = hex.EncodeToString(sum.Sum(nil)), Unchecked
+	return m, r.faults()
+}
+
+func (r *outsideReader) column(fold int) []float64 {
+	if r.columns[fold] == nil {
+		r.columns[fold] = slices.Repeat([]float64{math.NaN()}, len(r.held.place))
+	}
+	return r.columns[fold]
+}
+
+// foldFinder returns the column that a row belongs in. Only folds that share the test answers have their own.
+func (r *outsideReader) foldFinder(table *datasets.TableScanner, fold int) func(datasets.Cells) []float64 {
+	d, at := r.held.data, table.Column("fold")
+	if !d.sharesTest() {
+		fold = allFolds
+	} else if fold == allFolds && at >= 0 { // pyKT's test file has one too, which names no fold
+		return func(row datasets.Cells) []float64 {
+			return r.column(slices.Index(d.inputs.Split.Given.Names, row.ID(at)))
+		}
+	}
+	column := r.column(fold)
+	return func(datasets.Cells) []float64 { return column }
+}
+
+func (r *outsideReader) readFile(ctx context.Context, path string, fold int) error {
+	h := r.held
+	table, err := datasets.ScanTable(ctx, path, "probability", r.name)
+	if err != nil {
+		return err
+	}
+	defer table.Close()
+	key, err := h.keyOf(ctx, table)
+	if err != nil {
+		return err
+	}
+	r.origin.JoinedBy, r.byStep = key.names, key.byStep
+	value, outcome := table.Column(r.name), -1
+	if value < 0 || slices.Contains(key.columns, value) {
+		value = table.Column("probability")
+	}
+	if key.byStep { // which is easily counted in another way
+		outcome = table.Column("correct")
+	}
+	columnOf, scoredAs := r.foldFinder(table, fold), h.scoredAs(ctx)
+	return table.Each(func(row datasets.Cells) {
+		describe := func() string {
+			return path + ", " + table.At(row, fmt.Errorf("%s, probability %q", key.describe(row), row.Text(value))).Error()
+		}
+		a := key.find(row)
+		if a < 0 {
+			r.unknown.add(describe)
+			return
+		}
+		if text := row.Text(outcome); (text == "0" || text == "1") && (text == "1") != h.log.Correct[a] {
+			r.contrary.add(describe)
+		}
+		if scoredAs != nil {
+			if a = int(scoredAs[a]); a < 0 {
+				r.origin.Spare++
+				return
+			}
+		}
+		p, isNumber := row.Number(value)
+		switch known := &columnOf(row)[a]; {
+		case *known == p && isNumber && !key.byStep:
+			r.copied.add(describe)
+		case !math.IsNaN(*known):
+			r.repeated.add(describe)
+		case !isNumber || isNoProbability(p):
+			r.impossible.add(describe)
+			*known = math.Inf(1) // it is not missing as well
+		default:
+			*known = p
+		}
+	})
+}
+
+// complete returns the columns that the rows call for, and counts what they lack. It is nil if they call for both kinds.
+func (r *outsideReader) complete() (columns []column) {
+	h := r.held
+	if _, isWhole := r.columns[allFolds]; isWhole && len(r.columns) > 1 {
+		return nil
+	} else if isWhole || len(r.columns) == 0 {
+		columns = []column{{r.name, allFolds, r.column(allFolds)}}
+	}
+	for fold := 0; len(r.columns[allFolds]) == 0 && fold < h.data.splits(); fold++ {
+		columns = append(columns, column{h.columnName(r.name, fold), fold, r.column(fold)})
+	}
+	for _, c := range columns {
+		for a, p := range c.probability {
+			if math.IsNaN(p) {
+				r.missing.add(func() string { return r.describeAnswer(a, c.fold) })
+			}
+		}
+	}
+	return columns
+}
+
+func (r *outsideReader) describeAnswer(answer, fold int) string {
+	h := r.held
+	text := fmt.Sprintf("student %q, step %d", h.log.Students[h.studentOf(answer)], h.step(answer))
+	for _, name := range r.origin.JoinedBy {
+		if cells := h.log.KeptText(name); cells != nil && !r.byStep {
+			text += fmt.Sprintf(", %s %q", name, cells[h.place[answer]])
+		}
+	}
+	if fold != allFolds {
+		text += ", from fold " + h.data.foldName(fold)
+	}
+	return text
+}
+
+// faults lists all that is wrong. A file that is joined by kept columns may have a row for every row of the data,
+// and so for as many that are no answer of their own as reading merged or left out.
+func (r *outsideReader) faults() error {
+	input := r.held.data.scoredInput()
+	dropped := input.MergedRows + input.LeftOutRows
+	if spare := r.unknown.rows + r.copied.rows; !r.byStep && spare <= dropped {
+		r.origin.Spare, r.unknown, r.copied = r.origin.Spare+spare, fault{}, fault{}
+	}
+	r.repeated = fault{r.repeated.rows + r.copied.rows, cmp.Or(r.repeated.first, r.copied.first)}
+	var lines []string
+	for _, kind := range []struct {
+		fault
+		what string
+	}{
+		{r.missing, "scored answers that are missing"},
+		{r.repeated, "rows that are repeated"},
+		{r.impossible, "rows with an impossible probability, not from 0 to 1"},
+		{r.unknown, "rows that name no held-out answer"},
+		{r.contrary, "rows whose column correct is not that answer's outcome"},
+	} {
+		if kind.rows > 0 {
+			lines = append(lines, fmt.Sprintf("%s: %d; the first is %s", kind.what, kind.rows, kind.first))
+		}
+	}
+	switch misplaced := r.unknown.rows+r.contrary.rows > 0; {
+	case lines == nil:
+		return nil
+	case dropped > 0 && (misplaced || !r.byStep && r.repeated.rows > 0):
+		lines = append(lines, fmt.Sprintf("reading merged %d rows of the data and left %d out, and a step counts only answers: "+
+			"--keep a column that differs in every row, and put it in the file", input.MergedRows, input.LeftOutRows))
+	case r.byStep && misplaced:
+		lines = append(lines, "a step counts a student's answers from 1, in the order of time; --write-folds shows them")
+	}
+	return errors.New(strings.Join(lines, "\n  "))
+}
