@@ -18,17 +18,23 @@ import (
 // over which encoding/json would take longer than the model does, so this is the next version of that package.
 type codec struct {
 	in, out                                  bytes.Buffer
+	room, spare                              []byte // for the first state of a call; spare is nil once that has it
 	options                                  json.Options
 	answers, questions, candidates, students int // in this call
 }
 
 func newCodec(limits Limits) *codec {
-	c := &codec{}
+	const roomBytes = 32 << 10
+	c := &codec{room: make([]byte, 0, roomBytes)}
 	c.options = json.JoinOptions(json.RejectUnknownMembers(true), json.WithUnmarshalers(json.JoinUnmarshalers(
 		counted[Answer](&c.answers, limits.Answers, "answers"),
 		counted[Question](&c.questions, limits.Answers, "questions"),
 		counted[Candidate](&c.candidates, limits.Answers, "candidates"),
 		counted[Request](&c.students, limits.Students, "students"),
+		json.UnmarshalFromFunc(func(_ *jsontext.Decoder, s *State) error {
+			s.saved, c.spare = c.spare, nil
+			return json.SkipFunc
+		}),
 	)))
 	return c
 }
@@ -44,7 +50,7 @@ func counted[T any](count *int, most int, what string) *json.Unmarshalers {
 }
 
 func decode[T any](c *codec, body []byte, into *T) *Problem {
-	c.answers, c.questions, c.candidates, c.students = 0, 0, 0, 0
+	c.answers, c.questions, c.candidates, c.students, c.spare = 0, 0, 0, 0, c.room
 	err := json.Unmarshal(body, into, c.options)
 	if err == nil {
 		return nil

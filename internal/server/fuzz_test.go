@@ -50,7 +50,7 @@ func (g target) try(t *testing.T, state []byte, policy string, observes bool) (t
 	if problem := decode(g.codec, g.request, &request); problem != nil {
 		t.Fatal(problem)
 	}
-	if request.State, request.Rules = (State{saved: state}), (&Rules{Policy: policy}); !observes {
+	if request.State, request.Rules = (State{saved: slices.Clone(state)}), (&Rules{Policy: policy}); !observes {
 		request.Answers = nil
 	}
 	var before, after runtime.MemStats

@@ -272,7 +272,7 @@ func listen(t *testing.T, s *Server) (address string, stop func(), ended <-chan 
 }
 
 // begin sends all of a call but its body, {}, and returns the replies to come.
-func begin(t *testing.T, address string) (body io.Writer, status func() int) {
+func begin(t *testing.T, address string) (body io.WriteCloser, status func() int) {
 	connection := must(net.Dial("tcp", address))(t)
 	t.Cleanup(func() { _ = connection.Close() })
 	must(fmt.Fprintf(connection, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: 2\r\nExpect: 100-continue\r\n\r\n", StudentPath))(t)
@@ -286,7 +286,8 @@ func TestACallInProgressHoldsItsPlaceAndIsDrained(t *testing.T) {
 	if got := status(); got != http.StatusContinue {
 		t.Fatal(got)
 	}
-	if _, second := begin(t, address); second() != busy.status {
+	second, refusal := begin(t, address)
+	if refusal() != busy.status || second.Close() != nil {
 		t.Error("a call past the limit was taken")
 	}
 	stop()

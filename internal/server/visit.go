@@ -40,8 +40,7 @@ func (v *visit) run(ctx context.Context) *Problem {
 	if problem := v.advise(at); problem != nil {
 		return problem
 	}
-	const growth = 512 // of a state by an answer, as a rule
-	state, err := v.student.AppendBinary(make([]byte, 0, len(v.request.State.saved)+growth))
+	state, err := v.student.AppendBinary(v.request.State.saved[:0])
 	if v.reply.State = state; err != nil || !v.reply.isFinite() {
 		return badState.because("the student state holds numbers that no history gives: %s", remedy)
 	}

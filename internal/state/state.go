@@ -55,11 +55,6 @@ func AppendIDs(state []byte, ids []int32) []byte {
 	return state
 }
 
-// AppendMap is Map.Append for a Go map.
-func AppendMap[T any](state []byte, values map[int32]T) []byte {
-	return (&Map[T]{changed: values}).Append(state)
-}
-
 // Reader decodes a state. It keeps its first error for End, and reads nothing after that.
 // It allocates only in proportion to the bytes that are there.
 type Reader struct {
@@ -144,16 +139,6 @@ func (r *Reader) Bytes() (data []byte) {
 func (r *Reader) Rest() (data []byte) {
 	data, r.rest = r.rest, nil
 	return data
-}
-
-// ReadMap is the inverse of AppendMap, for ids from first to end-1 and values that are sound.
-func ReadMap[T any](r *Reader, into map[int32]T, first, end int32, sound func(T) bool) {
-	var m Map[T]
-	if m.Read(r, first, end, sound); r.err == nil {
-		for _, id := range m.IDs() {
-			into[id] = m.Get(id)
-		}
-	}
 }
 
 // More reports whether there are bytes left to read.

@@ -2,7 +2,6 @@ package state
 
 import (
 	"errors"
-	"maps"
 	"math"
 	"slices"
 	"testing"
@@ -11,7 +10,7 @@ import (
 func TestAStateIsRestoredOrRefused(t *testing.T) {
 	counts := map[int32]int16{-1: 4, 6: 2}
 	encode := func(x float64, counts map[int32]int16) []byte {
-		return AppendMap(AppendBytes(AppendFloats(nil, []float64{x}), []byte("ab")), counts)
+		return (&Map[int16]{changed: counts}).Append(AppendBytes(AppendFloats(nil, []float64{x}), []byte("ab")))
 	}
 	good := encode(0.5, counts)
 	twice := slices.Clone(good)
@@ -29,11 +28,11 @@ func TestAStateIsRestoredOrRefused(t *testing.T) {
 		"an id twice":     {twice, ErrRange},
 		"an unsound part": {encode(0.5, map[int32]int16{1: -1}), ErrRange},
 	} {
-		r, x, got := NewReader(c.state), make([]float64, 1), map[int32]int16{}
+		r, x, got := NewReader(c.state), make([]float64, 1), Map[int16]{}
 		r.Floats(x, 0, 1)
 		text := r.Bytes()
-		ReadMap(r, got, -1, 7, func(count int16) bool { return count >= 0 })
-		if err := r.End(); !errors.Is(err, c.want) || err == nil && (x[0] != 0.5 || string(text) != "ab" || !maps.Equal(got, counts)) {
+		got.Read(r, -1, 7, func(count int16) bool { return count >= 0 })
+		if err := r.End(); !errors.Is(err, c.want) || err == nil && (x[0] != 0.5 || string(text) != "ab" || got.Get(-1) != 4 || got.Get(6) != 2) {
 			t.Errorf("%s: got %v, %q, %v and the error %v", name, x, text, got, err)
 		}
 	}

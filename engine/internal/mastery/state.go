@@ -28,31 +28,30 @@ func soundAbility(ability float64) bool { return math.Abs(ability) <= largestAbi
 
 // Append encodes the student's state.
 func (s *Student) Append(saved []byte) []byte {
-	skills := make(map[int32]savedStanding, len(s.skills))
+	skills := s.restored
 	for skill, k := range s.skills {
-		skills[skill] = savedStanding{k.level.x, k.ability.x, k.form.x, k.coupling.x, k.cooling.x, k.fading.x, k.practice}
+		skills.Set(skill, savedStanding{k.level.x, k.ability.x, k.form.x, k.coupling.x, k.cooling.x, k.fading.x, k.practice})
 	}
 	saved = state.Append(state.Append(saved, [3]float64{s.ability.x, s.form.x, s.offset.x}), s.record)
-	return state.AppendMap(state.Append(saved, s.practice), skills)
+	return skills.Append(state.Append(saved, s.practice))
 }
 
 // ReadStudent is the inverse of Append. The result is of no use if the reader then has an error.
 func (m *Model) ReadStudent(r *state.Reader) *Student {
-	s, skills := m.NewStudent(), map[int32]savedStanding{}
+	s := m.NewStudent()
 	for _, v := range []*value{&s.ability, &s.form, &s.offset} {
 		state.Read(r, &v.x)
 	}
 	state.Read(r, &s.record)
 	state.Read(r, &s.practice)
 	r.Require(soundAbility(s.ability.x) && soundLogits(s.form.x, s.offset.x) && s.Openings >= 0 && s.All.sound() && s.Returns.sound() && s.sound())
-	state.ReadMap(r, skills, 0, int32(len(m.easiness.skills)), func(k savedStanding) bool { return k.sound() && k.Practice.Step <= s.Answers })
-	for skill, saved := range skills {
-		k := s.standing(skill)
-		k.level, k.ability, k.form, k.practice = constant(saved.Level), constant(saved.Ability), constant(saved.Form), saved.Practice
-		k.coupling, k.cooling, k.fading = constant(saved.Coupling), constant(saved.Cooling), constant(saved.Fading)
-		s.skills[skill] = k
-	}
+	s.restored.Read(r, 0, int32(len(m.easiness.skills)), func(k savedStanding) bool { return k.sound() && k.Practice.Step <= s.Answers })
 	return s
+}
+
+func (k *standing) restore(saved savedStanding) {
+	k.level, k.ability, k.form, k.practice = constant(saved.Level), constant(saved.Ability), constant(saved.Form), saved.Practice
+	k.coupling, k.cooling, k.fading = constant(saved.Coupling), constant(saved.Cooling), constant(saved.Fading)
 }
 
 // StudentWith returns a student whose answers are not known, with this mastery of each skill.

@@ -5,13 +5,15 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/state"
 )
 
 // Student is one student's standing in every skill. One goroutine uses it at a time.
 type Student struct {
 	*Model
 	totals
-	skills map[int32]standing // those that were met
+	skills   map[int32]standing       // those that were met, unless they are as they were restored
+	restored state.Map[savedStanding] // never set
 
 	tape  *tape   // nil unless the model is being fitted
 	asked []asked // by skill of the last question that was looked at
@@ -92,6 +94,7 @@ func (m *Model) NewStudent() *Student {
 func (s *Student) Reset() {
 	s.totals = totals{practice: noPractice}
 	clear(s.skills)
+	s.restored.Reset()
 }
 
 // clock returns the time, unless it is unknown or before the last answer's.
@@ -110,13 +113,17 @@ func (s *Student) standing(skill int32) standing {
 	}
 	t, easiness := s.tape, logit(s.easiness.ofSkill(skill))
 	level := t.add(s.weight(firstLevel), easiness, s.weight(firstSlope))
-	return standing{
+	k := standing{
 		level:    t.add(level, 1, s.weight(ofSkill(skill, ownLevel))),
 		coupling: t.logistic(1, t.add(s.weight(firstCoupling), 1, s.weight(ofSkill(skill, ownFirstCoupling)))),
 		sway:     t.logistic(1, t.add(s.weight(firstSway), 1, s.weight(ofSkill(skill, ownSway)))),
 		easiness: easiness,
 		practice: noPractice,
 	}
+	if saved, met := s.restored.Find(skill); met {
+		k.restore(saved)
+	}
+	return k
 }
 
 // ratings returns the rating of a skill as of a time, without and with what has faded since its last answer.
@@ -174,7 +181,7 @@ func (s *Student) take(q model.Question, correct bool) {
 func (s *Student) Undo(q model.Question, original *Student) {
 	s.totals = original.totals
 	for _, skill := range q.Skills {
-		if k, met := original.skills[skill]; met {
+		if k := original.standing(skill); k.Answers > 0 {
 			s.skills[skill] = k
 		} else {
 			delete(s.skills, skill)
