@@ -6,13 +6,15 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
 // An update goes on from a trained network, its parent, on answers that it never saw. It first adds them to the item
-// statistics, which is epoch 0, and then trains the weights. Each of these is kept only if it lowers the validation loss.
+// statistics, which is epoch 0, and then trains the weights. The weights are kept only if they lower the validation loss.
 
 // newShare returns the share of the job's answers among all that the weights will have been trained on.
 func newShare(job model.Job) float64 {
@@ -62,6 +64,17 @@ func (c *comparison) scores() (parent, child model.Epoch) {
 		model.Epoch{ValidLoss: metrics.LogLoss(c.child, c.correct), ValidAUC: metrics.AUC(c.child, c.correct)}
 }
 
+// isClearlyWorse reports that the child's loss is above the parent's by more than two standard errors. Counts that do no clear
+// harm are worth having: most of their gain comes in later weeks, and a night's rows may never be given again.
+func (c *comparison) isClearlyWorse() bool {
+	excess := make([]float64, len(c.correct))
+	for a := range excess {
+		excess[a] = float64(metrics.LogLoss(c.child[a:a+1], c.correct[a:a+1]) - metrics.LogLoss(c.parent[a:a+1], c.correct[a:a+1]))
+	}
+	mean, deviation := stat.MeanStdDev(excess, nil)
+	return !(mean <= 2*stat.StdErr(deviation, float64(len(excess))))
+}
+
 // finishUpdate compares the epoch that was kept with the parent, and adds the validation answers to the statistics if they are free.
 func (t *trainer) finishUpdate(ctx context.Context, report *model.Report) error {
 	job, validated, takes := t.job, 0, mayTakeValidation(t.job, t.data)
@@ -69,18 +82,19 @@ func (t *trainer) finishUpdate(ctx context.Context, report *model.Report) error 
 		validated = t.valid.CountScored()
 	}
 	parent, kept := t.parent, t.epoch(t.BestEpoch)
-	if plan := validationPlan(job); kept.ValidLoss > parent.ValidLoss && takes && plan.Kind == datasets.ByStudent {
+	isWorse := kept.ValidLoss > parent.ValidLoss
+	if plan := validationPlan(job); isWorse && takes && plan.Kind == datasets.ByStudent {
 		// One night's statistics gain so little that a fifth of its students often say otherwise. So all are asked, in turn.
 		c, err := t.crossValidateStatistics(ctx, job, plan)
 		if err != nil {
 			return err
 		}
 		parent, kept = c.scores()
-		validated, report.BestEpoch = len(c.correct), 0
+		validated, report.BestEpoch, isWorse = len(c.correct), 0, c.isClearlyWorse()
 	}
 	report.Update = &model.Update{
 		Answers: job.Train.Len(), ValidAnswers: validated, ValidLoss: kept.ValidLoss, ValidAUC: kept.ValidAUC,
-		ParentLoss: parent.ValidLoss, ParentAUC: parent.ValidAUC, Rejected: kept.ValidLoss > parent.ValidLoss,
+		ParentLoss: parent.ValidLoss, ParentAUC: parent.ValidAUC, Rejected: isWorse,
 	}
 	if report.Update.TookValidation = takes && !report.Update.Rejected; report.Update.TookValidation {
 		t.features = t.firstFeatures(ctx, job, nil).WithScored(job.InContext())
