@@ -15,7 +15,7 @@ import (
 const leastGain = 1e-9
 
 // tries bounds the items of each of the two rounds of a search. With no more candidates than that, all are tried.
-const tries = 600
+const tries = 1200
 
 // cellsOf groups the candidates that gain alike: those with the same skills, and a like chance for a new student. There are at most tries cells.
 func cellsOf(p *pool, newStudent model.Tracer) (cells [][]int) {
