@@ -98,3 +98,32 @@ func TestTheGradientIsThatOfTheLoss(t *testing.T) {
 		}
 	}
 }
+
+func TestAStudentWhoKeepsLittleIsNotOverratedOnReturn(t *testing.T) {
+	const sessions, onReturn, inSession = 2000, 0.4, 0.7
+	m := Unfitted([]float64{0.7, 0.7, 0.7}, nil)
+	m.fades = true
+	s, random, mean := m.NewStudent(), rand.New(rand.NewPCG(1, 0)), 0.0
+	for session := range sessions {
+		q, chance := model.Question{Item: datasets.None, Skills: []int32{int32(session % 3)}, Time: float64(session * day)}, onReturn
+		var p [1]float64
+		if s.Mastery(q.Skills, q.Time, p[:]); session >= sessions/2 {
+			mean += p[0] / (sessions / 2)
+		}
+		for range 5 {
+			s.Observe(q, random.Float64() < chance)
+			chance = inSession
+		}
+	}
+	if math.Abs(mean-onReturn) > 0.03 {
+		t.Errorf("mastery on return is %v, for %v right", mean, onReturn)
+	}
+}
+
+func TestAFitGoesThroughABoundedNumberOfAnswers(t *testing.T) {
+	for answers, want := range map[int]float64{100: 800, 300_000: 200_000, 4_000_000: 1_000_000, 100_000_000: 2_000_000} {
+		if got := budgetFor(answers); got != want {
+			t.Errorf("%v of %d answers, want %v", got, answers, want)
+		}
+	}
+}
