@@ -1,24 +1,29 @@
 package tabular
 
 import (
+	"cmp"
 	"io"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/parquet-go/parquet-go"
+	"golang.org/x/sync/errgroup"
 )
 
 const (
-	parquetBatch    = 1 << 10 // rows handed to the library at once
+	parquetBatch    = 1 << 12 // rows handed to the library at once
 	parquetRowGroup = 1 << 20 // rows that it holds before it writes them
 )
 
 type parquetWriter struct {
-	out     *parquet.GenericWriter[any]
-	columns [][]parquet.Value
-	next    int // the column of the next cell
-	rows    int
-	err     error
+	out      *parquet.GenericWriter[any]
+	columns  [][]parquet.Value
+	handed   [][]parquet.Value // the batch before, which another goroutine is encoding
+	encoding errgroup.Group
+	next     int // the column of the next cell
+	rows     int
+	err      error
 }
 
 // newParquet starts a Parquet table, compressed with Snappy. A number or time that is NaN becomes null.
@@ -27,6 +32,7 @@ func newParquet(w io.Writer, columns ...Column) Writer {
 	return &parquetWriter{
 		out:     parquet.NewGenericWriter[any](w, schema, parquet.Compression(&parquet.Snappy)),
 		columns: make([][]parquet.Value, len(columns)),
+		handed:  make([][]parquet.Value, len(columns)),
 	}
 }
 
@@ -56,9 +62,11 @@ func groupOf(columns []Column) orderedGroup {
 	return group
 }
 
-func (p *parquetWriter) Text(s string)     { p.add(parquet.ValueOf(s), 0) }
+func (p *parquetWriter) Text(s string) {
+	p.add(parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(s), len(s))))
+}
 func (p *parquetWriter) Copy(s string)     { p.Text(s) }
-func (p *parquetWriter) Int(n int)         { p.add(parquet.Int64Value(int64(n)), 0) }
+func (p *parquetWriter) Int(n int)         { p.add(parquet.Int64Value(int64(n))) }
 func (p *parquetWriter) Float(x float64)   { p.addUnlessNaN(x, parquet.DoubleValue(x)) }
 func (p *parquetWriter) Float32(x float32) { p.Float(float64(x)) }
 
@@ -68,14 +76,15 @@ func (p *parquetWriter) Time(seconds float64) {
 
 func (p *parquetWriter) addUnlessNaN(x float64, value parquet.Value) {
 	if math.IsNaN(x) {
-		p.add(parquet.NullValue(), 0)
+		p.add(parquet.NullValue())
 	} else {
-		p.add(value, 1)
+		p.add(value.Level(0, 1, p.next))
 	}
 }
 
-func (p *parquetWriter) add(value parquet.Value, definition int) {
-	p.columns[p.next] = append(p.columns[p.next], value.Level(0, definition, p.next))
+// add leaves the levels at 0, as a required value and a null have them. Setting them took a quarter of the time.
+func (p *parquetWriter) add(value parquet.Value) {
+	p.columns[p.next] = append(p.columns[p.next], value)
 	p.next++
 }
 
@@ -84,23 +93,42 @@ func (p *parquetWriter) EndRow() error {
 	if p.rows++; p.rows%parquetBatch == 0 {
 		p.flush()
 	}
-	if p.rows%parquetRowGroup == 0 && p.err == nil {
+	if p.rows%parquetRowGroup == 0 && p.wait() == nil {
 		p.err = p.out.Flush()
 	}
 	return p.err
 }
 
+// flush encodes a batch in memory while the next is filled. Only the caller's goroutine writes to the file.
 func (p *parquetWriter) flush() {
-	for i, column := range p.out.ColumnWriters() {
-		if p.err == nil && len(p.columns[i]) > 0 {
-			_, p.err = column.WriteRowValues(p.columns[i])
-		}
+	_ = p.wait() // the error sticks
+	p.columns, p.handed = p.handed, p.columns
+	for i := range p.columns {
 		p.columns[i] = p.columns[i][:0]
+	}
+	if p.err == nil {
+		p.encoding.Go(p.encode)
 	}
 }
 
+func (p *parquetWriter) encode() error {
+	for i, column := range p.out.ColumnWriters() {
+		if len(p.handed[i]) > 0 {
+			if _, err := column.WriteRowValues(p.handed[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *parquetWriter) wait() error {
+	p.err = cmp.Or(p.err, p.encoding.Wait())
+	return p.err
+}
+
 func (p *parquetWriter) Close() error {
-	if p.flush(); p.err != nil {
+	if p.flush(); p.wait() != nil {
 		return p.err
 	}
 	return p.out.Close()
