@@ -120,6 +120,7 @@ func (r *reader) finishSkills(ctx context.Context, log *Log) error {
 		}
 	}
 	log.renumberSkills()
+	r.reading.Spelling.IDs = r.intern.respelled
 	return nil
 }
 

@@ -55,7 +55,6 @@ func readRows(ctx context.Context, paths []string, options ReadOptions) (*reader
 			return nil, err
 		}
 	}
-	r.reading.Spelling.IDs = r.intern.respelled
 	return r, nil
 }
 

@@ -46,6 +46,8 @@ type Reading struct {
 type Spelling struct {
 	// Columns has the name of each column of the first file that fills a role by itself.
 	Columns map[Role]string `json:"columns,omitempty"`
+	// SkillsFileColumn is the column of the skills file that holds the skills.
+	SkillsFileColumn string `json:"skills_file_column,omitempty"`
 	// IDs has, by role, the numbers that were written in another way than outputs write them: 12.0 for 12.
 	IDs map[Role]map[string]string `json:"respelled,omitempty"`
 }

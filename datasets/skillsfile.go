@@ -33,6 +33,7 @@ func (r *reader) applySkills(ctx context.Context, log *Log, path string) error {
 			log.Set[a] = sets[item]
 		}
 	}
+	delete(r.reading.Spelling.Columns, SkillColumn)
 	for _, file := range r.reading.Files {
 		file.Columns[SkillColumn] = path
 	}
@@ -50,6 +51,7 @@ func (r *reader) readSkills(ctx context.Context, log *Log, path string) (byItem 
 	var byPosition [][]int32
 	isItem := func(name string) bool { return r.intern.find(log.Items, "item", name) != None }
 	err = layout.ReadSkills(file, r.options.SkillSeparator, isItem, func(row layout.Tagging) (err error) {
+		r.reading.Spelling.SkillsFileColumn = row.Column
 		var skills *[]int32
 		if row.Item == "" {
 			byPosition = append(byPosition, nil)

@@ -43,8 +43,10 @@ func followCaller(ctx context.Context) (_ context.Context, release func()) {
 	_ = os.Unsetenv(scratchVariable) // a program that this one starts is on its own
 	ctx, stop := context.WithCancel(ctx)
 	var isOrphan atomic.Bool
+	caller := os.Stdin
+	os.Stdin, _ = os.Open(os.DevNull) // or --data - would wait for ever; reading a nil file is an error
 	go func() {
-		_, err := os.Stdin.Read(make([]byte, 1))
+		_, err := caller.Read(make([]byte, 1))
 		isOrphan.Store(err != nil)
 		stop()
 	}()

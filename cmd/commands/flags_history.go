@@ -1,6 +1,8 @@
 package commands
 
 import (
+	"strings"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/knowtrace/knowtrace/datasets"
@@ -9,6 +11,14 @@ import (
 
 func historyFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "history", Usage: "a `FILE` of the same students' earlier answers: context that is never scored; may repeat", Category: dataCategory, KeepSpace: true}
+}
+
+// studentsFrom returns the students of --for, spelled as reading spells them.
+func studentsFrom(c *cli.Context) (students []string) {
+	for _, id := range c.StringSlice("for") {
+		students = append(students, datasets.SpellID(strings.TrimSpace(id)))
+	}
+	return students
 }
 
 // readHistory reads the files of --history, or returns nil without any.

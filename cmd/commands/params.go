@@ -57,7 +57,7 @@ func parameterTable(c *cli.Context) (table engine.Table, err error) {
 	if err != nil {
 		return table, err
 	}
-	answers, _, err := readAnswersOf(c, c.StringSlice("for"), readFiles)
+	answers, _, err := readAnswersOf(c, studentsFrom(c), readFiles)
 	if err != nil {
 		return table, err
 	}

@@ -37,7 +37,7 @@ func writeReport(c *cli.Context) (err error) {
 		return err
 	}
 	options := report.Options{
-		Students: c.StringSlice("for"),
+		Students: studentsFrom(c),
 		Compute:  func(settings model.Settings) (model.Compute, error) { return computeFrom(c, settings) },
 	}
 	if options.At, err = timeAt(c); err != nil {

@@ -108,7 +108,7 @@ func studentsToFollow(c *cli.Context, m *engine.Model) (answers datasets.Holdout
 	if compute, err = computeFrom(c, model.Settings{}); err != nil { // a tracer never needs a card
 		return
 	}
-	if answers, data, err = readAnswersOf(c, c.StringSlice("for"), readFiles); err != nil {
+	if answers, data, err = readAnswersOf(c, studentsFrom(c), readFiles); err != nil {
 		return
 	}
 	log := answers.Log

@@ -169,6 +169,9 @@ func isNumber(text string) bool {
 	return ok
 }
 
+// NamesColumns reports a format that always has a header, as the first row of Head, whatever the names look like.
+func (f *File) NamesColumns() bool { return f.byName }
+
 // Whole reports whether Head is all of the file.
 func (f *File) Whole() bool { return f.ended }
 

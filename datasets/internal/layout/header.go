@@ -21,6 +21,7 @@ type header struct {
 	names, keys []string
 	sample      []grid.Row
 	line        int
+	isNumbered  bool // the file has no header
 }
 
 func newHeader(row grid.Row, sample []grid.Row) header {
@@ -39,7 +40,9 @@ func numberedHeader(rows []grid.Row) header {
 			names.Cells = append(names.Cells, fmt.Sprint(len(names.Cells)+1))
 		}
 	}
-	return newHeader(names, rows)
+	h := newHeader(names, rows)
+	h.isNumbered = true
+	return h
 }
 
 // headers yields the rows that may be the header, with their places in the head.

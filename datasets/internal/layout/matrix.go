@@ -27,7 +27,7 @@ type matrix struct {
 }
 
 func (l *Layout) asMatrix() (bool, error) {
-	h, data, titles, found := l.matrixHeader(l.file.Head)
+	h, data, titles, found := l.matrixHeader()
 	if l.options.Items != nil {
 		for at, named := range headers(l.file) {
 			if _, err := named.matching(l.options.Items, nil); err == nil && at == fullest(l.file.Head[:at+1]) && (!found || at < data) {
@@ -85,10 +85,11 @@ func (m *matrix) useColumns(data, titles int) (found bool, err error) {
 }
 
 // matrixHeader finds the first row of outcomes and the header above it, or numbers the columns if there is none.
-func (t *Tally) matrixHeader(head []grid.Row) (h header, data, titles int, found bool) {
-	width, isOutcome := usualWidth(head), t.isOutcome
-	if last := head[len(head)-1].Cells; !slices.ContainsFunc(last, func(text string) bool { return isWord(text) && t.isOutcome(text) }) {
-		isOutcome = func(text string) bool { return isNumber(text) && t.isOutcome(text) } // a column may be called y or n
+func (l *Layout) matrixHeader() (h header, data, titles int, found bool) {
+	head := l.file.Head
+	width, isOutcome := usualWidth(head), l.isOutcome
+	if last := head[len(head)-1].Cells; !slices.ContainsFunc(last, func(text string) bool { return isWord(text) && l.isOutcome(text) }) {
+		isOutcome = func(text string) bool { return isNumber(text) && l.isOutcome(text) } // a column may be called y or n
 	}
 	data = slices.IndexFunc(head, func(row grid.Row) bool {
 		outcomes := count(row.Cells, isOutcome)
@@ -97,6 +98,9 @@ func (t *Tally) matrixHeader(head []grid.Row) (h header, data, titles int, found
 	})
 	if data == absent {
 		return h, 0, 0, false
+	}
+	if l.file.NamesColumns() {
+		return newHeader(head[0], head[1:]), 1, 0, true
 	}
 	if at := fullest(head[:min(data, maxTitleRows)]); data > 0 && 2*count(head[at].Cells, isFilled) > width {
 		return newHeader(head[at], head[at+1:]), at + 1, at, true

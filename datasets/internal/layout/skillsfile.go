@@ -13,6 +13,7 @@ import (
 type Tagging struct {
 	Item   string // "" in a Q-matrix whose rows go by position
 	Skills []string
+	Column string // that the skills are in, if that is one column with a known name
 }
 
 // ReadSkills visits the rows of a list of items and their skills, or of a Q-matrix. Their text
@@ -46,7 +47,7 @@ func (l *Layout) skillsLayout(isItem func(string) bool) (tag tagger, width int, 
 			return l.skillList(h, item, h.namesakes(skill)), len(h.names), nil
 		}
 	}
-	if h, data, _, found := l.matrixHeader(l.file.Head); found {
+	if h, data, _, found := l.matrixHeader(); found {
 		if tag := l.qMatrix(h, h.first(itemNames)); tag != nil {
 			l.file.Skip(data)
 			return tag, len(h.names), nil
@@ -70,6 +71,9 @@ func (l *Layout) skillList(h header, item int, columns []int) tagger {
 	l.useSplitter(splitterFor(h.keys[sampled], h.values(sampled)))
 	return func(row grid.Row) (Tagging, error) {
 		tagging := Tagging{Item: row.Cell(item)}
+		if len(columns) == 1 {
+			tagging.Column = h.names[columns[0]]
+		}
 		if tagging.Item == "" {
 			return tagging, errors.New("it names no item")
 		}
@@ -88,10 +92,10 @@ func (l *Layout) qMatrix(h header, item int) tagger {
 		item = 0
 	}
 	cells := h.valuesOf(slices.DeleteFunc(h.where(func(string) bool { return true }), func(column int) bool { return column == item }))
-	if share(cells, l.isOutcome) < 0.9 || item != absent && len(h.names) == 2 && h.line == 0 {
+	if share(cells, l.isOutcome) < 0.9 || item != absent && len(h.names) == 2 && h.isNumbered {
 		return nil
 	}
-	if h.line == 0 && item == 0 { // without a header, skills count from 1
+	if h.isNumbered && item == 0 { // without a header, skills count from 1
 		h.names = append([]string{""}, h.names[:len(h.names)-1]...)
 	}
 	return func(row grid.Row) (Tagging, error) {
