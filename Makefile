@@ -59,3 +59,11 @@ test-avx512:
 
 test-race:
 	go test -race -timeout 30m ./...
+
+# The Python package: see docs/python.md. The scripts install what they need. TARGETS works as for dist.
+.PHONY: wheel test-python
+wheel:
+	@.ci/wheel $(TARGETS)
+
+test-python:
+	@.ci/test-python $(ARGS)
