@@ -52,6 +52,8 @@ const (
 type MatMul struct {
 	Out, A, B Matrix
 	Form      Form
+	// SparseA and SparseB say that most of an operand is likely to be zero, as after a ReLU. A device may skip the zeros.
+	SparseA, SparseB bool
 }
 
 // Activation is a function applied to each element.

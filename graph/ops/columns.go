@@ -52,5 +52,5 @@ func copyColumns(name string, rows *Count, cols int, spans ...span) *op {
 		}
 		return gradients
 	}
-	return g.add(o)
+	return g.add(o).byRows()
 }

@@ -14,7 +14,7 @@ func ReLU(x *Tensor) *Tensor { return x.combine(device.ReLU).tensor() }
 func (t *Tensor) combine(f device.Activation) *op {
 	g, terms := t.graph, t.terms
 	name := [...]string{device.Identity: "Add", device.Sigmoid: "Sigmoid", device.Tanh: "Tanh", device.ReLU: "ReLU"}[f]
-	o := &op{name: name, rows: t.rows, cols: t.cols, reads: terms}
+	o := &op{name: name, rows: t.rows, cols: t.cols, reads: terms, activation: f, sparse: f == device.ReLU}
 	for _, term := range terms {
 		o.inputs = append(o.inputs, term.table)
 	}
@@ -30,14 +30,15 @@ func (t *Tensor) combine(f device.Activation) *op {
 		if f != device.Identity {
 			inner = y.like("activation gradient", func(out device.Matrix) device.Kernel {
 				return g.Device.ActivationGradient(f, out, y.output(), gradient.output())
-			}, y, gradient)
+			}, y, gradient).byRows()
+			inner.sparse = y.sparse
 		}
 		for _, term := range terms {
 			gradients = append(gradients, term.back(inner))
 		}
 		return gradients
 	}
-	if g.add(o); f == device.Identity && len(terms) == 1 {
+	if g.add(o).byRows(); f == device.Identity && len(terms) == 1 {
 		o.dependence.step = "" // only a copy, which the network did not ask for
 	}
 	return o
@@ -51,11 +52,11 @@ func (o *op) like(name string, bind func(device.Matrix) device.Kernel, inputs ..
 // Softmax makes each row positive and sum to 1.
 func Softmax(x *Tensor) *Tensor {
 	in, d := x.dense(), x.graph.Device
-	y := in.like("Softmax", func(out device.Matrix) device.Kernel { return d.Softmax(out, in.output()) }, in)
+	y := in.like("Softmax", func(out device.Matrix) device.Kernel { return d.Softmax(out, in.output()) }, in).byRows()
 	y.diff = func(_, gradient *op) []*Tensor {
 		return []*Tensor{y.like("softmax gradient", func(out device.Matrix) device.Kernel {
 			return d.SoftmaxGradient(out, y.output(), gradient.output())
-		}, y, gradient).tensor()}
+		}, y, gradient).byRows().tensor()}
 	}
 	return y.tensor()
 }
@@ -66,12 +67,18 @@ func Dropout(x *Tensor, rate float32) *Tensor {
 	if g.Mode != Train || rate == 0 {
 		return x
 	}
+	// The two commute, and in this order the gradients need one matrix to be kept, not two.
+	if only := x.terms[0].table; only.activation == device.ReLU && g.chains() && x.dense() == only {
+		return ReLU(Dropout(&Tensor{graph: g, rows: only.rows, cols: only.cols, terms: only.reads}, rate))
+	}
 	g.dropouts++
 	seed := device.Mix(g.Seed) + g.dropouts
 	mask := func(in *op) *op {
-		return in.like("Dropout", func(out device.Matrix) device.Kernel {
+		o := in.like("Dropout", func(out device.Matrix) device.Kernel {
 			return g.Device.Dropout(device.Dropout{Out: out, In: in.output(), Rate: rate, Seed: seed, Step: g.step.extent.Live})
 		}, in)
+		o.sparse = in.sparse
+		return o.byRows()
 	}
 	y := mask(x.dense())
 	y.diff = func(_, gradient *op) []*Tensor { return []*Tensor{mask(gradient).tensor()} }
@@ -90,7 +97,15 @@ func multiply(a, b term, rows *Count) *op {
 		bind: func(out device.Matrix) device.Kernel { return g.Device.Multiply(out, a.rows(), b.rows()) },
 		diff: func(_, gradient *op) []*Tensor {
 			outer := term{gradient, nil, 1}
-			return []*Tensor{a.back(multiply(outer, b, rows)), b.back(multiply(outer, a, rows))}
+			return []*Tensor{a.back(multiply(outer, b.recomputed(), rows)), b.back(multiply(outer, a.recomputed(), rows))}
 		},
-	})
+	}).byRows()
+}
+
+// recomputed returns the term as a gradient should read it.
+func (t term) recomputed() term {
+	if t.table.again != nil && t.table.graph.chains() {
+		t.table = t.table.again()
+	}
+	return t
 }

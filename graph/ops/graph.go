@@ -58,7 +58,8 @@ type Graph struct {
 	step       *Count
 	dropouts   uint32
 	buffers    *buffers
-	ran        int // kernels that the tape has run in this pass
+	kernels    []device.Kernel
+	ran        int // of them, by the tape in this pass
 	err        error
 }
 
@@ -80,6 +81,12 @@ func (g *Graph) SetStep(step int) { g.step.write(step) }
 
 // Err returns the first mistake in building the graph so far.
 func (g *Graph) Err() error { return g.err }
+
+// chains reports whether the device takes rows through many ops at once. Then a cheap op costs less than a matrix that is kept.
+func (g *Graph) chains() bool {
+	_, chains := g.Device.(device.Chainer)
+	return chains
+}
 
 func (g *Graph) require(holds bool, format string, args ...any) {
 	if !holds && g.err == nil {

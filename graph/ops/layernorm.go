@@ -32,11 +32,15 @@ func (l LayerNorm) Apply(x *Tensor) *Tensor {
 
 func normalize(in *op) *Tensor {
 	d := in.graph.Device
-	y := in.like("LayerNorm", func(out device.Matrix) device.Kernel { return d.LayerNorm(out, in.output()) }, in)
+	forward := func() *op {
+		return in.like("LayerNorm", func(out device.Matrix) device.Kernel { return d.LayerNorm(out, in.output()) }, in).byRows()
+	}
+	y := forward()
+	y.again = forward // the gradient needs in anyway
 	y.diff = func(_, gradient *op) []*Tensor {
 		return []*Tensor{y.like("LayerNorm gradient", func(out device.Matrix) device.Kernel {
 			return d.LayerNormGradient(out, in.output(), gradient.output())
-		}, in, gradient).tensor()}
+		}, in, gradient).byRows().tensor()}
 	}
 	return y.tensor()
 }

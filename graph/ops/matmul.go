@@ -20,12 +20,19 @@ func product(x *Tensor, w *op) *Tensor {
 }
 
 func matMul(form device.Form, a, b *op, rows *Count, cols int) *op {
-	return a.graph.add(&op{
+	o := a.graph.add(&op{
 		name: "matmul", rows: rows, cols: cols, inputs: []*op{a, b},
 		bind: func(out device.Matrix) device.Kernel {
-			return a.graph.Device.MatMul(device.MatMul{Out: out, A: a.output(), B: b.output(), Form: form})
+			return a.graph.Device.MatMul(device.MatMul{Out: out, A: a.output(), B: b.output(), Form: form, SparseA: a.sparse, SparseB: b.sparse})
 		},
 	})
+	switch {
+	case form != device.TransposeA:
+		o.byRows(b)
+	case device.SumsByBlocks(a.cols, b.cols):
+		o.summing()
+	}
+	return o
 }
 
 // Dot is the inner product of each row of x with that row of y: one column.

@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"errors"
 	"fmt"
 	"hash"
 	"hash/fnv"
@@ -29,13 +28,22 @@ type op struct {
 	// diff returns the gradient of each input, given that of the output.
 	diff func(out, gradient *op) []*Tensor
 
+	// What lets an op join a chain; see byRows and summing.
+	over  *Count
+	whole []*op
+	sums  bool
+	// activation is that of a sum of terms.
+	activation device.Activation
+	sparse     bool // most of the output is likely to be zero
+	// again, if not nil, adds an op that computes the same. That is cheaper than keeping the output for the gradient.
+	again func() *op
+
 	dependence dependence
 	graph      *Graph
 	node       *gorgonia.Node
 	serial     int
 	matrix     device.Matrix
-	kernel     device.Kernel
-	turn       int // of the kernel in a pass
+	needs      int // how many of the program's kernels must have run for the output to be there
 }
 
 // output allocates on first use, so that ops which are not compiled cost nothing.
@@ -89,13 +97,10 @@ func (s *symbol) Type() hm.Type {
 
 func (s *symbol) InferShape(...gorgonia.DimSizer) (tensor.Shape, error) { return s.op.Shape(), nil }
 
+// Do runs the kernels in the order that their buffers were planned for, as far as the op's own. So one in a chain may find its work done.
 func (s *symbol) Do(...gorgonia.Value) (gorgonia.Value, error) {
-	if o, g := s.op, s.op.graph; o.kernel != nil {
-		if o.turn != g.ran {
-			return nil, errors.New("the tape does not run the ops in the order that their buffers were planned for")
-		}
-		o.kernel()
-		g.ran++
+	for g := s.op.graph; g.ran < s.op.needs; g.ran++ {
+		g.kernels[g.ran]()
 	}
 	return s.op, nil
 }

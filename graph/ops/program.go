@@ -48,11 +48,10 @@ func (g *Graph) compile(outputs []*Tensor, others []*op) (*Program, error) {
 		roots = roots.Add(end.node)
 	}
 	needed := g.expression.ExactSubgraphRoots(roots...)
-	kernels, err := g.bind(needed, ends)
-	if err != nil {
+	if err := g.bind(needed, ends); err != nil {
 		return nil, err
 	}
-	p := &Program{graph: g, run: sequence(kernels)}
+	p := &Program{graph: g, run: sequence(g.kernels)}
 	for _, end := range ends[:len(outputs)] {
 		p.Outputs = append(p.Outputs, end.output())
 	}
@@ -70,28 +69,54 @@ func (g *Graph) compile(outputs []*Tensor, others []*op) (*Program, error) {
 }
 
 // bind makes the kernels of a graph, inputs first.
-func (g *Graph) bind(needed *gorgonia.ExprGraph, ends []*op) (kernels []device.Kernel, err error) {
+func (g *Graph) bind(needed *gorgonia.ExprGraph, ends []*op) error {
 	if g.buffers != nil {
-		return nil, errors.New("the graph is already compiled")
+		return errors.New("the graph is already compiled")
 	}
 	sorted, err := gorgonia.Sort(needed)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var all []*op
 	for _, node := range slices.Backward(sorted) {
 		if g.ops[node] == nil {
-			return nil, fmt.Errorf("the stock op %v is left in the graph", node.Op())
+			return fmt.Errorf("the stock op %v is left in the graph", node.Op())
 		}
 		all = append(all, g.ops[node])
 	}
 	g.buffers = newBuffers(all, ends)
-	for _, o := range all {
-		if o.bind != nil {
-			o.kernel, o.turn = o.bind(o.output()), len(kernels)
-			kernels = append(kernels, o.kernel)
-		}
-		g.buffers.done(o)
+	steps := singly(all)
+	if g.chains() {
+		steps = inChains(all, ends)
 	}
-	return kernels, nil
+	for _, s := range steps {
+		if kernel := g.bindStep(s); kernel != nil {
+			g.kernels = append(g.kernels, kernel)
+		}
+		for _, o := range s.ops {
+			o.needs = len(g.kernels)
+		}
+	}
+	return nil
+}
+
+func (g *Graph) bindStep(s step) device.Kernel {
+	if s.over == nil {
+		return g.bindOp(s.ops[0])
+	}
+	return g.Device.(device.Chainer).Chain(s.over.extent, func(passing func(cols int) device.Matrix) {
+		g.buffers.openChain(s.ops, passing)
+		for _, o := range s.ops {
+			g.bindOp(o)
+		}
+		g.buffers.closeChain()
+	})
+}
+
+func (g *Graph) bindOp(o *op) (kernel device.Kernel) {
+	if o.bind != nil {
+		kernel = o.bind(o.output())
+	}
+	g.buffers.done(o)
+	return kernel
 }

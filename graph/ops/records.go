@@ -39,7 +39,7 @@ func (r *Records) Columns(first, cols int) *Tensor {
 			}
 			return d.Widen(device.Widen{Out: out, In: r.table, Index: r.index, Width: r.width, First: first, Unit: r.unit})
 		},
-	}).tensor()
+	}).byRows(r.origin).tensor()
 }
 
 // OutcomeColumns is Columns for numbers that are known only after the answer; see Count.MarkOutcome.

@@ -125,7 +125,7 @@ func (t term) back(gradient *op) *Tensor {
 // sumRows adds each row of in to the row that index picks, or without an index to the only row.
 func sumRows(in *op, rows *Count, index *Index) *op {
 	g := in.graph
-	return g.add(&op{
+	o := g.add(&op{
 		name: "sum rows", rows: rows, cols: in.cols, inputs: []*op{in},
 		bind: func(out device.Matrix) device.Kernel {
 			sum := device.SumRows{Out: out, In: in.output()}
@@ -135,4 +135,8 @@ func sumRows(in *op, rows *Count, index *Index) *op {
 			return g.Device.SumRows(sum)
 		},
 	})
+	if index == nil {
+		o.summing()
+	}
+	return o
 }

@@ -24,7 +24,7 @@ func (g *Graph) CompileTraining(parameters *Parameters, scale float32, logits ..
 		z := logit.dense()
 		dz := z.like("loss gradient", func(out device.Matrix) device.Kernel {
 			return g.Device.LossGradient(device.LossGradient{Out: out, Logits: z.output(), Labels: t.labels, Scale: scale})
-		}, z)
+		}, z).byRows()
 		ends, slopes = append(ends, z.node), append(slopes, dz.node)
 		g.require(z.cols == 1, "the logits have %d columns", z.cols)
 	}

@@ -89,8 +89,8 @@ func (h *head) addToKeys(dScores []float32) {
 		s := &h.segments[i]
 		for p := 0; p < len(h.panels) && s.rows > 0 && s.dKeys != nil; p++ {
 			first, vectors := h.panels[p].first, h.panels[p].width/h.lanes
-			h.panelProduct(s.dKeys[first:], s.stride, s.rows, left{dScores[at:], h.block, 1}, right{h.queryRows[first:], h.padded, h.count}, vectors, true)
-			h.panelProduct(s.dValues[first:], s.stride, s.rows, left{h.weights[at:], h.block, 1}, right{h.spareRows[first:], h.padded, h.count}, vectors, true)
+			h.panelProduct(s.dKeys[first:], s.stride, s.rows, left{dScores[at:], h.block, 1}, right{h.queryRows[first:], h.padded, h.count}, vectors, true, nil)
+			h.panelProduct(s.dValues[first:], s.stride, s.rows, left{h.weights[at:], h.block, 1}, right{h.spareRows[first:], h.padded, h.count}, vectors, true, nil)
 		}
 		at += s.rows * h.block
 	}

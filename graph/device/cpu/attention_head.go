@@ -170,20 +170,29 @@ func (h *head) weigh(row int) {
 	scores, softmax := h.weights[:size], h.stripSoftmax[h.vectors-1]
 	h.prefetch(h.queries, row+h.block, h.column)
 	h.timesKeys(scores, h.queryRows, keysOf)
-	h.prefetch(h.keys, row, h.column+h.width)
+	h.prefetchNext(h.keys)
 	if h.decay.data != nil {
 		softmax(h.factors[:size], scores, biases, first, step)
 		h.stripDecay[h.vectors-1](scores, h.factors, h.slopes, distances, first, step, h.rate)
 	}
 	softmax(scores, scores, biases, first, step)
-	h.prefetch(h.values, row, h.column+h.width)
+	h.prefetchNext(h.values)
 }
 
-// prefetch asks early for a block of rows of this head or the next. A head's rows lie far apart, so the processor does not foresee them.
+// prefetch asks early for a block of rows of a head. A head's rows lie far apart, so the processor does not foresee them.
 // The calls stand between the long loops, which then hide the wait.
 func (h *head) prefetch(o *operand, row, column int) {
-	if o != nil && row < h.end && column < h.out.cols {
+	if o != nil && row < h.end {
 		h.prefetchRows(o.data[column:], o.index[row:min(row+h.block, h.end)], o.step, h.width)
+	}
+}
+
+// prefetchNext asks for the block's share of the next part: of the next head, or else of the next window's first.
+func (h *head) prefetchNext(o *operand) {
+	if h.index+1 < h.Heads {
+		h.prefetch(o, h.row, h.column+h.width)
+	} else if row := h.end + h.row - h.first; o != nil && row < h.out.live() {
+		h.prefetchRows(o.data, o.index[row:min(row+h.block, h.out.live())], o.step, h.width)
 	}
 }
 
@@ -200,7 +209,7 @@ func (h *head) timesKeys(strip, rows []float32, of func(*segment) []float32) {
 	}
 	for i := range h.segments {
 		if s := &h.segments[i]; s.rows > 0 {
-			h.panelProduct(strip, h.block, s.rows, left{of(s), s.stride, 1}, right{h.columns, h.block, h.width}, h.vectors, false)
+			h.panelProduct(strip, h.block, s.rows, left{of(s), s.stride, 1}, right{h.columns, h.block, h.width}, h.vectors, false, nil)
 			strip = strip[s.rows*h.block:]
 		}
 	}
@@ -224,7 +233,7 @@ func (h *head) sumForBlock(strip []float32, of func(*segment) []float32) {
 		const run = 128 // keys, which stay in the first-level cache
 		for s, first := &h.segments[i], 0; first < s.rows; first += run {
 			keys := min(run, s.rows-first)
-			h.panelProduct(h.columns, h.block, h.width, left{of(s)[first*s.stride:], 1, s.stride}, right{strip, h.block, keys}, h.vectors, true)
+			h.panelProduct(h.columns, h.block, h.width, left{of(s)[first*s.stride:], 1, s.stride}, right{strip, h.block, keys}, h.vectors, true, nil)
 			strip = strip[keys*h.block:]
 		}
 	}
@@ -238,7 +247,7 @@ func (h *head) sumForOneQuery(strip []float32, of func(*segment) []float32) {
 	clear(h.spareRows[:h.padded])
 	for i := range h.segments {
 		if s := &h.segments[i]; s.rows > 0 {
-			h.product(h.spareRows, h.padded, 1, left{strip, 1, h.block}, right{of(s), s.stride, s.rows}, h.panels, true)
+			h.product(h.spareRows, h.padded, 1, left{strip, 1, h.block}, right{of(s), s.stride, s.rows}, h.panels, true, nil)
 			strip = strip[s.rows*h.block:]
 		}
 	}

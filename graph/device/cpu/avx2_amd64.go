@@ -32,10 +32,22 @@ func avx2() *InstructionSet {
 				tile4x3AVX2,
 			},
 		},
-		transpose:         transposeAVX2,
+		transpose: transposeAVX2,
+		sparseRows: [sparseVectors]sparseLoop{
+			sparseRows1AVX2,
+			sparseRows2AVX2,
+			sparseRows3AVX2,
+			sparseRows4AVX2,
+			sparseRows5AVX2,
+			sparseRows6AVX2,
+			sparseRows7AVX2,
+			sparseRows8AVX2,
+		},
+		compress:          compressAVX2,
 		setRows:           setRowsAVX2,
 		addRows:           addRowsAVX2,
-		multiply:          multiplyAVX2,
+		multiplyRows:      multiplyRowsAVX2,
+		blendRows:         blendRowsAVX2,
 		prefetchRows:      prefetchRowsAVX2,
 		sumSquares:        sumSquaresAVX2,
 		normalize:         normalizeAVX2,
@@ -58,13 +70,17 @@ func avx2() *InstructionSet {
 			scan1AVX2,
 			scan2AVX2,
 		},
-		replay: [scanVectors]scanLoop{
-			replay1AVX2,
-			replay2AVX2,
-		},
-		scanGradient: [scanVectors]scanGradientLoop{
+		scanGradient: [scanSlots]scanGradientLoop{
 			scanGradient1AVX2,
 			scanGradient2AVX2,
+			scanGradient3AVX2,
+			scanGradient4AVX2,
+			scanGradient5AVX2,
+			scanGradient6AVX2,
+			scanGradient7AVX2,
+			scanGradient8AVX2,
+			scanGradient9AVX2,
+			scanGradient10AVX2,
 		},
 		foldLanes: foldLanesAVX2,
 		stripSoftmax: [stripVectors]stripSoftmaxLoop{
@@ -87,61 +103,88 @@ func avx2() *InstructionSet {
 }
 
 //go:noescape
-func tile1x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile1x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile2x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile2x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile3x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile3x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile4x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile4x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile5x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile5x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile6x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile6x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile7x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile7x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile8x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile8x1AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile1x2AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile1x2AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile2x2AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile2x2AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile3x2AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile3x2AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile4x2AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile4x2AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile5x2AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile5x2AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile6x2AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile6x2AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile1x3AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile1x3AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile2x3AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile2x3AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile3x3AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile3x3AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile4x3AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile4x3AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
 func transposeAVX2(to, from []float32, toStride, fromStride, blocks int)
+
+//go:noescape
+func sparseRows1AVX2(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func sparseRows2AVX2(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func sparseRows3AVX2(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func sparseRows4AVX2(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func sparseRows5AVX2(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func sparseRows6AVX2(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func sparseRows7AVX2(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func sparseRows8AVX2(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func compressAVX2(values []float32, index, starts []int32, a []float32, stride, width int)
 
 //go:noescape
 func setRowsAVX2(to, from []float32, index []int32, toStride, fromStride, width int, scale float32)
@@ -150,7 +193,10 @@ func setRowsAVX2(to, from []float32, index []int32, toStride, fromStride, width 
 func addRowsAVX2(to, from []float32, index []int32, toStride, fromStride, width int, scale float32)
 
 //go:noescape
-func multiplyAVX2(out, a, b []float32)
+func multiplyRowsAVX2(out, a, b []float32, aIndex, bIndex []int32, aStride, bStride, width int)
+
+//go:noescape
+func blendRowsAVX2(out, a, b []float32, aIndex, bIndex []int32, aStride, bStride, width int, aScale, bScale float32)
 
 //go:noescape
 func prefetchRowsAVX2(from []float32, index []int32, stride, width int)
@@ -159,13 +205,13 @@ func prefetchRowsAVX2(from []float32, index []int32, stride, width int)
 func sumSquaresAVX2(x []float32) float32
 
 //go:noescape
-func normalizeAVX2(out, in, ones []float32, share float32) float32
+func normalizeAVX2(out, in, ones, scales []float32, share float32)
 
 //go:noescape
-func normalizeGradientAVX2(y, gradient, ones []float32, share, scale float32)
+func normalizeGradientAVX2(y, gradient, ones, scales []float32, share float32)
 
 //go:noescape
-func dropoutAVX2(out, in []float32, counter, threshold uint32, scale float32)
+func dropoutAVX2(out, in []float32, width int, counter, cols, threshold uint32, scale float32)
 
 //go:noescape
 func adamAVX2(weights, mean, square, gradient []float32, c *adamConstants)
@@ -213,16 +259,34 @@ func scan1AVX2(out, memory []float32, in *scanInputs, column, first, steps int)
 func scan2AVX2(out, memory []float32, in *scanInputs, column, first, steps int)
 
 //go:noescape
-func replay1AVX2(history, memory []float32, in *scanInputs, column, first, steps int)
+func scanGradient1AVX2(c *scanChunk, slot int)
 
 //go:noescape
-func replay2AVX2(history, memory []float32, in *scanInputs, column, first, steps int)
+func scanGradient2AVX2(c *scanChunk, slot int)
 
 //go:noescape
-func scanGradient1AVX2(dOut, dErase, dAdd, dWeights, dMemory, history []float32, in *scanInputs, column, first, steps int)
+func scanGradient3AVX2(c *scanChunk, slot int)
 
 //go:noescape
-func scanGradient2AVX2(dOut, dErase, dAdd, dWeights, dMemory, history []float32, in *scanInputs, column, first, steps int)
+func scanGradient4AVX2(c *scanChunk, slot int)
+
+//go:noescape
+func scanGradient5AVX2(c *scanChunk, slot int)
+
+//go:noescape
+func scanGradient6AVX2(c *scanChunk, slot int)
+
+//go:noescape
+func scanGradient7AVX2(c *scanChunk, slot int)
+
+//go:noescape
+func scanGradient8AVX2(c *scanChunk, slot int)
+
+//go:noescape
+func scanGradient9AVX2(c *scanChunk, slot int)
+
+//go:noescape
+func scanGradient10AVX2(c *scanChunk, slot int)
 
 //go:noescape
 func foldLanesAVX2(sums, vectors []float32)

@@ -2,1198 +2,4816 @@
 
 #include "textflag.h"
 
-// func tile1x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile1x1AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
+// func tile1x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile1x1AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
 	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
-	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
 	SHLQ $0x02, DI
-	MOVQ tiles+112(FP), R8
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	ADDQ    DX, R9
-
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x00000004, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
-
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Y0, Y0, Y0
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Y1
 	VBROADCASTSS (R9), Y2
 	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Y1
+	VBROADCASTSS 4(R9), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      (R10)(BX*2), Y1
+	VBROADCASTSS 8(R9), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      (R10)(SI*1), Y1
+	VBROADCASTSS 12(R9), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Y1
+	VBROADCASTSS (R9), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile2x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile2x1AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y1
-	ADDQ    DX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	ADDQ    32(SP), R10
+	JMP     started15
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x00000008, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh14:
+	VXORPS Y0, Y0, Y0
 
+started15:
+	MOVQ BX, R10
+	ADDQ $0x04, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y1
+	VBROADCASTSS (R10), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      (R11)(SI*1), Y1
+	VBROADCASTSS (R10)(AX*1), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      (R11)(SI*2), Y1
+	VBROADCASTSS (R10)(AX*2), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      (R11)(DI*1), Y1
+	VBROADCASTSS (R10)(CX*1), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y1
+	VBROADCASTSS (R10), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile2x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile2x1AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y1
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Y2
 	VBROADCASTSS (R9), Y3
 	VFMADD231PS  Y2, Y3, Y0
-	VBROADCASTSS (R9)(BX*1), Y3
+	VBROADCASTSS (R9)(AX*1), Y3
 	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y1, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Y2
+	VBROADCASTSS 4(R9), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS 4(R9)(AX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVUPS      (R10)(BX*2), Y2
+	VBROADCASTSS 8(R9), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS 8(R9)(AX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVUPS      (R10)(SI*1), Y2
+	VBROADCASTSS 12(R9), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS 12(R9)(AX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Y2
+	VBROADCASTSS (R9), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS (R9)(AX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y1, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile3x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile3x1AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y1
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y2
-	ADDQ    DX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y1
+	ADDQ    32(SP), R10
+	JMP     started15
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x0000000c, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
 
+started15:
+	MOVQ BX, R10
+	ADDQ $0x08, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y2
+	VBROADCASTSS (R10), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS 4(R10), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVUPS      (R11)(SI*1), Y2
+	VBROADCASTSS (R10)(AX*1), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS 4(R10)(AX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVUPS      (R11)(SI*2), Y2
+	VBROADCASTSS (R10)(AX*2), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS 4(R10)(AX*2), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVUPS      (R11)(DI*1), Y2
+	VBROADCASTSS (R10)(CX*1), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS 4(R10)(CX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y2
+	VBROADCASTSS (R10), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS 4(R10), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y1, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile3x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile3x1AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y1
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y2
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Y3
 	VBROADCASTSS (R9), Y4
 	VFMADD231PS  Y3, Y4, Y0
-	VBROADCASTSS (R9)(BX*1), Y4
+	VBROADCASTSS (R9)(AX*1), Y4
 	VFMADD231PS  Y3, Y4, Y1
-	VBROADCASTSS (R9)(BX*2), Y4
+	VBROADCASTSS (R9)(AX*2), Y4
 	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y1, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y2, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Y3
+	VBROADCASTSS 4(R9), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS 4(R9)(AX*1), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS 4(R9)(AX*2), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	VMOVUPS      (R10)(BX*2), Y3
+	VBROADCASTSS 8(R9), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS 8(R9)(AX*1), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS 8(R9)(AX*2), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	VMOVUPS      (R10)(SI*1), Y3
+	VBROADCASTSS 12(R9), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS 12(R9)(AX*1), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS 12(R9)(AX*2), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Y3
+	VBROADCASTSS (R9), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS (R9)(AX*1), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS (R9)(AX*2), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y1, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y2, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile4x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile4x1AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y1
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y2
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y3
-	ADDQ    DX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y2
+	ADDQ    32(SP), R10
+	JMP     started15
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000010, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
 
+started15:
+	MOVQ BX, R10
+	ADDQ $0x0c, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y3
+	VBROADCASTSS (R10), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS 4(R10), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS 8(R10), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	VMOVUPS      (R11)(SI*1), Y3
+	VBROADCASTSS (R10)(AX*1), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS 4(R10)(AX*1), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS 8(R10)(AX*1), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	VMOVUPS      (R11)(SI*2), Y3
+	VBROADCASTSS (R10)(AX*2), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS 4(R10)(AX*2), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS 8(R10)(AX*2), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	VMOVUPS      (R11)(DI*1), Y3
+	VBROADCASTSS (R10)(CX*1), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS 4(R10)(CX*1), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS 8(R10)(CX*1), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y3
+	VBROADCASTSS (R10), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS 4(R10), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS 8(R10), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y1, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y2, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile4x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile4x1AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y1
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y2
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y3
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Y4
 	VBROADCASTSS (R9), Y5
 	VFMADD231PS  Y4, Y5, Y0
-	VBROADCASTSS (R9)(BX*1), Y5
+	VBROADCASTSS (R9)(AX*1), Y5
 	VFMADD231PS  Y4, Y5, Y1
-	VBROADCASTSS (R9)(BX*2), Y5
+	VBROADCASTSS (R9)(AX*2), Y5
 	VFMADD231PS  Y4, Y5, Y2
 	VBROADCASTSS (R10), Y5
 	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y1, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y2, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y3, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Y4
+	VBROADCASTSS 4(R9), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS 4(R9)(AX*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS 4(R9)(AX*2), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS 4(R10), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	VMOVUPS      (R11)(BX*2), Y4
+	VBROADCASTSS 8(R9), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS 8(R9)(AX*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS 8(R9)(AX*2), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS 8(R10), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	VMOVUPS      (R11)(SI*1), Y4
+	VBROADCASTSS 12(R9), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS 12(R9)(AX*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS 12(R9)(AX*2), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS 12(R10), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Y4
+	VBROADCASTSS (R9), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS (R9)(AX*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS (R9)(AX*2), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS (R10), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y1, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y2, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y3, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile5x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile5x1AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y1
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y2
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y3
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y4
-	ADDQ    DX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y3
+	ADDQ    32(SP), R10
+	JMP     started15
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000014, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
 
+started15:
+	MOVQ BX, R10
+	ADDQ $0x10, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y4
+	VBROADCASTSS (R10), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS 4(R10), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS 8(R10), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS 12(R10), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	VMOVUPS      (R11)(SI*1), Y4
+	VBROADCASTSS (R10)(AX*1), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS 4(R10)(AX*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS 8(R10)(AX*1), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS 12(R10)(AX*1), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	VMOVUPS      (R11)(SI*2), Y4
+	VBROADCASTSS (R10)(AX*2), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS 4(R10)(AX*2), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS 8(R10)(AX*2), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS 12(R10)(AX*2), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	VMOVUPS      (R11)(DI*1), Y4
+	VBROADCASTSS (R10)(CX*1), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS 4(R10)(CX*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS 8(R10)(CX*1), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS 12(R10)(CX*1), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y4
+	VBROADCASTSS (R10), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS 4(R10), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS 8(R10), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS 12(R10), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y1, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y2, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y3, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile5x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile5x1AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y1
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y2
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y3
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y4
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Y5
 	VBROADCASTSS (R9), Y6
 	VFMADD231PS  Y5, Y6, Y0
-	VBROADCASTSS (R9)(BX*1), Y6
+	VBROADCASTSS (R9)(AX*1), Y6
 	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (R9)(BX*2), Y6
+	VBROADCASTSS (R9)(AX*2), Y6
 	VFMADD231PS  Y5, Y6, Y2
 	VBROADCASTSS (R10), Y6
 	VFMADD231PS  Y5, Y6, Y3
-	VBROADCASTSS (R10)(BX*1), Y6
+	VBROADCASTSS (R10)(AX*1), Y6
 	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y1, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y2, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y3, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y4, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Y5
+	VBROADCASTSS 4(R9), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS 4(R9)(AX*1), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 4(R9)(AX*2), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS 4(R10), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS 4(R10)(AX*1), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	VMOVUPS      (R11)(BX*2), Y5
+	VBROADCASTSS 8(R9), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS 8(R9)(AX*1), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 8(R9)(AX*2), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS 8(R10), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS 8(R10)(AX*1), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	VMOVUPS      (R11)(SI*1), Y5
+	VBROADCASTSS 12(R9), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS 12(R9)(AX*1), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 12(R9)(AX*2), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS 12(R10), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS 12(R10)(AX*1), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Y5
+	VBROADCASTSS (R9), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS (R9)(AX*1), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (R9)(AX*2), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS (R10), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS (R10)(AX*1), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y1, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y2, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y3, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y4, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile6x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile6x1AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y1
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y2
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y3
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y4
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y5
-	ADDQ    DX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y4
+	ADDQ    32(SP), R10
+	JMP     started15
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000018, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
 
+started15:
+	MOVQ BX, R10
+	ADDQ $0x14, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y5
+	VBROADCASTSS (R10), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS 4(R10), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 8(R10), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS 12(R10), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS 16(R10), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	VMOVUPS      (R11)(SI*1), Y5
+	VBROADCASTSS (R10)(AX*1), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS 4(R10)(AX*1), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 8(R10)(AX*1), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS 12(R10)(AX*1), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS 16(R10)(AX*1), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	VMOVUPS      (R11)(SI*2), Y5
+	VBROADCASTSS (R10)(AX*2), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS 4(R10)(AX*2), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 8(R10)(AX*2), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS 12(R10)(AX*2), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS 16(R10)(AX*2), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	VMOVUPS      (R11)(DI*1), Y5
+	VBROADCASTSS (R10)(CX*1), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS 4(R10)(CX*1), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 8(R10)(CX*1), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS 12(R10)(CX*1), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS 16(R10)(CX*1), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y5
+	VBROADCASTSS (R10), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS 4(R10), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 8(R10), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS 12(R10), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS 16(R10), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y1, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y2, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y3, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y4, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile6x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile6x1AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y1
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y2
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y3
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y4
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y5
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Y6
 	VBROADCASTSS (R9), Y7
 	VFMADD231PS  Y6, Y7, Y0
-	VBROADCASTSS (R9)(BX*1), Y7
+	VBROADCASTSS (R9)(AX*1), Y7
 	VFMADD231PS  Y6, Y7, Y1
-	VBROADCASTSS (R9)(BX*2), Y7
+	VBROADCASTSS (R9)(AX*2), Y7
 	VFMADD231PS  Y6, Y7, Y2
 	VBROADCASTSS (R10), Y7
 	VFMADD231PS  Y6, Y7, Y3
-	VBROADCASTSS (R10)(BX*1), Y7
+	VBROADCASTSS (R10)(AX*1), Y7
 	VFMADD231PS  Y6, Y7, Y4
-	VBROADCASTSS (R10)(BX*2), Y7
+	VBROADCASTSS (R10)(AX*2), Y7
 	VFMADD231PS  Y6, Y7, Y5
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y1, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y2, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y3, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y4, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y5, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Y6
+	VBROADCASTSS 4(R9), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS 4(R9)(AX*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS 4(R9)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS 4(R10), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS 4(R10)(AX*1), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS 4(R10)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	VMOVUPS      (R11)(BX*2), Y6
+	VBROADCASTSS 8(R9), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS 8(R9)(AX*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS 8(R9)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS 8(R10), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS 8(R10)(AX*1), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS 8(R10)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	VMOVUPS      (R11)(SI*1), Y6
+	VBROADCASTSS 12(R9), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS 12(R9)(AX*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS 12(R9)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS 12(R10), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS 12(R10)(AX*1), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS 12(R10)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Y6
+	VBROADCASTSS (R9), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS (R9)(AX*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS (R9)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS (R10), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS (R10)(AX*1), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS (R10)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y1, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y2, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y3, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y4, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y5, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile7x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile7x1AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y1
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y2
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y3
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y4
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y5
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y6
-	ADDQ    DX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y4
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y5
+	ADDQ    32(SP), R10
+	JMP     started15
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R11
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R12
-	MOVQ    CX, R13
-	MOVQ    $0x0000001c, R14
-	CMPQ    SI, R14
-	CMOVQGT SI, R14
-	MOVQ    depth+104(FP), R15
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
 
+started15:
+	MOVQ BX, R10
+	ADDQ $0x18, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y6
+	VBROADCASTSS (R10), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS 4(R10), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS 8(R10), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS 12(R10), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS 16(R10), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS 20(R10), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	VMOVUPS      (R11)(SI*1), Y6
+	VBROADCASTSS (R10)(AX*1), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS 4(R10)(AX*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS 8(R10)(AX*1), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS 12(R10)(AX*1), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS 16(R10)(AX*1), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS 20(R10)(AX*1), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	VMOVUPS      (R11)(SI*2), Y6
+	VBROADCASTSS (R10)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS 4(R10)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS 8(R10)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS 12(R10)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS 16(R10)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS 20(R10)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	VMOVUPS      (R11)(DI*1), Y6
+	VBROADCASTSS (R10)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS 4(R10)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS 8(R10)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS 12(R10)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS 16(R10)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS 20(R10)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y6
+	VBROADCASTSS (R10), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS 4(R10), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS 8(R10), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS 12(R10), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS 16(R10), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS 20(R10), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y1, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y2, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y3, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y4, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y5, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile7x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile7x1AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y1
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y2
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y3
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y4
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y5
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y6
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R11
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R12
+	MOVQ depth+104(FP), R13
+	SUBQ $0x00000004, R13
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R12), Y7
 	VBROADCASTSS (R9), Y8
 	VFMADD231PS  Y7, Y8, Y0
-	VBROADCASTSS (R9)(BX*1), Y8
+	VBROADCASTSS (R9)(AX*1), Y8
 	VFMADD231PS  Y7, Y8, Y1
-	VBROADCASTSS (R9)(BX*2), Y8
+	VBROADCASTSS (R9)(AX*2), Y8
 	VFMADD231PS  Y7, Y8, Y2
 	VBROADCASTSS (R10), Y8
 	VFMADD231PS  Y7, Y8, Y3
-	VBROADCASTSS (R10)(BX*1), Y8
+	VBROADCASTSS (R10)(AX*1), Y8
 	VFMADD231PS  Y7, Y8, Y4
-	VBROADCASTSS (R10)(BX*2), Y8
+	VBROADCASTSS (R10)(AX*2), Y8
 	VFMADD231PS  Y7, Y8, Y5
 	VBROADCASTSS (R11), Y8
 	VFMADD231PS  Y7, Y8, Y6
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         SI, R11
-	ADDQ         DI, R12
-	PREFETCHT0   64(R13)
-	ADDQ         R14, R13
-	DECQ         R15
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y1, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y2, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y3, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y4, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y5, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y6, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R12)(BX*1), Y7
+	VBROADCASTSS 4(R9), Y8
+	VFMADD231PS  Y7, Y8, Y0
+	VBROADCASTSS 4(R9)(AX*1), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 4(R9)(AX*2), Y8
+	VFMADD231PS  Y7, Y8, Y2
+	VBROADCASTSS 4(R10), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 4(R10)(AX*1), Y8
+	VFMADD231PS  Y7, Y8, Y4
+	VBROADCASTSS 4(R10)(AX*2), Y8
+	VFMADD231PS  Y7, Y8, Y5
+	VBROADCASTSS 4(R11), Y8
+	VFMADD231PS  Y7, Y8, Y6
+	VMOVUPS      (R12)(BX*2), Y7
+	VBROADCASTSS 8(R9), Y8
+	VFMADD231PS  Y7, Y8, Y0
+	VBROADCASTSS 8(R9)(AX*1), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 8(R9)(AX*2), Y8
+	VFMADD231PS  Y7, Y8, Y2
+	VBROADCASTSS 8(R10), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 8(R10)(AX*1), Y8
+	VFMADD231PS  Y7, Y8, Y4
+	VBROADCASTSS 8(R10)(AX*2), Y8
+	VFMADD231PS  Y7, Y8, Y5
+	VBROADCASTSS 8(R11), Y8
+	VFMADD231PS  Y7, Y8, Y6
+	VMOVUPS      (R12)(SI*1), Y7
+	VBROADCASTSS 12(R9), Y8
+	VFMADD231PS  Y7, Y8, Y0
+	VBROADCASTSS 12(R9)(AX*1), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 12(R9)(AX*2), Y8
+	VFMADD231PS  Y7, Y8, Y2
+	VBROADCASTSS 12(R10), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 12(R10)(AX*1), Y8
+	VFMADD231PS  Y7, Y8, Y4
+	VBROADCASTSS 12(R10)(AX*2), Y8
+	VFMADD231PS  Y7, Y8, Y5
+	VBROADCASTSS 12(R11), Y8
+	VFMADD231PS  Y7, Y8, Y6
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	ADDQ         $0x10, R11
+	LEAQ         (R12)(BX*4), R12
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R13
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R13
+	SUBQ $0x00000001, R13
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R12), Y7
+	VBROADCASTSS (R9), Y8
+	VFMADD231PS  Y7, Y8, Y0
+	VBROADCASTSS (R9)(AX*1), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (R9)(AX*2), Y8
+	VFMADD231PS  Y7, Y8, Y2
+	VBROADCASTSS (R10), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS (R10)(AX*1), Y8
+	VFMADD231PS  Y7, Y8, Y4
+	VBROADCASTSS (R10)(AX*2), Y8
+	VFMADD231PS  Y7, Y8, Y5
+	VBROADCASTSS (R11), Y8
+	VFMADD231PS  Y7, Y8, Y6
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	ADDQ         $0x04, R11
+	LEAQ         (R12)(BX*1), R12
+	SUBQ         $0x00000001, R13
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y1, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y2, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y3, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y4, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y5, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y6, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile8x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile8x1AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Y0
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y1
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y2
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y3
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y4
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y5
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y6
-	ADDQ    DX, R9
-	VMOVUPS (R9), Y7
-	ADDQ    DX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y4
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y6
+	ADDQ    32(SP), R10
+	JMP     started15
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R11
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R12
-	MOVQ    CX, R13
-	MOVQ    $0x00000020, R14
-	CMPQ    SI, R14
-	CMOVQGT SI, R14
-	MOVQ    depth+104(FP), R15
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
 
+started15:
+	MOVQ BX, R10
+	ADDQ $0x1c, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y7
+	VBROADCASTSS (R10), Y8
+	VFMADD231PS  Y7, Y8, Y0
+	VBROADCASTSS 4(R10), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 8(R10), Y8
+	VFMADD231PS  Y7, Y8, Y2
+	VBROADCASTSS 12(R10), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 16(R10), Y8
+	VFMADD231PS  Y7, Y8, Y4
+	VBROADCASTSS 20(R10), Y8
+	VFMADD231PS  Y7, Y8, Y5
+	VBROADCASTSS 24(R10), Y8
+	VFMADD231PS  Y7, Y8, Y6
+	VMOVUPS      (R11)(SI*1), Y7
+	VBROADCASTSS (R10)(AX*1), Y8
+	VFMADD231PS  Y7, Y8, Y0
+	VBROADCASTSS 4(R10)(AX*1), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 8(R10)(AX*1), Y8
+	VFMADD231PS  Y7, Y8, Y2
+	VBROADCASTSS 12(R10)(AX*1), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 16(R10)(AX*1), Y8
+	VFMADD231PS  Y7, Y8, Y4
+	VBROADCASTSS 20(R10)(AX*1), Y8
+	VFMADD231PS  Y7, Y8, Y5
+	VBROADCASTSS 24(R10)(AX*1), Y8
+	VFMADD231PS  Y7, Y8, Y6
+	VMOVUPS      (R11)(SI*2), Y7
+	VBROADCASTSS (R10)(AX*2), Y8
+	VFMADD231PS  Y7, Y8, Y0
+	VBROADCASTSS 4(R10)(AX*2), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 8(R10)(AX*2), Y8
+	VFMADD231PS  Y7, Y8, Y2
+	VBROADCASTSS 12(R10)(AX*2), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 16(R10)(AX*2), Y8
+	VFMADD231PS  Y7, Y8, Y4
+	VBROADCASTSS 20(R10)(AX*2), Y8
+	VFMADD231PS  Y7, Y8, Y5
+	VBROADCASTSS 24(R10)(AX*2), Y8
+	VFMADD231PS  Y7, Y8, Y6
+	VMOVUPS      (R11)(DI*1), Y7
+	VBROADCASTSS (R10)(CX*1), Y8
+	VFMADD231PS  Y7, Y8, Y0
+	VBROADCASTSS 4(R10)(CX*1), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 8(R10)(CX*1), Y8
+	VFMADD231PS  Y7, Y8, Y2
+	VBROADCASTSS 12(R10)(CX*1), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 16(R10)(CX*1), Y8
+	VFMADD231PS  Y7, Y8, Y4
+	VBROADCASTSS 20(R10)(CX*1), Y8
+	VFMADD231PS  Y7, Y8, Y5
+	VBROADCASTSS 24(R10)(CX*1), Y8
+	VFMADD231PS  Y7, Y8, Y6
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y7
+	VBROADCASTSS (R10), Y8
+	VFMADD231PS  Y7, Y8, Y0
+	VBROADCASTSS 4(R10), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 8(R10), Y8
+	VFMADD231PS  Y7, Y8, Y2
+	VBROADCASTSS 12(R10), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 16(R10), Y8
+	VFMADD231PS  Y7, Y8, Y4
+	VBROADCASTSS 20(R10), Y8
+	VFMADD231PS  Y7, Y8, Y5
+	VBROADCASTSS 24(R10), Y8
+	VFMADD231PS  Y7, Y8, Y6
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y1, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y2, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y3, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y4, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y5, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y6, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile8x1AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile8x1AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y1
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y2
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y3
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y4
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y5
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y6
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Y7
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R11
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R12
+	MOVQ depth+104(FP), R13
+	SUBQ $0x00000004, R13
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R12), Y8
 	VBROADCASTSS (R9), Y9
 	VFMADD231PS  Y8, Y9, Y0
-	VBROADCASTSS (R9)(BX*1), Y9
+	VBROADCASTSS (R9)(AX*1), Y9
 	VFMADD231PS  Y8, Y9, Y1
-	VBROADCASTSS (R9)(BX*2), Y9
+	VBROADCASTSS (R9)(AX*2), Y9
 	VFMADD231PS  Y8, Y9, Y2
 	VBROADCASTSS (R10), Y9
 	VFMADD231PS  Y8, Y9, Y3
-	VBROADCASTSS (R10)(BX*1), Y9
+	VBROADCASTSS (R10)(AX*1), Y9
 	VFMADD231PS  Y8, Y9, Y4
-	VBROADCASTSS (R10)(BX*2), Y9
+	VBROADCASTSS (R10)(AX*2), Y9
 	VFMADD231PS  Y8, Y9, Y5
 	VBROADCASTSS (R11), Y9
 	VFMADD231PS  Y8, Y9, Y6
-	VBROADCASTSS (R11)(BX*1), Y9
+	VBROADCASTSS (R11)(AX*1), Y9
 	VFMADD231PS  Y8, Y9, Y7
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         SI, R11
-	ADDQ         DI, R12
-	PREFETCHT0   64(R13)
-	ADDQ         R14, R13
-	DECQ         R15
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y1, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y2, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y3, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y4, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y5, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y6, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y7, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R12)(BX*1), Y8
+	VBROADCASTSS 4(R9), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VBROADCASTSS 4(R9)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VBROADCASTSS 4(R9)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 4(R10), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VBROADCASTSS 4(R10)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VBROADCASTSS 4(R10)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VBROADCASTSS 4(R11), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VBROADCASTSS 4(R11)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y7
+	VMOVUPS      (R12)(BX*2), Y8
+	VBROADCASTSS 8(R9), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VBROADCASTSS 8(R9)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VBROADCASTSS 8(R9)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 8(R10), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VBROADCASTSS 8(R10)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VBROADCASTSS 8(R10)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VBROADCASTSS 8(R11), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VBROADCASTSS 8(R11)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y7
+	VMOVUPS      (R12)(SI*1), Y8
+	VBROADCASTSS 12(R9), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VBROADCASTSS 12(R9)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VBROADCASTSS 12(R9)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 12(R10), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VBROADCASTSS 12(R10)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VBROADCASTSS 12(R10)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VBROADCASTSS 12(R11), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VBROADCASTSS 12(R11)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y7
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	ADDQ         $0x10, R11
+	LEAQ         (R12)(BX*4), R12
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R13
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R13
+	SUBQ $0x00000001, R13
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R12), Y8
+	VBROADCASTSS (R9), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VBROADCASTSS (R9)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VBROADCASTSS (R9)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS (R10), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VBROADCASTSS (R10)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VBROADCASTSS (R10)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VBROADCASTSS (R11), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VBROADCASTSS (R11)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y7
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	ADDQ         $0x04, R11
+	LEAQ         (R12)(BX*1), R12
+	SUBQ         $0x00000001, R13
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y1, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y2, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y3, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y4, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y5, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y6, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y7, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile1x2AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile1x2AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y4
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y6
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y7
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x20, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y8
+	VBROADCASTSS (R10), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VBROADCASTSS 4(R10), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VBROADCASTSS 8(R10), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 12(R10), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VBROADCASTSS 16(R10), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VBROADCASTSS 20(R10), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VBROADCASTSS 24(R10), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VBROADCASTSS 28(R10), Y9
+	VFMADD231PS  Y8, Y9, Y7
+	VMOVUPS      (R11)(SI*1), Y8
+	VBROADCASTSS (R10)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VBROADCASTSS 4(R10)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VBROADCASTSS 8(R10)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 12(R10)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VBROADCASTSS 16(R10)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VBROADCASTSS 20(R10)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VBROADCASTSS 24(R10)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VBROADCASTSS 28(R10)(AX*1), Y9
+	VFMADD231PS  Y8, Y9, Y7
+	VMOVUPS      (R11)(SI*2), Y8
+	VBROADCASTSS (R10)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VBROADCASTSS 4(R10)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VBROADCASTSS 8(R10)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 12(R10)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VBROADCASTSS 16(R10)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VBROADCASTSS 20(R10)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VBROADCASTSS 24(R10)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VBROADCASTSS 28(R10)(AX*2), Y9
+	VFMADD231PS  Y8, Y9, Y7
+	VMOVUPS      (R11)(DI*1), Y8
+	VBROADCASTSS (R10)(CX*1), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VBROADCASTSS 4(R10)(CX*1), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VBROADCASTSS 8(R10)(CX*1), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 12(R10)(CX*1), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VBROADCASTSS 16(R10)(CX*1), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VBROADCASTSS 20(R10)(CX*1), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VBROADCASTSS 24(R10)(CX*1), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VBROADCASTSS 28(R10)(CX*1), Y9
+	VFMADD231PS  Y8, Y9, Y7
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y8
+	VBROADCASTSS (R10), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VBROADCASTSS 4(R10), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VBROADCASTSS 8(R10), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 12(R10), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VBROADCASTSS 16(R10), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VBROADCASTSS 20(R10), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VBROADCASTSS 24(R10), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VBROADCASTSS 28(R10), Y9
+	VFMADD231PS  Y8, Y9, Y7
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y1, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y2, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y3, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y4, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y5, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y6, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y7, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile1x2AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile1x2AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x00000004, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Y2
 	VMOVUPS      32(R10), Y3
 	VBROADCASTSS (R9), Y4
 	VFMADD231PS  Y2, Y4, Y0
 	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Y2
+	VMOVUPS      32(R10)(BX*1), Y3
+	VBROADCASTSS 4(R9), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	VMOVUPS      (R10)(BX*2), Y2
+	VMOVUPS      32(R10)(BX*2), Y3
+	VBROADCASTSS 8(R9), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	VMOVUPS      (R10)(SI*1), Y2
+	VMOVUPS      32(R10)(SI*1), Y3
+	VBROADCASTSS 12(R9), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Y2
+	VMOVUPS      32(R10), Y3
+	VBROADCASTSS (R9), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile2x2AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile2x2AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x04, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y3
+	VBROADCASTSS (R10), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	VMOVUPS      (R11)(SI*1), Y2
+	VMOVUPS      32(R11)(SI*1), Y3
+	VBROADCASTSS (R10)(AX*1), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	VMOVUPS      (R11)(SI*2), Y2
+	VMOVUPS      32(R11)(SI*2), Y3
+	VBROADCASTSS (R10)(AX*2), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	VMOVUPS      (R11)(DI*1), Y2
+	VMOVUPS      32(R11)(DI*1), Y3
+	VBROADCASTSS (R10)(CX*1), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y3
+	VBROADCASTSS (R10), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile2x2AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile2x2AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y2
 	VMOVUPS 32(R9), Y3
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x00000008, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Y4
 	VMOVUPS      32(R10), Y5
 	VBROADCASTSS (R9), Y6
 	VFMADD231PS  Y4, Y6, Y0
 	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (R9)(BX*1), Y6
+	VBROADCASTSS (R9)(AX*1), Y6
 	VFMADD231PS  Y4, Y6, Y2
 	VFMADD231PS  Y5, Y6, Y3
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Y4
+	VMOVUPS      32(R10)(BX*1), Y5
+	VBROADCASTSS 4(R9), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 4(R9)(AX*1), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	VMOVUPS      (R10)(BX*2), Y4
+	VMOVUPS      32(R10)(BX*2), Y5
+	VBROADCASTSS 8(R9), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 8(R9)(AX*1), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	VMOVUPS      (R10)(SI*1), Y4
+	VMOVUPS      32(R10)(SI*1), Y5
+	VBROADCASTSS 12(R9), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 12(R9)(AX*1), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Y4
+	VMOVUPS      32(R10), Y5
+	VBROADCASTSS (R9), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (R9)(AX*1), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile3x2AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile3x2AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y2
+	VMOVUPS 32(R10), Y3
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x08, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VBROADCASTSS (R10), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 4(R10), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	VMOVUPS      (R11)(SI*1), Y4
+	VMOVUPS      32(R11)(SI*1), Y5
+	VBROADCASTSS (R10)(AX*1), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 4(R10)(AX*1), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	VMOVUPS      (R11)(SI*2), Y4
+	VMOVUPS      32(R11)(SI*2), Y5
+	VBROADCASTSS (R10)(AX*2), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 4(R10)(AX*2), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	VMOVUPS      (R11)(DI*1), Y4
+	VMOVUPS      32(R11)(DI*1), Y5
+	VBROADCASTSS (R10)(CX*1), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 4(R10)(CX*1), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VBROADCASTSS (R10), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS 4(R10), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile3x2AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile3x2AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y2
 	VMOVUPS 32(R9), Y3
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y4
 	VMOVUPS 32(R9), Y5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x0000000c, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Y6
 	VMOVUPS      32(R10), Y7
 	VBROADCASTSS (R9), Y8
 	VFMADD231PS  Y6, Y8, Y0
 	VFMADD231PS  Y7, Y8, Y1
-	VBROADCASTSS (R9)(BX*1), Y8
+	VBROADCASTSS (R9)(AX*1), Y8
 	VFMADD231PS  Y6, Y8, Y2
 	VFMADD231PS  Y7, Y8, Y3
-	VBROADCASTSS (R9)(BX*2), Y8
+	VBROADCASTSS (R9)(AX*2), Y8
 	VFMADD231PS  Y6, Y8, Y4
 	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Y6
+	VMOVUPS      32(R10)(BX*1), Y7
+	VBROADCASTSS 4(R9), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 4(R9)(AX*1), Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 4(R9)(AX*2), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	VMOVUPS      (R10)(BX*2), Y6
+	VMOVUPS      32(R10)(BX*2), Y7
+	VBROADCASTSS 8(R9), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 8(R9)(AX*1), Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 8(R9)(AX*2), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	VMOVUPS      (R10)(SI*1), Y6
+	VMOVUPS      32(R10)(SI*1), Y7
+	VBROADCASTSS 12(R9), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 12(R9)(AX*1), Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 12(R9)(AX*2), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Y6
+	VMOVUPS      32(R10), Y7
+	VBROADCASTSS (R9), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (R9)(AX*1), Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS (R9)(AX*2), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile4x2AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile4x2AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y2
+	VMOVUPS 32(R10), Y3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y4
+	VMOVUPS 32(R10), Y5
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x0c, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VBROADCASTSS (R10), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 4(R10), Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 8(R10), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	VMOVUPS      (R11)(SI*1), Y6
+	VMOVUPS      32(R11)(SI*1), Y7
+	VBROADCASTSS (R10)(AX*1), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 4(R10)(AX*1), Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 8(R10)(AX*1), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	VMOVUPS      (R11)(SI*2), Y6
+	VMOVUPS      32(R11)(SI*2), Y7
+	VBROADCASTSS (R10)(AX*2), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 4(R10)(AX*2), Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 8(R10)(AX*2), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	VMOVUPS      (R11)(DI*1), Y6
+	VMOVUPS      32(R11)(DI*1), Y7
+	VBROADCASTSS (R10)(CX*1), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 4(R10)(CX*1), Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 8(R10)(CX*1), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VBROADCASTSS (R10), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS 4(R10), Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS 8(R10), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile4x2AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile4x2AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y2
 	VMOVUPS 32(R9), Y3
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y4
 	VMOVUPS 32(R9), Y5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y6
 	VMOVUPS 32(R9), Y7
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000010, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VBROADCASTSS (R9), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (R9)(BX*1), Y10
+	VBROADCASTSS (R9)(AX*1), Y10
 	VFMADD231PS  Y8, Y10, Y2
 	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS (R9)(BX*2), Y10
+	VBROADCASTSS (R9)(AX*2), Y10
 	VFMADD231PS  Y8, Y10, Y4
 	VFMADD231PS  Y9, Y10, Y5
 	VBROADCASTSS (R10), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 32(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Y8
+	VMOVUPS      32(R11)(BX*1), Y9
+	VBROADCASTSS 4(R9), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 4(R9)(AX*1), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 4(R9)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 4(R10), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	VMOVUPS      (R11)(BX*2), Y8
+	VMOVUPS      32(R11)(BX*2), Y9
+	VBROADCASTSS 8(R9), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 8(R9)(AX*1), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 8(R9)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 8(R10), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	VMOVUPS      (R11)(SI*1), Y8
+	VMOVUPS      32(R11)(SI*1), Y9
+	VBROADCASTSS 12(R9), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 12(R9)(AX*1), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 12(R9)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 12(R10), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VBROADCASTSS (R9), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (R9)(AX*1), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS (R9)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R10), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile5x2AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile5x2AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y2
+	VMOVUPS 32(R10), Y3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y4
+	VMOVUPS 32(R10), Y5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y6
+	VMOVUPS 32(R10), Y7
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x10, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VBROADCASTSS (R10), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 4(R10), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 8(R10), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 12(R10), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	VMOVUPS      (R11)(SI*1), Y8
+	VMOVUPS      32(R11)(SI*1), Y9
+	VBROADCASTSS (R10)(AX*1), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 4(R10)(AX*1), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 8(R10)(AX*1), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 12(R10)(AX*1), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	VMOVUPS      (R11)(SI*2), Y8
+	VMOVUPS      32(R11)(SI*2), Y9
+	VBROADCASTSS (R10)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 4(R10)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 8(R10)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 12(R10)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	VMOVUPS      (R11)(DI*1), Y8
+	VMOVUPS      32(R11)(DI*1), Y9
+	VBROADCASTSS (R10)(CX*1), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 4(R10)(CX*1), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 8(R10)(CX*1), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 12(R10)(CX*1), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VBROADCASTSS (R10), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 4(R10), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 8(R10), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 12(R10), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, 32(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile5x2AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile5x2AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y2
 	VMOVUPS 32(R9), Y3
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y4
 	VMOVUPS 32(R9), Y5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y6
 	VMOVUPS 32(R9), Y7
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y8
 	VMOVUPS 32(R9), Y9
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000014, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Y10
 	VMOVUPS      32(R11), Y11
 	VBROADCASTSS (R9), Y12
 	VFMADD231PS  Y10, Y12, Y0
 	VFMADD231PS  Y11, Y12, Y1
-	VBROADCASTSS (R9)(BX*1), Y12
+	VBROADCASTSS (R9)(AX*1), Y12
 	VFMADD231PS  Y10, Y12, Y2
 	VFMADD231PS  Y11, Y12, Y3
-	VBROADCASTSS (R9)(BX*2), Y12
+	VBROADCASTSS (R9)(AX*2), Y12
 	VFMADD231PS  Y10, Y12, Y4
 	VFMADD231PS  Y11, Y12, Y5
 	VBROADCASTSS (R10), Y12
 	VFMADD231PS  Y10, Y12, Y6
 	VFMADD231PS  Y11, Y12, Y7
-	VBROADCASTSS (R10)(BX*1), Y12
+	VBROADCASTSS (R10)(AX*1), Y12
 	VFMADD231PS  Y10, Y12, Y8
 	VFMADD231PS  Y11, Y12, Y9
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 32(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y8, (AX)
-	VMOVUPS      Y9, 32(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Y10
+	VMOVUPS      32(R11)(BX*1), Y11
+	VBROADCASTSS 4(R9), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS 4(R9)(AX*1), Y12
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS 4(R9)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 4(R10), Y12
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	VBROADCASTSS 4(R10)(AX*1), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	VMOVUPS      (R11)(BX*2), Y10
+	VMOVUPS      32(R11)(BX*2), Y11
+	VBROADCASTSS 8(R9), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS 8(R9)(AX*1), Y12
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS 8(R9)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 8(R10), Y12
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	VBROADCASTSS 8(R10)(AX*1), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	VMOVUPS      (R11)(SI*1), Y10
+	VMOVUPS      32(R11)(SI*1), Y11
+	VBROADCASTSS 12(R9), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS 12(R9)(AX*1), Y12
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS 12(R9)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 12(R10), Y12
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	VBROADCASTSS 12(R10)(AX*1), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Y10
+	VMOVUPS      32(R11), Y11
+	VBROADCASTSS (R9), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS (R9)(AX*1), Y12
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS (R9)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R10), Y12
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	VBROADCASTSS (R10)(AX*1), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile6x2AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile6x2AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y11, Y11, Y11
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y2
+	VMOVUPS 32(R10), Y3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y4
+	VMOVUPS 32(R10), Y5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y6
+	VMOVUPS 32(R10), Y7
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y8
+	VMOVUPS 32(R10), Y9
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x14, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y10
+	VMOVUPS      32(R11), Y11
+	VBROADCASTSS (R10), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS 4(R10), Y12
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS 8(R10), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 12(R10), Y12
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	VBROADCASTSS 16(R10), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	VMOVUPS      (R11)(SI*1), Y10
+	VMOVUPS      32(R11)(SI*1), Y11
+	VBROADCASTSS (R10)(AX*1), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS 4(R10)(AX*1), Y12
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS 8(R10)(AX*1), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 12(R10)(AX*1), Y12
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	VBROADCASTSS 16(R10)(AX*1), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	VMOVUPS      (R11)(SI*2), Y10
+	VMOVUPS      32(R11)(SI*2), Y11
+	VBROADCASTSS (R10)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS 4(R10)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS 8(R10)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 12(R10)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	VBROADCASTSS 16(R10)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	VMOVUPS      (R11)(DI*1), Y10
+	VMOVUPS      32(R11)(DI*1), Y11
+	VBROADCASTSS (R10)(CX*1), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS 4(R10)(CX*1), Y12
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS 8(R10)(CX*1), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 12(R10)(CX*1), Y12
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	VBROADCASTSS 16(R10)(CX*1), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y10
+	VMOVUPS      32(R11), Y11
+	VBROADCASTSS (R10), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS 4(R10), Y12
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS 8(R10), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 12(R10), Y12
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	VBROADCASTSS 16(R10), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, 32(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y8, (DX)
+	VMOVUPS Y9, 32(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile6x2AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile6x2AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y2
 	VMOVUPS 32(R9), Y3
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y4
 	VMOVUPS 32(R9), Y5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y6
 	VMOVUPS 32(R9), Y7
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y8
 	VMOVUPS 32(R9), Y9
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y10
 	VMOVUPS 32(R9), Y11
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000018, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Y12
 	VMOVUPS      32(R11), Y13
 	VBROADCASTSS (R9), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (R9)(BX*1), Y14
+	VBROADCASTSS (R9)(AX*1), Y14
 	VFMADD231PS  Y12, Y14, Y2
 	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (R9)(BX*2), Y14
+	VBROADCASTSS (R9)(AX*2), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
 	VBROADCASTSS (R10), Y14
 	VFMADD231PS  Y12, Y14, Y6
 	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS (R10)(BX*1), Y14
+	VBROADCASTSS (R10)(AX*1), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS (R10)(BX*2), Y14
+	VBROADCASTSS (R10)(AX*2), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 32(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y8, (AX)
-	VMOVUPS      Y9, 32(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y10, (AX)
-	VMOVUPS      Y11, 32(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Y12
+	VMOVUPS      32(R11)(BX*1), Y13
+	VBROADCASTSS 4(R9), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 4(R9)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 4(R9)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 4(R10), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 4(R10)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 4(R10)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	VMOVUPS      (R11)(BX*2), Y12
+	VMOVUPS      32(R11)(BX*2), Y13
+	VBROADCASTSS 8(R9), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 8(R9)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 8(R9)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 8(R10), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 8(R10)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 8(R10)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	VMOVUPS      (R11)(SI*1), Y12
+	VMOVUPS      32(R11)(SI*1), Y13
+	VBROADCASTSS 12(R9), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 12(R9)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 12(R9)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 12(R10), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 12(R10)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 12(R10)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VBROADCASTSS (R9), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R9)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (R9)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R10), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R10)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R10)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y10, (CX)
+	VMOVUPS Y11, 32(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile1x3AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile1x3AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y2
+	VMOVUPS 32(R10), Y3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y4
+	VMOVUPS 32(R10), Y5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y6
+	VMOVUPS 32(R10), Y7
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y8
+	VMOVUPS 32(R10), Y9
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y10
+	VMOVUPS 32(R10), Y11
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x18, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VBROADCASTSS (R10), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 4(R10), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 8(R10), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 12(R10), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 16(R10), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 20(R10), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	VMOVUPS      (R11)(SI*1), Y12
+	VMOVUPS      32(R11)(SI*1), Y13
+	VBROADCASTSS (R10)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 4(R10)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 8(R10)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 12(R10)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 16(R10)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 20(R10)(AX*1), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	VMOVUPS      (R11)(SI*2), Y12
+	VMOVUPS      32(R11)(SI*2), Y13
+	VBROADCASTSS (R10)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 4(R10)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 8(R10)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 12(R10)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 16(R10)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 20(R10)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	VMOVUPS      (R11)(DI*1), Y12
+	VMOVUPS      32(R11)(DI*1), Y13
+	VBROADCASTSS (R10)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 4(R10)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 8(R10)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 12(R10)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 16(R10)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 20(R10)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VBROADCASTSS (R10), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 4(R10), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 8(R10), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 12(R10), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 16(R10), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 20(R10), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, 32(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y8, (DX)
+	VMOVUPS Y9, 32(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y10, (DX)
+	VMOVUPS Y11, 32(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile1x3AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile1x3AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
 	VMOVUPS 64(R9), Y2
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x00000004, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Y3
 	VMOVUPS      32(R10), Y4
 	VMOVUPS      64(R10), Y5
@@ -1201,67 +4819,272 @@ loop3:
 	VFMADD231PS  Y3, Y6, Y0
 	VFMADD231PS  Y4, Y6, Y1
 	VFMADD231PS  Y5, Y6, Y2
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	VMOVUPS      Y2, 64(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Y3
+	VMOVUPS      32(R10)(BX*1), Y4
+	VMOVUPS      64(R10)(BX*1), Y5
+	VBROADCASTSS 4(R9), Y6
+	VFMADD231PS  Y3, Y6, Y0
+	VFMADD231PS  Y4, Y6, Y1
+	VFMADD231PS  Y5, Y6, Y2
+	VMOVUPS      (R10)(BX*2), Y3
+	VMOVUPS      32(R10)(BX*2), Y4
+	VMOVUPS      64(R10)(BX*2), Y5
+	VBROADCASTSS 8(R9), Y6
+	VFMADD231PS  Y3, Y6, Y0
+	VFMADD231PS  Y4, Y6, Y1
+	VFMADD231PS  Y5, Y6, Y2
+	VMOVUPS      (R10)(SI*1), Y3
+	VMOVUPS      32(R10)(SI*1), Y4
+	VMOVUPS      64(R10)(SI*1), Y5
+	VBROADCASTSS 12(R9), Y6
+	VFMADD231PS  Y3, Y6, Y0
+	VFMADD231PS  Y4, Y6, Y1
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Y3
+	VMOVUPS      32(R10), Y4
+	VMOVUPS      64(R10), Y5
+	VBROADCASTSS (R9), Y6
+	VFMADD231PS  Y3, Y6, Y0
+	VFMADD231PS  Y4, Y6, Y1
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile2x3AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile2x3AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	VMOVUPS 64(R10), Y2
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x04, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y3
+	VMOVUPS      32(R11), Y4
+	VMOVUPS      64(R11), Y5
+	VBROADCASTSS (R10), Y6
+	VFMADD231PS  Y3, Y6, Y0
+	VFMADD231PS  Y4, Y6, Y1
+	VFMADD231PS  Y5, Y6, Y2
+	VMOVUPS      (R11)(SI*1), Y3
+	VMOVUPS      32(R11)(SI*1), Y4
+	VMOVUPS      64(R11)(SI*1), Y5
+	VBROADCASTSS (R10)(AX*1), Y6
+	VFMADD231PS  Y3, Y6, Y0
+	VFMADD231PS  Y4, Y6, Y1
+	VFMADD231PS  Y5, Y6, Y2
+	VMOVUPS      (R11)(SI*2), Y3
+	VMOVUPS      32(R11)(SI*2), Y4
+	VMOVUPS      64(R11)(SI*2), Y5
+	VBROADCASTSS (R10)(AX*2), Y6
+	VFMADD231PS  Y3, Y6, Y0
+	VFMADD231PS  Y4, Y6, Y1
+	VFMADD231PS  Y5, Y6, Y2
+	VMOVUPS      (R11)(DI*1), Y3
+	VMOVUPS      32(R11)(DI*1), Y4
+	VMOVUPS      64(R11)(DI*1), Y5
+	VBROADCASTSS (R10)(CX*1), Y6
+	VFMADD231PS  Y3, Y6, Y0
+	VFMADD231PS  Y4, Y6, Y1
+	VFMADD231PS  Y5, Y6, Y2
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y3
+	VMOVUPS      32(R11), Y4
+	VMOVUPS      64(R11), Y5
+	VBROADCASTSS (R10), Y6
+	VFMADD231PS  Y3, Y6, Y0
+	VFMADD231PS  Y4, Y6, Y1
+	VFMADD231PS  Y5, Y6, Y2
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile2x3AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile2x3AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
 	VMOVUPS 64(R9), Y2
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y3
 	VMOVUPS 32(R9), Y4
 	VMOVUPS 64(R9), Y5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x00000008, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Y6
 	VMOVUPS      32(R10), Y7
 	VMOVUPS      64(R10), Y8
@@ -1269,83 +5092,335 @@ loop3:
 	VFMADD231PS  Y6, Y9, Y0
 	VFMADD231PS  Y7, Y9, Y1
 	VFMADD231PS  Y8, Y9, Y2
-	VBROADCASTSS (R9)(BX*1), Y9
+	VBROADCASTSS (R9)(AX*1), Y9
 	VFMADD231PS  Y6, Y9, Y3
 	VFMADD231PS  Y7, Y9, Y4
 	VFMADD231PS  Y8, Y9, Y5
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	VMOVUPS      Y2, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y3, (AX)
-	VMOVUPS      Y4, 32(AX)
-	VMOVUPS      Y5, 64(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Y6
+	VMOVUPS      32(R10)(BX*1), Y7
+	VMOVUPS      64(R10)(BX*1), Y8
+	VBROADCASTSS 4(R9), Y9
+	VFMADD231PS  Y6, Y9, Y0
+	VFMADD231PS  Y7, Y9, Y1
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 4(R9)(AX*1), Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VFMADD231PS  Y7, Y9, Y4
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      (R10)(BX*2), Y6
+	VMOVUPS      32(R10)(BX*2), Y7
+	VMOVUPS      64(R10)(BX*2), Y8
+	VBROADCASTSS 8(R9), Y9
+	VFMADD231PS  Y6, Y9, Y0
+	VFMADD231PS  Y7, Y9, Y1
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 8(R9)(AX*1), Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VFMADD231PS  Y7, Y9, Y4
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      (R10)(SI*1), Y6
+	VMOVUPS      32(R10)(SI*1), Y7
+	VMOVUPS      64(R10)(SI*1), Y8
+	VBROADCASTSS 12(R9), Y9
+	VFMADD231PS  Y6, Y9, Y0
+	VFMADD231PS  Y7, Y9, Y1
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 12(R9)(AX*1), Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VFMADD231PS  Y7, Y9, Y4
+	VFMADD231PS  Y8, Y9, Y5
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Y6
+	VMOVUPS      32(R10), Y7
+	VMOVUPS      64(R10), Y8
+	VBROADCASTSS (R9), Y9
+	VFMADD231PS  Y6, Y9, Y0
+	VFMADD231PS  Y7, Y9, Y1
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS (R9)(AX*1), Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VFMADD231PS  Y7, Y9, Y4
+	VFMADD231PS  Y8, Y9, Y5
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y3, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y5, 64(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile3x3AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile3x3AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	VMOVUPS 64(R10), Y2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y3
+	VMOVUPS 32(R10), Y4
+	VMOVUPS 64(R10), Y5
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x08, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VMOVUPS      64(R11), Y8
+	VBROADCASTSS (R10), Y9
+	VFMADD231PS  Y6, Y9, Y0
+	VFMADD231PS  Y7, Y9, Y1
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 4(R10), Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VFMADD231PS  Y7, Y9, Y4
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      (R11)(SI*1), Y6
+	VMOVUPS      32(R11)(SI*1), Y7
+	VMOVUPS      64(R11)(SI*1), Y8
+	VBROADCASTSS (R10)(AX*1), Y9
+	VFMADD231PS  Y6, Y9, Y0
+	VFMADD231PS  Y7, Y9, Y1
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 4(R10)(AX*1), Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VFMADD231PS  Y7, Y9, Y4
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      (R11)(SI*2), Y6
+	VMOVUPS      32(R11)(SI*2), Y7
+	VMOVUPS      64(R11)(SI*2), Y8
+	VBROADCASTSS (R10)(AX*2), Y9
+	VFMADD231PS  Y6, Y9, Y0
+	VFMADD231PS  Y7, Y9, Y1
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 4(R10)(AX*2), Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VFMADD231PS  Y7, Y9, Y4
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      (R11)(DI*1), Y6
+	VMOVUPS      32(R11)(DI*1), Y7
+	VMOVUPS      64(R11)(DI*1), Y8
+	VBROADCASTSS (R10)(CX*1), Y9
+	VFMADD231PS  Y6, Y9, Y0
+	VFMADD231PS  Y7, Y9, Y1
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 4(R10)(CX*1), Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VFMADD231PS  Y7, Y9, Y4
+	VFMADD231PS  Y8, Y9, Y5
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VMOVUPS      64(R11), Y8
+	VBROADCASTSS (R10), Y9
+	VFMADD231PS  Y6, Y9, Y0
+	VFMADD231PS  Y7, Y9, Y1
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS 4(R10), Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VFMADD231PS  Y7, Y9, Y4
+	VFMADD231PS  Y8, Y9, Y5
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y3, (DX)
+	VMOVUPS Y4, 32(DX)
+	VMOVUPS Y5, 64(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile3x3AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile3x3AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
 	VMOVUPS 64(R9), Y2
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y3
 	VMOVUPS 32(R9), Y4
 	VMOVUPS 64(R9), Y5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y6
 	VMOVUPS 32(R9), Y7
 	VMOVUPS 64(R9), Y8
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x0000000c, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Y9
 	VMOVUPS      32(R10), Y10
 	VMOVUPS      64(R10), Y11
@@ -1353,100 +5428,399 @@ loop3:
 	VFMADD231PS  Y9, Y12, Y0
 	VFMADD231PS  Y10, Y12, Y1
 	VFMADD231PS  Y11, Y12, Y2
-	VBROADCASTSS (R9)(BX*1), Y12
+	VBROADCASTSS (R9)(AX*1), Y12
 	VFMADD231PS  Y9, Y12, Y3
 	VFMADD231PS  Y10, Y12, Y4
 	VFMADD231PS  Y11, Y12, Y5
-	VBROADCASTSS (R9)(BX*2), Y12
+	VBROADCASTSS (R9)(AX*2), Y12
 	VFMADD231PS  Y9, Y12, Y6
 	VFMADD231PS  Y10, Y12, Y7
 	VFMADD231PS  Y11, Y12, Y8
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	VMOVUPS      Y2, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y3, (AX)
-	VMOVUPS      Y4, 32(AX)
-	VMOVUPS      Y5, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 32(AX)
-	VMOVUPS      Y8, 64(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Y9
+	VMOVUPS      32(R10)(BX*1), Y10
+	VMOVUPS      64(R10)(BX*1), Y11
+	VBROADCASTSS 4(R9), Y12
+	VFMADD231PS  Y9, Y12, Y0
+	VFMADD231PS  Y10, Y12, Y1
+	VFMADD231PS  Y11, Y12, Y2
+	VBROADCASTSS 4(R9)(AX*1), Y12
+	VFMADD231PS  Y9, Y12, Y3
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 4(R9)(AX*2), Y12
+	VFMADD231PS  Y9, Y12, Y6
+	VFMADD231PS  Y10, Y12, Y7
+	VFMADD231PS  Y11, Y12, Y8
+	VMOVUPS      (R10)(BX*2), Y9
+	VMOVUPS      32(R10)(BX*2), Y10
+	VMOVUPS      64(R10)(BX*2), Y11
+	VBROADCASTSS 8(R9), Y12
+	VFMADD231PS  Y9, Y12, Y0
+	VFMADD231PS  Y10, Y12, Y1
+	VFMADD231PS  Y11, Y12, Y2
+	VBROADCASTSS 8(R9)(AX*1), Y12
+	VFMADD231PS  Y9, Y12, Y3
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 8(R9)(AX*2), Y12
+	VFMADD231PS  Y9, Y12, Y6
+	VFMADD231PS  Y10, Y12, Y7
+	VFMADD231PS  Y11, Y12, Y8
+	VMOVUPS      (R10)(SI*1), Y9
+	VMOVUPS      32(R10)(SI*1), Y10
+	VMOVUPS      64(R10)(SI*1), Y11
+	VBROADCASTSS 12(R9), Y12
+	VFMADD231PS  Y9, Y12, Y0
+	VFMADD231PS  Y10, Y12, Y1
+	VFMADD231PS  Y11, Y12, Y2
+	VBROADCASTSS 12(R9)(AX*1), Y12
+	VFMADD231PS  Y9, Y12, Y3
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 12(R9)(AX*2), Y12
+	VFMADD231PS  Y9, Y12, Y6
+	VFMADD231PS  Y10, Y12, Y7
+	VFMADD231PS  Y11, Y12, Y8
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Y9
+	VMOVUPS      32(R10), Y10
+	VMOVUPS      64(R10), Y11
+	VBROADCASTSS (R9), Y12
+	VFMADD231PS  Y9, Y12, Y0
+	VFMADD231PS  Y10, Y12, Y1
+	VFMADD231PS  Y11, Y12, Y2
+	VBROADCASTSS (R9)(AX*1), Y12
+	VFMADD231PS  Y9, Y12, Y3
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R9)(AX*2), Y12
+	VFMADD231PS  Y9, Y12, Y6
+	VFMADD231PS  Y10, Y12, Y7
+	VFMADD231PS  Y11, Y12, Y8
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y3, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y5, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	VMOVUPS Y8, 64(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile4x3AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·tile4x3AVX2(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y11, Y11, Y11
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	VMOVUPS 64(R10), Y2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y3
+	VMOVUPS 32(R10), Y4
+	VMOVUPS 64(R10), Y5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y6
+	VMOVUPS 32(R10), Y7
+	VMOVUPS 64(R10), Y8
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x0c, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y9
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VBROADCASTSS (R10), Y12
+	VFMADD231PS  Y9, Y12, Y0
+	VFMADD231PS  Y10, Y12, Y1
+	VFMADD231PS  Y11, Y12, Y2
+	VBROADCASTSS 4(R10), Y12
+	VFMADD231PS  Y9, Y12, Y3
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 8(R10), Y12
+	VFMADD231PS  Y9, Y12, Y6
+	VFMADD231PS  Y10, Y12, Y7
+	VFMADD231PS  Y11, Y12, Y8
+	VMOVUPS      (R11)(SI*1), Y9
+	VMOVUPS      32(R11)(SI*1), Y10
+	VMOVUPS      64(R11)(SI*1), Y11
+	VBROADCASTSS (R10)(AX*1), Y12
+	VFMADD231PS  Y9, Y12, Y0
+	VFMADD231PS  Y10, Y12, Y1
+	VFMADD231PS  Y11, Y12, Y2
+	VBROADCASTSS 4(R10)(AX*1), Y12
+	VFMADD231PS  Y9, Y12, Y3
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 8(R10)(AX*1), Y12
+	VFMADD231PS  Y9, Y12, Y6
+	VFMADD231PS  Y10, Y12, Y7
+	VFMADD231PS  Y11, Y12, Y8
+	VMOVUPS      (R11)(SI*2), Y9
+	VMOVUPS      32(R11)(SI*2), Y10
+	VMOVUPS      64(R11)(SI*2), Y11
+	VBROADCASTSS (R10)(AX*2), Y12
+	VFMADD231PS  Y9, Y12, Y0
+	VFMADD231PS  Y10, Y12, Y1
+	VFMADD231PS  Y11, Y12, Y2
+	VBROADCASTSS 4(R10)(AX*2), Y12
+	VFMADD231PS  Y9, Y12, Y3
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 8(R10)(AX*2), Y12
+	VFMADD231PS  Y9, Y12, Y6
+	VFMADD231PS  Y10, Y12, Y7
+	VFMADD231PS  Y11, Y12, Y8
+	VMOVUPS      (R11)(DI*1), Y9
+	VMOVUPS      32(R11)(DI*1), Y10
+	VMOVUPS      64(R11)(DI*1), Y11
+	VBROADCASTSS (R10)(CX*1), Y12
+	VFMADD231PS  Y9, Y12, Y0
+	VFMADD231PS  Y10, Y12, Y1
+	VFMADD231PS  Y11, Y12, Y2
+	VBROADCASTSS 4(R10)(CX*1), Y12
+	VFMADD231PS  Y9, Y12, Y3
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 8(R10)(CX*1), Y12
+	VFMADD231PS  Y9, Y12, Y6
+	VFMADD231PS  Y10, Y12, Y7
+	VFMADD231PS  Y11, Y12, Y8
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y9
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VBROADCASTSS (R10), Y12
+	VFMADD231PS  Y9, Y12, Y0
+	VFMADD231PS  Y10, Y12, Y1
+	VFMADD231PS  Y11, Y12, Y2
+	VBROADCASTSS 4(R10), Y12
+	VFMADD231PS  Y9, Y12, Y3
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS 8(R10), Y12
+	VFMADD231PS  Y9, Y12, Y6
+	VFMADD231PS  Y10, Y12, Y7
+	VFMADD231PS  Y11, Y12, Y8
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y3, (DX)
+	VMOVUPS Y4, 32(DX)
+	VMOVUPS Y5, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, 32(DX)
+	VMOVUPS Y8, 64(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile4x3AVX2(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile4x3AVX2(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
 	VMOVUPS 64(R9), Y2
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y3
 	VMOVUPS 32(R9), Y4
 	VMOVUPS 64(R9), Y5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y6
 	VMOVUPS 32(R9), Y7
 	VMOVUPS 64(R9), Y8
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Y9
 	VMOVUPS 32(R9), Y10
 	VMOVUPS 64(R9), Y11
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000010, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Y12
 	VMOVUPS      32(R11), Y13
 	VMOVUPS      64(R11), Y14
@@ -1454,11 +5828,11 @@ loop3:
 	VFMADD231PS  Y12, Y15, Y0
 	VFMADD231PS  Y13, Y15, Y1
 	VFMADD231PS  Y14, Y15, Y2
-	VBROADCASTSS (R9)(BX*1), Y15
+	VBROADCASTSS (R9)(AX*1), Y15
 	VFMADD231PS  Y12, Y15, Y3
 	VFMADD231PS  Y13, Y15, Y4
 	VFMADD231PS  Y14, Y15, Y5
-	VBROADCASTSS (R9)(BX*2), Y15
+	VBROADCASTSS (R9)(AX*2), Y15
 	VFMADD231PS  Y12, Y15, Y6
 	VFMADD231PS  Y13, Y15, Y7
 	VFMADD231PS  Y14, Y15, Y8
@@ -1466,31 +5840,347 @@ loop3:
 	VFMADD231PS  Y12, Y15, Y9
 	VFMADD231PS  Y13, Y15, Y10
 	VFMADD231PS  Y14, Y15, Y11
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	VMOVUPS      Y2, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y3, (AX)
-	VMOVUPS      Y4, 32(AX)
-	VMOVUPS      Y5, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 32(AX)
-	VMOVUPS      Y8, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Y9, (AX)
-	VMOVUPS      Y10, 32(AX)
-	VMOVUPS      Y11, 64(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Y12
+	VMOVUPS      32(R11)(BX*1), Y13
+	VMOVUPS      64(R11)(BX*1), Y14
+	VBROADCASTSS 4(R9), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R9)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 4(R9)(AX*2), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 4(R10), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	VMOVUPS      (R11)(BX*2), Y12
+	VMOVUPS      32(R11)(BX*2), Y13
+	VMOVUPS      64(R11)(BX*2), Y14
+	VBROADCASTSS 8(R9), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 8(R9)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(R9)(AX*2), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 8(R10), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	VMOVUPS      (R11)(SI*1), Y12
+	VMOVUPS      32(R11)(SI*1), Y13
+	VMOVUPS      64(R11)(SI*1), Y14
+	VBROADCASTSS 12(R9), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 12(R9)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 12(R9)(AX*2), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(R10), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VMOVUPS      64(R11), Y14
+	VBROADCASTSS (R9), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS (R9)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS (R9)(AX*2), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS (R10), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y3, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y5, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	VMOVUPS Y8, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Y9, (CX)
+	VMOVUPS Y10, 32(CX)
+	VMOVUPS Y11, 64(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
+	VZEROUPPER
+	RET
+
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
+	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
+
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	VMOVUPS 64(R10), Y2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y3
+	VMOVUPS 32(R10), Y4
+	VMOVUPS 64(R10), Y5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y6
+	VMOVUPS 32(R10), Y7
+	VMOVUPS 64(R10), Y8
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Y9
+	VMOVUPS 32(R10), Y10
+	VMOVUPS 64(R10), Y11
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x10, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VMOVUPS      64(R11), Y14
+	VBROADCASTSS (R10), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(R10), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(R10), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	VMOVUPS      (R11)(SI*1), Y12
+	VMOVUPS      32(R11)(SI*1), Y13
+	VMOVUPS      64(R11)(SI*1), Y14
+	VBROADCASTSS (R10)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(R10)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(R10)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	VMOVUPS      (R11)(SI*2), Y12
+	VMOVUPS      32(R11)(SI*2), Y13
+	VMOVUPS      64(R11)(SI*2), Y14
+	VBROADCASTSS (R10)(AX*2), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10)(AX*2), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(R10)(AX*2), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(R10)(AX*2), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	VMOVUPS      (R11)(DI*1), Y12
+	VMOVUPS      32(R11)(DI*1), Y13
+	VMOVUPS      64(R11)(DI*1), Y14
+	VBROADCASTSS (R10)(CX*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10)(CX*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(R10)(CX*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(R10)(CX*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VMOVUPS      64(R11), Y14
+	VBROADCASTSS (R10), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(R10), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(R10), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y3, (DX)
+	VMOVUPS Y4, 32(DX)
+	VMOVUPS Y5, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, 32(DX)
+	VMOVUPS Y8, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Y9, (DX)
+	VMOVUPS Y10, 32(DX)
+	VMOVUPS Y11, 64(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
 	VZEROUPPER
 	RET
 
@@ -1537,6 +6227,1270 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func sparseRows1AVX2(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparseRows1AVX2(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Y0, Y0, Y0
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Y0
+	PREFETCHT0 (AX)(BX*2)
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Y1
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Y1, Y0
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Y0, (AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func sparseRows2AVX2(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparseRows2AVX2(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Y0
+	PREFETCHT0 (AX)(BX*2)
+	VMOVUPS    32(AX), Y1
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Y2
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Y2, Y0
+	VFMADD231PS  32(R9), Y2, Y1
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func sparseRows3AVX2(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparseRows3AVX2(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Y0
+	PREFETCHT0 (AX)(BX*2)
+	VMOVUPS    32(AX), Y1
+	VMOVUPS    64(AX), Y2
+	PREFETCHT0 64(AX)(BX*2)
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Y3
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Y3, Y0
+	VFMADD231PS  32(R9), Y3, Y1
+	VFMADD231PS  64(R9), Y3, Y2
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func sparseRows4AVX2(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparseRows4AVX2(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Y0
+	PREFETCHT0 (AX)(BX*2)
+	VMOVUPS    32(AX), Y1
+	VMOVUPS    64(AX), Y2
+	PREFETCHT0 64(AX)(BX*2)
+	VMOVUPS    96(AX), Y3
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Y4
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Y4, Y0
+	VFMADD231PS  32(R9), Y4, Y1
+	VFMADD231PS  64(R9), Y4, Y2
+	VFMADD231PS  96(R9), Y4, Y3
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func sparseRows5AVX2(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparseRows5AVX2(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Y0
+	PREFETCHT0 (AX)(BX*2)
+	VMOVUPS    32(AX), Y1
+	VMOVUPS    64(AX), Y2
+	PREFETCHT0 64(AX)(BX*2)
+	VMOVUPS    96(AX), Y3
+	VMOVUPS    128(AX), Y4
+	PREFETCHT0 128(AX)(BX*2)
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Y5
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Y5, Y0
+	VFMADD231PS  32(R9), Y5, Y1
+	VFMADD231PS  64(R9), Y5, Y2
+	VFMADD231PS  96(R9), Y5, Y3
+	VFMADD231PS  128(R9), Y5, Y4
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func sparseRows6AVX2(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparseRows6AVX2(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Y0
+	PREFETCHT0 (AX)(BX*2)
+	VMOVUPS    32(AX), Y1
+	VMOVUPS    64(AX), Y2
+	PREFETCHT0 64(AX)(BX*2)
+	VMOVUPS    96(AX), Y3
+	VMOVUPS    128(AX), Y4
+	PREFETCHT0 128(AX)(BX*2)
+	VMOVUPS    160(AX), Y5
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Y6
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Y6, Y0
+	VFMADD231PS  32(R9), Y6, Y1
+	VFMADD231PS  64(R9), Y6, Y2
+	VFMADD231PS  96(R9), Y6, Y3
+	VFMADD231PS  128(R9), Y6, Y4
+	VFMADD231PS  160(R9), Y6, Y5
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func sparseRows7AVX2(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparseRows7AVX2(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Y0
+	PREFETCHT0 (AX)(BX*2)
+	VMOVUPS    32(AX), Y1
+	VMOVUPS    64(AX), Y2
+	PREFETCHT0 64(AX)(BX*2)
+	VMOVUPS    96(AX), Y3
+	VMOVUPS    128(AX), Y4
+	PREFETCHT0 128(AX)(BX*2)
+	VMOVUPS    160(AX), Y5
+	VMOVUPS    192(AX), Y6
+	PREFETCHT0 192(AX)(BX*2)
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Y7
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Y7, Y0
+	VFMADD231PS  32(R9), Y7, Y1
+	VFMADD231PS  64(R9), Y7, Y2
+	VFMADD231PS  96(R9), Y7, Y3
+	VFMADD231PS  128(R9), Y7, Y4
+	VFMADD231PS  160(R9), Y7, Y5
+	VFMADD231PS  192(R9), Y7, Y6
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func sparseRows8AVX2(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparseRows8AVX2(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Y0
+	PREFETCHT0 (AX)(BX*2)
+	VMOVUPS    32(AX), Y1
+	VMOVUPS    64(AX), Y2
+	PREFETCHT0 64(AX)(BX*2)
+	VMOVUPS    96(AX), Y3
+	VMOVUPS    128(AX), Y4
+	PREFETCHT0 128(AX)(BX*2)
+	VMOVUPS    160(AX), Y5
+	VMOVUPS    192(AX), Y6
+	PREFETCHT0 192(AX)(BX*2)
+	VMOVUPS    224(AX), Y7
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Y8
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Y8, Y0
+	VFMADD231PS  32(R9), Y8, Y1
+	VFMADD231PS  64(R9), Y8, Y2
+	VFMADD231PS  96(R9), Y8, Y3
+	VFMADD231PS  128(R9), Y8, Y4
+	VFMADD231PS  160(R9), Y8, Y5
+	VFMADD231PS  192(R9), Y8, Y6
+	VFMADD231PS  224(R9), Y8, Y7
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func compressAVX2(values []float32, index []int32, starts []int32, a []float32, stride int, width int)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·compressAVX2(SB), NOSPLIT, $0-112
+	MOVQ    values_base+0(FP), AX
+	MOVQ    index_base+24(FP), CX
+	MOVQ    starts_base+48(FP), DX
+	MOVQ    a_base+72(FP), BX
+	MOVQ    stride+96(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    width+104(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    starts_len+56(FP), R8
+	DECQ    R8
+	MOVLQSX (DX), R9
+	VXORPS  Y0, Y0, Y0
+	LEAQ    orders<>+0(SB), R10
+
+loop1:
+	VXORPS Y1, Y1, Y1
+	XORQ   R11, R11
+
+along2:
+	VMOVUPS   (BX)(R11*1), Y2
+	VCMPPS    $0x04, Y0, Y2, Y3
+	VMOVMSKPS Y3, R12
+	VPMOVZXBD (R10)(R12*8), Y3
+	VPERMPS   Y2, Y3, Y2
+	VMOVUPS   Y2, (AX)(R9*4)
+	VPADDD    Y1, Y3, Y2
+	VMOVUPS   Y2, (CX)(R9*4)
+	POPCNTQ   R12, R12
+	ADDQ      R12, R9
+	VPADDD    x00000008<>+0(SB), Y1, Y1
+	ADDQ      $0x20, R11
+	CMPQ      R11, DI
+	JLT       along2
+	ADDQ      $0x04, DX
+	MOVL      R9, (DX)
+	ADDQ      SI, BX
+	DECQ      R8
+	JNZ       loop1
+	VZEROUPPER
+	RET
+
+DATA orders<>+0(SB)/8, $0x0000000000000000
+DATA orders<>+8(SB)/8, $0x0000000000000000
+DATA orders<>+16(SB)/8, $0x0000000000000001
+DATA orders<>+24(SB)/8, $0x0000000000000100
+DATA orders<>+32(SB)/8, $0x0000000000000002
+DATA orders<>+40(SB)/8, $0x0000000000000200
+DATA orders<>+48(SB)/8, $0x0000000000000201
+DATA orders<>+56(SB)/8, $0x0000000000020100
+DATA orders<>+64(SB)/8, $0x0000000000000003
+DATA orders<>+72(SB)/8, $0x0000000000000300
+DATA orders<>+80(SB)/8, $0x0000000000000301
+DATA orders<>+88(SB)/8, $0x0000000000030100
+DATA orders<>+96(SB)/8, $0x0000000000000302
+DATA orders<>+104(SB)/8, $0x0000000000030200
+DATA orders<>+112(SB)/8, $0x0000000000030201
+DATA orders<>+120(SB)/8, $0x0000000003020100
+DATA orders<>+128(SB)/8, $0x0000000000000004
+DATA orders<>+136(SB)/8, $0x0000000000000400
+DATA orders<>+144(SB)/8, $0x0000000000000401
+DATA orders<>+152(SB)/8, $0x0000000000040100
+DATA orders<>+160(SB)/8, $0x0000000000000402
+DATA orders<>+168(SB)/8, $0x0000000000040200
+DATA orders<>+176(SB)/8, $0x0000000000040201
+DATA orders<>+184(SB)/8, $0x0000000004020100
+DATA orders<>+192(SB)/8, $0x0000000000000403
+DATA orders<>+200(SB)/8, $0x0000000000040300
+DATA orders<>+208(SB)/8, $0x0000000000040301
+DATA orders<>+216(SB)/8, $0x0000000004030100
+DATA orders<>+224(SB)/8, $0x0000000000040302
+DATA orders<>+232(SB)/8, $0x0000000004030200
+DATA orders<>+240(SB)/8, $0x0000000004030201
+DATA orders<>+248(SB)/8, $0x0000000403020100
+DATA orders<>+256(SB)/8, $0x0000000000000005
+DATA orders<>+264(SB)/8, $0x0000000000000500
+DATA orders<>+272(SB)/8, $0x0000000000000501
+DATA orders<>+280(SB)/8, $0x0000000000050100
+DATA orders<>+288(SB)/8, $0x0000000000000502
+DATA orders<>+296(SB)/8, $0x0000000000050200
+DATA orders<>+304(SB)/8, $0x0000000000050201
+DATA orders<>+312(SB)/8, $0x0000000005020100
+DATA orders<>+320(SB)/8, $0x0000000000000503
+DATA orders<>+328(SB)/8, $0x0000000000050300
+DATA orders<>+336(SB)/8, $0x0000000000050301
+DATA orders<>+344(SB)/8, $0x0000000005030100
+DATA orders<>+352(SB)/8, $0x0000000000050302
+DATA orders<>+360(SB)/8, $0x0000000005030200
+DATA orders<>+368(SB)/8, $0x0000000005030201
+DATA orders<>+376(SB)/8, $0x0000000503020100
+DATA orders<>+384(SB)/8, $0x0000000000000504
+DATA orders<>+392(SB)/8, $0x0000000000050400
+DATA orders<>+400(SB)/8, $0x0000000000050401
+DATA orders<>+408(SB)/8, $0x0000000005040100
+DATA orders<>+416(SB)/8, $0x0000000000050402
+DATA orders<>+424(SB)/8, $0x0000000005040200
+DATA orders<>+432(SB)/8, $0x0000000005040201
+DATA orders<>+440(SB)/8, $0x0000000504020100
+DATA orders<>+448(SB)/8, $0x0000000000050403
+DATA orders<>+456(SB)/8, $0x0000000005040300
+DATA orders<>+464(SB)/8, $0x0000000005040301
+DATA orders<>+472(SB)/8, $0x0000000504030100
+DATA orders<>+480(SB)/8, $0x0000000005040302
+DATA orders<>+488(SB)/8, $0x0000000504030200
+DATA orders<>+496(SB)/8, $0x0000000504030201
+DATA orders<>+504(SB)/8, $0x0000050403020100
+DATA orders<>+512(SB)/8, $0x0000000000000006
+DATA orders<>+520(SB)/8, $0x0000000000000600
+DATA orders<>+528(SB)/8, $0x0000000000000601
+DATA orders<>+536(SB)/8, $0x0000000000060100
+DATA orders<>+544(SB)/8, $0x0000000000000602
+DATA orders<>+552(SB)/8, $0x0000000000060200
+DATA orders<>+560(SB)/8, $0x0000000000060201
+DATA orders<>+568(SB)/8, $0x0000000006020100
+DATA orders<>+576(SB)/8, $0x0000000000000603
+DATA orders<>+584(SB)/8, $0x0000000000060300
+DATA orders<>+592(SB)/8, $0x0000000000060301
+DATA orders<>+600(SB)/8, $0x0000000006030100
+DATA orders<>+608(SB)/8, $0x0000000000060302
+DATA orders<>+616(SB)/8, $0x0000000006030200
+DATA orders<>+624(SB)/8, $0x0000000006030201
+DATA orders<>+632(SB)/8, $0x0000000603020100
+DATA orders<>+640(SB)/8, $0x0000000000000604
+DATA orders<>+648(SB)/8, $0x0000000000060400
+DATA orders<>+656(SB)/8, $0x0000000000060401
+DATA orders<>+664(SB)/8, $0x0000000006040100
+DATA orders<>+672(SB)/8, $0x0000000000060402
+DATA orders<>+680(SB)/8, $0x0000000006040200
+DATA orders<>+688(SB)/8, $0x0000000006040201
+DATA orders<>+696(SB)/8, $0x0000000604020100
+DATA orders<>+704(SB)/8, $0x0000000000060403
+DATA orders<>+712(SB)/8, $0x0000000006040300
+DATA orders<>+720(SB)/8, $0x0000000006040301
+DATA orders<>+728(SB)/8, $0x0000000604030100
+DATA orders<>+736(SB)/8, $0x0000000006040302
+DATA orders<>+744(SB)/8, $0x0000000604030200
+DATA orders<>+752(SB)/8, $0x0000000604030201
+DATA orders<>+760(SB)/8, $0x0000060403020100
+DATA orders<>+768(SB)/8, $0x0000000000000605
+DATA orders<>+776(SB)/8, $0x0000000000060500
+DATA orders<>+784(SB)/8, $0x0000000000060501
+DATA orders<>+792(SB)/8, $0x0000000006050100
+DATA orders<>+800(SB)/8, $0x0000000000060502
+DATA orders<>+808(SB)/8, $0x0000000006050200
+DATA orders<>+816(SB)/8, $0x0000000006050201
+DATA orders<>+824(SB)/8, $0x0000000605020100
+DATA orders<>+832(SB)/8, $0x0000000000060503
+DATA orders<>+840(SB)/8, $0x0000000006050300
+DATA orders<>+848(SB)/8, $0x0000000006050301
+DATA orders<>+856(SB)/8, $0x0000000605030100
+DATA orders<>+864(SB)/8, $0x0000000006050302
+DATA orders<>+872(SB)/8, $0x0000000605030200
+DATA orders<>+880(SB)/8, $0x0000000605030201
+DATA orders<>+888(SB)/8, $0x0000060503020100
+DATA orders<>+896(SB)/8, $0x0000000000060504
+DATA orders<>+904(SB)/8, $0x0000000006050400
+DATA orders<>+912(SB)/8, $0x0000000006050401
+DATA orders<>+920(SB)/8, $0x0000000605040100
+DATA orders<>+928(SB)/8, $0x0000000006050402
+DATA orders<>+936(SB)/8, $0x0000000605040200
+DATA orders<>+944(SB)/8, $0x0000000605040201
+DATA orders<>+952(SB)/8, $0x0000060504020100
+DATA orders<>+960(SB)/8, $0x0000000006050403
+DATA orders<>+968(SB)/8, $0x0000000605040300
+DATA orders<>+976(SB)/8, $0x0000000605040301
+DATA orders<>+984(SB)/8, $0x0000060504030100
+DATA orders<>+992(SB)/8, $0x0000000605040302
+DATA orders<>+1000(SB)/8, $0x0000060504030200
+DATA orders<>+1008(SB)/8, $0x0000060504030201
+DATA orders<>+1016(SB)/8, $0x0006050403020100
+DATA orders<>+1024(SB)/8, $0x0000000000000007
+DATA orders<>+1032(SB)/8, $0x0000000000000700
+DATA orders<>+1040(SB)/8, $0x0000000000000701
+DATA orders<>+1048(SB)/8, $0x0000000000070100
+DATA orders<>+1056(SB)/8, $0x0000000000000702
+DATA orders<>+1064(SB)/8, $0x0000000000070200
+DATA orders<>+1072(SB)/8, $0x0000000000070201
+DATA orders<>+1080(SB)/8, $0x0000000007020100
+DATA orders<>+1088(SB)/8, $0x0000000000000703
+DATA orders<>+1096(SB)/8, $0x0000000000070300
+DATA orders<>+1104(SB)/8, $0x0000000000070301
+DATA orders<>+1112(SB)/8, $0x0000000007030100
+DATA orders<>+1120(SB)/8, $0x0000000000070302
+DATA orders<>+1128(SB)/8, $0x0000000007030200
+DATA orders<>+1136(SB)/8, $0x0000000007030201
+DATA orders<>+1144(SB)/8, $0x0000000703020100
+DATA orders<>+1152(SB)/8, $0x0000000000000704
+DATA orders<>+1160(SB)/8, $0x0000000000070400
+DATA orders<>+1168(SB)/8, $0x0000000000070401
+DATA orders<>+1176(SB)/8, $0x0000000007040100
+DATA orders<>+1184(SB)/8, $0x0000000000070402
+DATA orders<>+1192(SB)/8, $0x0000000007040200
+DATA orders<>+1200(SB)/8, $0x0000000007040201
+DATA orders<>+1208(SB)/8, $0x0000000704020100
+DATA orders<>+1216(SB)/8, $0x0000000000070403
+DATA orders<>+1224(SB)/8, $0x0000000007040300
+DATA orders<>+1232(SB)/8, $0x0000000007040301
+DATA orders<>+1240(SB)/8, $0x0000000704030100
+DATA orders<>+1248(SB)/8, $0x0000000007040302
+DATA orders<>+1256(SB)/8, $0x0000000704030200
+DATA orders<>+1264(SB)/8, $0x0000000704030201
+DATA orders<>+1272(SB)/8, $0x0000070403020100
+DATA orders<>+1280(SB)/8, $0x0000000000000705
+DATA orders<>+1288(SB)/8, $0x0000000000070500
+DATA orders<>+1296(SB)/8, $0x0000000000070501
+DATA orders<>+1304(SB)/8, $0x0000000007050100
+DATA orders<>+1312(SB)/8, $0x0000000000070502
+DATA orders<>+1320(SB)/8, $0x0000000007050200
+DATA orders<>+1328(SB)/8, $0x0000000007050201
+DATA orders<>+1336(SB)/8, $0x0000000705020100
+DATA orders<>+1344(SB)/8, $0x0000000000070503
+DATA orders<>+1352(SB)/8, $0x0000000007050300
+DATA orders<>+1360(SB)/8, $0x0000000007050301
+DATA orders<>+1368(SB)/8, $0x0000000705030100
+DATA orders<>+1376(SB)/8, $0x0000000007050302
+DATA orders<>+1384(SB)/8, $0x0000000705030200
+DATA orders<>+1392(SB)/8, $0x0000000705030201
+DATA orders<>+1400(SB)/8, $0x0000070503020100
+DATA orders<>+1408(SB)/8, $0x0000000000070504
+DATA orders<>+1416(SB)/8, $0x0000000007050400
+DATA orders<>+1424(SB)/8, $0x0000000007050401
+DATA orders<>+1432(SB)/8, $0x0000000705040100
+DATA orders<>+1440(SB)/8, $0x0000000007050402
+DATA orders<>+1448(SB)/8, $0x0000000705040200
+DATA orders<>+1456(SB)/8, $0x0000000705040201
+DATA orders<>+1464(SB)/8, $0x0000070504020100
+DATA orders<>+1472(SB)/8, $0x0000000007050403
+DATA orders<>+1480(SB)/8, $0x0000000705040300
+DATA orders<>+1488(SB)/8, $0x0000000705040301
+DATA orders<>+1496(SB)/8, $0x0000070504030100
+DATA orders<>+1504(SB)/8, $0x0000000705040302
+DATA orders<>+1512(SB)/8, $0x0000070504030200
+DATA orders<>+1520(SB)/8, $0x0000070504030201
+DATA orders<>+1528(SB)/8, $0x0007050403020100
+DATA orders<>+1536(SB)/8, $0x0000000000000706
+DATA orders<>+1544(SB)/8, $0x0000000000070600
+DATA orders<>+1552(SB)/8, $0x0000000000070601
+DATA orders<>+1560(SB)/8, $0x0000000007060100
+DATA orders<>+1568(SB)/8, $0x0000000000070602
+DATA orders<>+1576(SB)/8, $0x0000000007060200
+DATA orders<>+1584(SB)/8, $0x0000000007060201
+DATA orders<>+1592(SB)/8, $0x0000000706020100
+DATA orders<>+1600(SB)/8, $0x0000000000070603
+DATA orders<>+1608(SB)/8, $0x0000000007060300
+DATA orders<>+1616(SB)/8, $0x0000000007060301
+DATA orders<>+1624(SB)/8, $0x0000000706030100
+DATA orders<>+1632(SB)/8, $0x0000000007060302
+DATA orders<>+1640(SB)/8, $0x0000000706030200
+DATA orders<>+1648(SB)/8, $0x0000000706030201
+DATA orders<>+1656(SB)/8, $0x0000070603020100
+DATA orders<>+1664(SB)/8, $0x0000000000070604
+DATA orders<>+1672(SB)/8, $0x0000000007060400
+DATA orders<>+1680(SB)/8, $0x0000000007060401
+DATA orders<>+1688(SB)/8, $0x0000000706040100
+DATA orders<>+1696(SB)/8, $0x0000000007060402
+DATA orders<>+1704(SB)/8, $0x0000000706040200
+DATA orders<>+1712(SB)/8, $0x0000000706040201
+DATA orders<>+1720(SB)/8, $0x0000070604020100
+DATA orders<>+1728(SB)/8, $0x0000000007060403
+DATA orders<>+1736(SB)/8, $0x0000000706040300
+DATA orders<>+1744(SB)/8, $0x0000000706040301
+DATA orders<>+1752(SB)/8, $0x0000070604030100
+DATA orders<>+1760(SB)/8, $0x0000000706040302
+DATA orders<>+1768(SB)/8, $0x0000070604030200
+DATA orders<>+1776(SB)/8, $0x0000070604030201
+DATA orders<>+1784(SB)/8, $0x0007060403020100
+DATA orders<>+1792(SB)/8, $0x0000000000070605
+DATA orders<>+1800(SB)/8, $0x0000000007060500
+DATA orders<>+1808(SB)/8, $0x0000000007060501
+DATA orders<>+1816(SB)/8, $0x0000000706050100
+DATA orders<>+1824(SB)/8, $0x0000000007060502
+DATA orders<>+1832(SB)/8, $0x0000000706050200
+DATA orders<>+1840(SB)/8, $0x0000000706050201
+DATA orders<>+1848(SB)/8, $0x0000070605020100
+DATA orders<>+1856(SB)/8, $0x0000000007060503
+DATA orders<>+1864(SB)/8, $0x0000000706050300
+DATA orders<>+1872(SB)/8, $0x0000000706050301
+DATA orders<>+1880(SB)/8, $0x0000070605030100
+DATA orders<>+1888(SB)/8, $0x0000000706050302
+DATA orders<>+1896(SB)/8, $0x0000070605030200
+DATA orders<>+1904(SB)/8, $0x0000070605030201
+DATA orders<>+1912(SB)/8, $0x0007060503020100
+DATA orders<>+1920(SB)/8, $0x0000000007060504
+DATA orders<>+1928(SB)/8, $0x0000000706050400
+DATA orders<>+1936(SB)/8, $0x0000000706050401
+DATA orders<>+1944(SB)/8, $0x0000070605040100
+DATA orders<>+1952(SB)/8, $0x0000000706050402
+DATA orders<>+1960(SB)/8, $0x0000070605040200
+DATA orders<>+1968(SB)/8, $0x0000070605040201
+DATA orders<>+1976(SB)/8, $0x0007060504020100
+DATA orders<>+1984(SB)/8, $0x0000000706050403
+DATA orders<>+1992(SB)/8, $0x0000070605040300
+DATA orders<>+2000(SB)/8, $0x0000070605040301
+DATA orders<>+2008(SB)/8, $0x0007060504030100
+DATA orders<>+2016(SB)/8, $0x0000070605040302
+DATA orders<>+2024(SB)/8, $0x0007060504030200
+DATA orders<>+2032(SB)/8, $0x0007060504030201
+DATA orders<>+2040(SB)/8, $0x0706050403020100
+GLOBL orders<>(SB), RODATA|NOPTR, $2048
+
+DATA x00000008<>+0(SB)/8, $0x0000000800000008
+DATA x00000008<>+8(SB)/8, $0x0000000800000008
+DATA x00000008<>+16(SB)/8, $0x0000000800000008
+DATA x00000008<>+24(SB)/8, $0x0000000800000008
+GLOBL x00000008<>(SB), RODATA|NOPTR, $32
+
 // func setRowsAVX2(to []float32, from []float32, index []int32, toStride int, fromStride int, width int, scale float32)
 // Requires: AVX, CMOV, MMX+
 TEXT ·setRowsAVX2(SB), NOSPLIT, $0-100
@@ -1553,54 +7507,55 @@ TEXT ·setRowsAVX2(SB), NOSPLIT, $0-100
 	VBROADCASTSS scale+96(FP), Y0
 	TESTQ        BX, BX
 	JZ           done1
+	MOVQ         index_cap+64(FP), R9
 
 loop2:
-	MOVQ    $0x00000004, R10
-	CMPQ    BX, R10
-	CMOVQLE BX, R10
-	MOVLQSX -4(DX)(R10*4), R10
-	MOVLQSX (DX), R9
-	IMULQ   DI, R9
-	ADDQ    CX, R9
+	MOVQ    $0x00000004, R11
+	CMPQ    R9, R11
+	CMOVQLE R9, R11
+	DECQ    R9
+	MOVLQSX -4(DX)(R11*4), R11
+	MOVLQSX (DX), R10
 	IMULQ   DI, R10
 	ADDQ    CX, R10
-	MOVQ    R8, R12
-	XORQ    R11, R11
-	CMPQ    R12, $0x00000080
+	IMULQ   DI, R11
+	ADDQ    CX, R11
+	MOVQ    R8, R13
+	XORQ    R12, R12
+	SUBQ    $0x00000080, R13
 	JLT     done4
 
 unrolled3:
-	PREFETCHT0 (R10)(R11*1)
-	VMOVUPS    (R9)(R11*1), Y1
+	PREFETCHT0 (R11)(R12*1)
+	VMOVUPS    (R10)(R12*1), Y1
 	VMULPS     Y0, Y1, Y1
-	VMOVUPS    Y1, (AX)(R11*1)
-	VMOVUPS    32(R9)(R11*1), Y1
+	VMOVUPS    Y1, (AX)(R12*1)
+	VMOVUPS    32(R10)(R12*1), Y1
 	VMULPS     Y0, Y1, Y1
-	VMOVUPS    Y1, 32(AX)(R11*1)
-	PREFETCHT0 64(R10)(R11*1)
-	VMOVUPS    64(R9)(R11*1), Y1
+	VMOVUPS    Y1, 32(AX)(R12*1)
+	PREFETCHT0 64(R11)(R12*1)
+	VMOVUPS    64(R10)(R12*1), Y1
 	VMULPS     Y0, Y1, Y1
-	VMOVUPS    Y1, 64(AX)(R11*1)
-	VMOVUPS    96(R9)(R11*1), Y1
+	VMOVUPS    Y1, 64(AX)(R12*1)
+	VMOVUPS    96(R10)(R12*1), Y1
 	VMULPS     Y0, Y1, Y1
-	VMOVUPS    Y1, 96(AX)(R11*1)
-	ADDQ       $0x00000080, R11
-	SUBQ       $0x00000080, R12
-	CMPQ       R12, $0x00000080
+	VMOVUPS    Y1, 96(AX)(R12*1)
+	ADDQ       $0x00000080, R12
+	SUBQ       $0x00000080, R13
 	JGE        unrolled3
 
 done4:
-	CMPQ R12, $0x00000020
+	ADDQ $0x00000080, R13
+	SUBQ $0x00000020, R13
 	JLT  done6
 
 unrolled5:
-	PREFETCHT0 (R10)(R11*1)
-	VMOVUPS    (R9)(R11*1), Y1
+	PREFETCHT0 (R11)(R12*1)
+	VMOVUPS    (R10)(R12*1), Y1
 	VMULPS     Y0, Y1, Y1
-	VMOVUPS    Y1, (AX)(R11*1)
-	ADDQ       $0x00000020, R11
-	SUBQ       $0x00000020, R12
-	CMPQ       R12, $0x00000020
+	VMOVUPS    Y1, (AX)(R12*1)
+	ADDQ       $0x00000020, R12
+	SUBQ       $0x00000020, R13
 	JGE        unrolled5
 
 done6:
@@ -1629,54 +7584,55 @@ TEXT ·addRowsAVX2(SB), NOSPLIT, $0-100
 	VBROADCASTSS scale+96(FP), Y0
 	TESTQ        BX, BX
 	JZ           done1
+	MOVQ         index_cap+64(FP), R9
 
 loop2:
-	MOVQ    $0x00000004, R10
-	CMPQ    BX, R10
-	CMOVQLE BX, R10
-	MOVLQSX -4(DX)(R10*4), R10
-	MOVLQSX (DX), R9
-	IMULQ   DI, R9
-	ADDQ    CX, R9
+	MOVQ    $0x00000004, R11
+	CMPQ    R9, R11
+	CMOVQLE R9, R11
+	DECQ    R9
+	MOVLQSX -4(DX)(R11*4), R11
+	MOVLQSX (DX), R10
 	IMULQ   DI, R10
 	ADDQ    CX, R10
-	MOVQ    R8, R12
-	XORQ    R11, R11
-	CMPQ    R12, $0x00000080
+	IMULQ   DI, R11
+	ADDQ    CX, R11
+	MOVQ    R8, R13
+	XORQ    R12, R12
+	SUBQ    $0x00000080, R13
 	JLT     done4
 
 unrolled3:
-	PREFETCHT0  (R10)(R11*1)
-	VMOVUPS     (R9)(R11*1), Y1
-	VFMADD213PS (AX)(R11*1), Y0, Y1
-	VMOVUPS     Y1, (AX)(R11*1)
-	VMOVUPS     32(R9)(R11*1), Y1
-	VFMADD213PS 32(AX)(R11*1), Y0, Y1
-	VMOVUPS     Y1, 32(AX)(R11*1)
-	PREFETCHT0  64(R10)(R11*1)
-	VMOVUPS     64(R9)(R11*1), Y1
-	VFMADD213PS 64(AX)(R11*1), Y0, Y1
-	VMOVUPS     Y1, 64(AX)(R11*1)
-	VMOVUPS     96(R9)(R11*1), Y1
-	VFMADD213PS 96(AX)(R11*1), Y0, Y1
-	VMOVUPS     Y1, 96(AX)(R11*1)
-	ADDQ        $0x00000080, R11
-	SUBQ        $0x00000080, R12
-	CMPQ        R12, $0x00000080
+	PREFETCHT0  (R11)(R12*1)
+	VMOVUPS     (R10)(R12*1), Y1
+	VFMADD213PS (AX)(R12*1), Y0, Y1
+	VMOVUPS     Y1, (AX)(R12*1)
+	VMOVUPS     32(R10)(R12*1), Y1
+	VFMADD213PS 32(AX)(R12*1), Y0, Y1
+	VMOVUPS     Y1, 32(AX)(R12*1)
+	PREFETCHT0  64(R11)(R12*1)
+	VMOVUPS     64(R10)(R12*1), Y1
+	VFMADD213PS 64(AX)(R12*1), Y0, Y1
+	VMOVUPS     Y1, 64(AX)(R12*1)
+	VMOVUPS     96(R10)(R12*1), Y1
+	VFMADD213PS 96(AX)(R12*1), Y0, Y1
+	VMOVUPS     Y1, 96(AX)(R12*1)
+	ADDQ        $0x00000080, R12
+	SUBQ        $0x00000080, R13
 	JGE         unrolled3
 
 done4:
-	CMPQ R12, $0x00000020
+	ADDQ $0x00000080, R13
+	SUBQ $0x00000020, R13
 	JLT  done6
 
 unrolled5:
-	PREFETCHT0  (R10)(R11*1)
-	VMOVUPS     (R9)(R11*1), Y1
-	VFMADD213PS (AX)(R11*1), Y0, Y1
-	VMOVUPS     Y1, (AX)(R11*1)
-	ADDQ        $0x00000020, R11
-	SUBQ        $0x00000020, R12
-	CMPQ        R12, $0x00000020
+	PREFETCHT0  (R11)(R12*1)
+	VMOVUPS     (R10)(R12*1), Y1
+	VFMADD213PS (AX)(R12*1), Y0, Y1
+	VMOVUPS     Y1, (AX)(R12*1)
+	ADDQ        $0x00000020, R12
+	SUBQ        $0x00000020, R13
 	JGE         unrolled5
 
 done6:
@@ -1689,23 +7645,131 @@ done1:
 	VZEROUPPER
 	RET
 
-// func multiplyAVX2(out []float32, a []float32, b []float32)
+// func multiplyRowsAVX2(out []float32, a []float32, b []float32, aIndex []int32, bIndex []int32, aStride int, bStride int, width int)
 // Requires: AVX
-TEXT ·multiplyAVX2(SB), NOSPLIT, $0-72
+TEXT ·multiplyRowsAVX2(SB), NOSPLIT, $0-144
 	MOVQ out_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ b_base+48(FP), DX
-	MOVQ out_len+8(FP), BX
-	SHLQ $0x02, BX
-	XORQ SI, SI
+	XORQ CX, CX
+	MOVQ aIndex_len+80(FP), DX
 
-along1:
-	VMOVUPS (CX)(SI*1), Y0
-	VMULPS  (DX)(SI*1), Y0, Y0
-	VMOVUPS Y0, (AX)(SI*1)
-	ADDQ    $0x20, SI
-	CMPQ    SI, BX
-	JLT     along1
+loop1:
+	MOVQ    aIndex_base+72(FP), BX
+	MOVLQSX (BX)(CX*4), BX
+	IMULQ   aStride+120(FP), BX
+	MOVQ    a_base+24(FP), SI
+	LEAQ    (SI)(BX*4), BX
+	MOVQ    bIndex_base+96(FP), SI
+	MOVLQSX (SI)(CX*4), SI
+	IMULQ   bStride+128(FP), SI
+	MOVQ    b_base+48(FP), DI
+	LEAQ    (DI)(SI*4), SI
+	MOVQ    width+136(FP), DI
+	SUBQ    $0x00000020, DI
+	JLT     done3
+
+unrolled2:
+	VMOVUPS (BX), Y0
+	VMULPS  (SI), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(BX), Y0
+	VMULPS  32(SI), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	VMOVUPS 64(BX), Y0
+	VMULPS  64(SI), Y0, Y0
+	VMOVUPS Y0, 64(AX)
+	VMOVUPS 96(BX), Y0
+	VMULPS  96(SI), Y0, Y0
+	VMOVUPS Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, BX
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000020, DI
+	JGE     unrolled2
+
+done3:
+	ADDQ $0x00000020, DI
+	SUBQ $0x00000008, DI
+	JLT  done5
+
+unrolled4:
+	VMOVUPS (BX), Y0
+	VMULPS  (SI), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x00000008, DI
+	JGE     unrolled4
+
+done5:
+	INCQ CX
+	DECQ DX
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func blendRowsAVX2(out []float32, a []float32, b []float32, aIndex []int32, bIndex []int32, aStride int, bStride int, width int, aScale float32, bScale float32)
+// Requires: AVX, FMA3
+TEXT ·blendRowsAVX2(SB), NOSPLIT, $0-152
+	MOVQ         out_base+0(FP), AX
+	VBROADCASTSS aScale+144(FP), Y0
+	VBROADCASTSS bScale+148(FP), Y1
+	XORQ         CX, CX
+	MOVQ         aIndex_len+80(FP), DX
+
+loop1:
+	MOVQ    aIndex_base+72(FP), BX
+	MOVLQSX (BX)(CX*4), BX
+	IMULQ   aStride+120(FP), BX
+	MOVQ    a_base+24(FP), SI
+	LEAQ    (SI)(BX*4), BX
+	MOVQ    bIndex_base+96(FP), SI
+	MOVLQSX (SI)(CX*4), SI
+	IMULQ   bStride+128(FP), SI
+	MOVQ    b_base+48(FP), DI
+	LEAQ    (DI)(SI*4), SI
+	MOVQ    width+136(FP), DI
+	SUBQ    $0x00000020, DI
+	JLT     done3
+
+unrolled2:
+	VMULPS      (BX), Y0, Y2
+	VFMADD231PS (SI), Y1, Y2
+	VMOVUPS     Y2, (AX)
+	VMULPS      32(BX), Y0, Y2
+	VFMADD231PS 32(SI), Y1, Y2
+	VMOVUPS     Y2, 32(AX)
+	VMULPS      64(BX), Y0, Y2
+	VFMADD231PS 64(SI), Y1, Y2
+	VMOVUPS     Y2, 64(AX)
+	VMULPS      96(BX), Y0, Y2
+	VFMADD231PS 96(SI), Y1, Y2
+	VMOVUPS     Y2, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, BX
+	ADDQ        $0x00000080, SI
+	SUBQ        $0x00000020, DI
+	JGE         unrolled2
+
+done3:
+	ADDQ $0x00000020, DI
+	SUBQ $0x00000008, DI
+	JLT  done5
+
+unrolled4:
+	VMULPS      (BX), Y0, Y2
+	VFMADD231PS (SI), Y1, Y2
+	VMOVUPS     Y2, (AX)
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, BX
+	ADDQ        $0x00000020, SI
+	SUBQ        $0x00000008, DI
+	JGE         unrolled4
+
+done5:
+	INCQ CX
+	DECQ DX
+	JNZ  loop1
 	VZEROUPPER
 	RET
 
@@ -1763,69 +7827,174 @@ along1:
 	VZEROUPPER
 	RET
 
-// func normalizeAVX2(out []float32, in []float32, ones []float32, share float32) float32
-// Requires: AVX, AVX2, FMA3
-TEXT ·normalizeAVX2(SB), NOSPLIT, $0-84
-	VBROADCASTSS share+72(FP), Y0
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	MOVQ         out_base+0(FP), AX
+// func normalizeAVX2(out []float32, in []float32, ones []float32, scales []float32, share float32)
+// Requires: AVX, FMA3
+TEXT ·normalizeAVX2(SB), NOSPLIT, $0-100
+	VBROADCASTSS share+96(FP), Y0
 	MOVQ         in_base+24(FP), AX
-	MOVQ         out_len+8(FP), CX
-	SHLQ         $0x02, CX
-	XORQ         DX, DX
+	MOVQ         scales_base+72(FP), CX
+	MOVQ         ones_base+48(FP), DX
+	MOVQ         ones_len+56(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         scales_len+80(FP), BX
 
-along1:
-	VADDPS     (AX)(DX*1), Y1, Y1
-	ADDQ       $0x20, DX
-	CMPQ       DX, CX
-	JLT        along1
-	VPERM2F128 $0x01, Y1, Y1, Y3
-	VADDPS     Y3, Y1, Y1
-	VPERMILPS  $0x4e, Y1, Y3
-	VADDPS     Y3, Y1, Y1
-	VPERMILPS  $0xb1, Y1, Y3
-	VADDPS     Y3, Y1, Y1
+loop1:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   SI, SI
+	MOVQ   DX, DI
+	SUBQ   $0x00000080, DI
+	JLT    done3
+
+unrolled2:
+	VADDPS (AX)(SI*1), Y1, Y1
+	VADDPS 32(AX)(SI*1), Y2, Y2
+	VADDPS 64(AX)(SI*1), Y1, Y1
+	VADDPS 96(AX)(SI*1), Y2, Y2
+	ADDQ   $0x00000080, SI
+	SUBQ   $0x00000080, DI
+	JGE    unrolled2
+
+done3:
+	ADDQ $0x00000080, DI
+	SUBQ $0x00000020, DI
+	JLT  done5
+
+unrolled4:
+	VADDPS (AX)(SI*1), Y1, Y1
+	ADDQ   $0x00000020, SI
+	SUBQ   $0x00000020, DI
+	JGE    unrolled4
+
+done5:
+	VADDPS     Y2, Y1, Y1
+	VPERM2F128 $0x01, Y1, Y1, Y2
+	VADDPS     Y2, Y1, Y1
+	VPERMILPS  $0x4e, Y1, Y2
+	VADDPS     Y2, Y1, Y1
+	VPERMILPS  $0xb1, Y1, Y2
+	VADDPS     Y2, Y1, Y1
 	VMULPS     Y0, Y1, Y1
+	VMOVSS     X1, (CX)
+	ADDQ       DX, AX
+	ADDQ       $0x04, CX
+	DECQ       BX
+	JNZ        loop1
 	MOVQ       out_base+0(FP), AX
 	MOVQ       in_base+24(FP), CX
+	MOVQ       scales_base+72(FP), DX
+	MOVQ       ones_base+48(FP), BX
+	MOVQ       ones_len+56(FP), SI
+	SHLQ       $0x02, SI
+	MOVQ       scales_len+80(FP), DI
+
+loop6:
+	VBROADCASTSS (DX), Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	XORQ         R8, R8
+	MOVQ         SI, R9
+	SUBQ         $0x00000080, R9
+	JLT          done8
+
+unrolled7:
+	VMOVUPS      (CX)(R8*1), Y4
+	VFNMADD231PS (BX)(R8*1), Y1, Y4
+	VFMADD231PS  Y4, Y4, Y2
+	VMOVUPS      Y4, (AX)(R8*1)
+	VMOVUPS      32(CX)(R8*1), Y4
+	VFNMADD231PS 32(BX)(R8*1), Y1, Y4
+	VFMADD231PS  Y4, Y4, Y3
+	VMOVUPS      Y4, 32(AX)(R8*1)
+	VMOVUPS      64(CX)(R8*1), Y4
+	VFNMADD231PS 64(BX)(R8*1), Y1, Y4
+	VFMADD231PS  Y4, Y4, Y2
+	VMOVUPS      Y4, 64(AX)(R8*1)
+	VMOVUPS      96(CX)(R8*1), Y4
+	VFNMADD231PS 96(BX)(R8*1), Y1, Y4
+	VFMADD231PS  Y4, Y4, Y3
+	VMOVUPS      Y4, 96(AX)(R8*1)
+	ADDQ         $0x00000080, R8
+	SUBQ         $0x00000080, R9
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000080, R9
+	SUBQ $0x00000020, R9
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (CX)(R8*1), Y4
+	VFNMADD231PS (BX)(R8*1), Y1, Y4
+	VFMADD231PS  Y4, Y4, Y2
+	VMOVUPS      Y4, (AX)(R8*1)
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000020, R9
+	JGE          unrolled9
+
+done10:
+	VADDPS     Y3, Y2, Y1
+	VPERM2F128 $0x01, Y1, Y1, Y2
+	VADDPS     Y2, Y1, Y1
+	VPERMILPS  $0x4e, Y1, Y2
+	VADDPS     Y2, Y1, Y1
+	VPERMILPS  $0xb1, Y1, Y2
+	VADDPS     Y2, Y1, Y1
+	VMULPS     Y0, Y1, Y1
+	VADDSS     x3727c5ac<>+0(SB), X1, X1
+	VSQRTSS    X1, X1, X1
+	VMOVSS     x3f800000<>+0(SB), X2
+	VDIVSS     X1, X2, X1
+	VMOVSS     X1, (DX)
+	ADDQ       SI, AX
+	ADDQ       SI, CX
+	ADDQ       $0x04, DX
+	DECQ       DI
+	JNZ        loop6
+	MOVQ       out_base+0(FP), AX
+	MOVQ       scales_base+72(FP), CX
 	MOVQ       ones_base+48(FP), DX
-	MOVQ       out_len+8(FP), BX
-	SHLQ       $0x02, BX
-	XORQ       SI, SI
+	MOVQ       ones_len+56(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       scales_len+80(FP), BX
 
-along2:
-	VMOVUPS      (CX)(SI*1), Y3
-	VFNMADD231PS (DX)(SI*1), Y1, Y3
-	VFMADD231PS  Y3, Y3, Y2
-	VMOVUPS      Y3, (AX)(SI*1)
-	ADDQ         $0x20, SI
-	CMPQ         SI, BX
-	JLT          along2
-	VPERM2F128   $0x01, Y2, Y2, Y1
-	VADDPS       Y1, Y2, Y2
-	VPERMILPS    $0x4e, Y2, Y1
-	VADDPS       Y1, Y2, Y2
-	VPERMILPS    $0xb1, Y2, Y1
-	VADDPS       Y1, Y2, Y2
-	VMULPS       Y0, Y2, Y0
-	VADDPS       x3727c5ac<>+0(SB), Y0, Y0
-	VSQRTSS      X0, X0, X0
-	VMOVSS       x3f800000<>+0(SB), X1
-	VDIVSS       X0, X1, X0
-	VMOVSS       X0, ret+80(FP)
-	VBROADCASTSS X0, Y0
-	MOVQ         out_base+0(FP), AX
-	MOVQ         out_len+8(FP), CX
-	SHLQ         $0x02, CX
-	XORQ         DX, DX
+loop11:
+	VBROADCASTSS (CX), Y0
+	XORQ         SI, SI
+	MOVQ         DX, DI
+	SUBQ         $0x00000080, DI
+	JLT          done13
 
-along3:
-	VMULPS  (AX)(DX*1), Y0, Y1
-	VMOVUPS Y1, (AX)(DX*1)
-	ADDQ    $0x20, DX
-	CMPQ    DX, CX
-	JLT     along3
+unrolled12:
+	VMULPS  (AX)(SI*1), Y0, Y1
+	VMOVUPS Y1, (AX)(SI*1)
+	VMULPS  32(AX)(SI*1), Y0, Y1
+	VMOVUPS Y1, 32(AX)(SI*1)
+	VMULPS  64(AX)(SI*1), Y0, Y1
+	VMOVUPS Y1, 64(AX)(SI*1)
+	VMULPS  96(AX)(SI*1), Y0, Y1
+	VMOVUPS Y1, 96(AX)(SI*1)
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, DI
+	JGE     unrolled12
+
+done13:
+	ADDQ $0x00000080, DI
+	SUBQ $0x00000020, DI
+	JLT  done15
+
+unrolled14:
+	VMULPS  (AX)(SI*1), Y0, Y1
+	VMOVUPS Y1, (AX)(SI*1)
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x00000020, DI
+	JGE     unrolled14
+
+done15:
+	ADDQ DX, AX
+	ADDQ $0x04, CX
+	DECQ BX
+	JNZ  loop11
 	VZEROUPPER
 	RET
 
@@ -1841,91 +8010,173 @@ DATA x3f800000<>+16(SB)/8, $0x3f8000003f800000
 DATA x3f800000<>+24(SB)/8, $0x3f8000003f800000
 GLOBL x3f800000<>(SB), RODATA|NOPTR, $32
 
-// func normalizeGradientAVX2(y []float32, gradient []float32, ones []float32, share float32, scale float32)
+// func normalizeGradientAVX2(y []float32, gradient []float32, ones []float32, scales []float32, share float32)
 // Requires: AVX, FMA3
-TEXT ·normalizeGradientAVX2(SB), NOSPLIT, $0-80
-	VBROADCASTSS share+72(FP), Y0
-	VBROADCASTSS scale+76(FP), Y1
-	VXORPS       Y2, Y2, Y2
-	VXORPS       Y3, Y3, Y3
+TEXT ·normalizeGradientAVX2(SB), NOSPLIT, $0-100
+	VBROADCASTSS share+96(FP), Y0
 	MOVQ         y_base+0(FP), AX
 	MOVQ         gradient_base+24(FP), CX
-	MOVQ         y_len+8(FP), DX
-	SHLQ         $0x02, DX
-	XORQ         BX, BX
+	MOVQ         scales_base+72(FP), DX
+	MOVQ         ones_base+48(FP), BX
+	MOVQ         ones_len+56(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         scales_len+80(FP), DI
 
-along1:
-	VMOVUPS     (CX)(BX*1), Y4
-	VADDPS      Y4, Y2, Y2
-	VFMADD231PS (AX)(BX*1), Y4, Y3
-	ADDQ        $0x20, BX
-	CMPQ        BX, DX
-	JLT         along1
-	VPERM2F128  $0x01, Y2, Y2, Y4
-	VADDPS      Y4, Y2, Y2
-	VPERMILPS   $0x4e, Y2, Y4
-	VADDPS      Y4, Y2, Y2
-	VPERMILPS   $0xb1, Y2, Y4
-	VADDPS      Y4, Y2, Y2
-	VMULPS      Y0, Y2, Y2
-	VPERM2F128  $0x01, Y3, Y3, Y4
-	VADDPS      Y4, Y3, Y3
-	VPERMILPS   $0x4e, Y3, Y4
-	VADDPS      Y4, Y3, Y3
-	VPERMILPS   $0xb1, Y3, Y4
-	VADDPS      Y4, Y3, Y3
-	VMULPS      Y0, Y3, Y0
-	MOVQ        y_base+0(FP), AX
-	MOVQ        gradient_base+24(FP), CX
-	MOVQ        ones_base+48(FP), DX
-	MOVQ        y_len+8(FP), BX
-	SHLQ        $0x02, BX
-	XORQ        SI, SI
+loop1:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   R8, R8
+	MOVQ   SI, R9
+	SUBQ   $0x00000080, R9
+	JLT    done3
 
-along2:
-	VMOVUPS      (CX)(SI*1), Y3
-	VFNMADD231PS (DX)(SI*1), Y2, Y3
-	VFNMADD231PS (AX)(SI*1), Y0, Y3
-	VMULPS       Y1, Y3, Y3
-	VMOVUPS      Y3, (AX)(SI*1)
-	ADDQ         $0x20, SI
-	CMPQ         SI, BX
-	JLT          along2
+unrolled2:
+	VMOVUPS     (CX)(R8*1), Y5
+	VADDPS      Y5, Y1, Y1
+	VFMADD231PS (AX)(R8*1), Y5, Y3
+	VMOVUPS     32(CX)(R8*1), Y5
+	VADDPS      Y5, Y2, Y2
+	VFMADD231PS 32(AX)(R8*1), Y5, Y4
+	VMOVUPS     64(CX)(R8*1), Y5
+	VADDPS      Y5, Y1, Y1
+	VFMADD231PS 64(AX)(R8*1), Y5, Y3
+	VMOVUPS     96(CX)(R8*1), Y5
+	VADDPS      Y5, Y2, Y2
+	VFMADD231PS 96(AX)(R8*1), Y5, Y4
+	ADDQ        $0x00000080, R8
+	SUBQ        $0x00000080, R9
+	JGE         unrolled2
+
+done3:
+	ADDQ $0x00000080, R9
+	SUBQ $0x00000020, R9
+	JLT  done5
+
+unrolled4:
+	VMOVUPS     (CX)(R8*1), Y5
+	VADDPS      Y5, Y1, Y1
+	VFMADD231PS (AX)(R8*1), Y5, Y3
+	ADDQ        $0x00000020, R8
+	SUBQ        $0x00000020, R9
+	JGE         unrolled4
+
+done5:
+	VADDPS       Y2, Y1, Y1
+	VPERM2F128   $0x01, Y1, Y1, Y2
+	VADDPS       Y2, Y1, Y1
+	VPERMILPS    $0x4e, Y1, Y2
+	VADDPS       Y2, Y1, Y1
+	VPERMILPS    $0xb1, Y1, Y2
+	VADDPS       Y2, Y1, Y1
+	VMULPS       Y0, Y1, Y1
+	VADDPS       Y4, Y3, Y2
+	VPERM2F128   $0x01, Y2, Y2, Y3
+	VADDPS       Y3, Y2, Y2
+	VPERMILPS    $0x4e, Y2, Y3
+	VADDPS       Y3, Y2, Y2
+	VPERMILPS    $0xb1, Y2, Y3
+	VADDPS       Y3, Y2, Y2
+	VMULPS       Y0, Y2, Y2
+	VBROADCASTSS (DX), Y3
+	XORQ         R8, R8
+	MOVQ         SI, R9
+	SUBQ         $0x00000080, R9
+	JLT          done7
+
+unrolled6:
+	VMOVUPS      (CX)(R8*1), Y4
+	VFNMADD231PS (BX)(R8*1), Y1, Y4
+	VFNMADD231PS (AX)(R8*1), Y2, Y4
+	VMULPS       Y3, Y4, Y4
+	VMOVUPS      Y4, (AX)(R8*1)
+	VMOVUPS      32(CX)(R8*1), Y4
+	VFNMADD231PS 32(BX)(R8*1), Y1, Y4
+	VFNMADD231PS 32(AX)(R8*1), Y2, Y4
+	VMULPS       Y3, Y4, Y4
+	VMOVUPS      Y4, 32(AX)(R8*1)
+	VMOVUPS      64(CX)(R8*1), Y4
+	VFNMADD231PS 64(BX)(R8*1), Y1, Y4
+	VFNMADD231PS 64(AX)(R8*1), Y2, Y4
+	VMULPS       Y3, Y4, Y4
+	VMOVUPS      Y4, 64(AX)(R8*1)
+	VMOVUPS      96(CX)(R8*1), Y4
+	VFNMADD231PS 96(BX)(R8*1), Y1, Y4
+	VFNMADD231PS 96(AX)(R8*1), Y2, Y4
+	VMULPS       Y3, Y4, Y4
+	VMOVUPS      Y4, 96(AX)(R8*1)
+	ADDQ         $0x00000080, R8
+	SUBQ         $0x00000080, R9
+	JGE          unrolled6
+
+done7:
+	ADDQ $0x00000080, R9
+	SUBQ $0x00000020, R9
+	JLT  done9
+
+unrolled8:
+	VMOVUPS      (CX)(R8*1), Y4
+	VFNMADD231PS (BX)(R8*1), Y1, Y4
+	VFNMADD231PS (AX)(R8*1), Y2, Y4
+	VMULPS       Y3, Y4, Y4
+	VMOVUPS      Y4, (AX)(R8*1)
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000020, R9
+	JGE          unrolled8
+
+done9:
+	ADDQ SI, AX
+	ADDQ SI, CX
+	ADDQ $0x04, DX
+	DECQ DI
+	JNZ  loop1
 	VZEROUPPER
 	RET
 
-// func dropoutAVX2(out []float32, in []float32, counter uint32, threshold uint32, scale float32)
+// func dropoutAVX2(out []float32, in []float32, width int, counter uint32, cols uint32, threshold uint32, scale float32)
 // Requires: AVX, AVX2
-TEXT ·dropoutAVX2(SB), NOSPLIT, $0-60
-	VBROADCASTSS threshold+52(FP), Y0
-	VBROADCASTSS scale+56(FP), Y1
-	VBROADCASTSS counter+48(FP), Y2
-	VPADDD       lanes<>+0(SB), Y2, Y2
+TEXT ·dropoutAVX2(SB), NOSPLIT, $0-72
+	VBROADCASTSS threshold+64(FP), Y0
+	VBROADCASTSS scale+68(FP), Y1
+	VBROADCASTSS cols+60(FP), Y2
+	VBROADCASTSS counter+56(FP), Y3
+	VPADDD       lanes<>+0(SB), Y3, Y3
 	MOVQ         out_base+0(FP), AX
 	MOVQ         in_base+24(FP), CX
-	MOVQ         out_len+8(FP), DX
+	MOVQ         width+48(FP), DX
 	SHLQ         $0x02, DX
-	XORQ         BX, BX
+	MOVQ         out_len+8(FP), BX
+	SHLQ         $0x02, BX
 
-along1:
-	VPSRLD  $0x10, Y2, Y3
-	VXORPS  Y3, Y2, Y3
-	VPMULLD x7feb352d<>+0(SB), Y3, Y3
-	VPSRLD  $0x0f, Y3, Y4
-	VXORPS  Y4, Y3, Y3
-	VPMULLD x846ca68b<>+0(SB), Y3, Y3
-	VPSRLD  $0x10, Y3, Y4
-	VXORPS  Y4, Y3, Y3
-	VPSRLD  $0x08, Y3, Y3
-	VPSUBD  Y0, Y3, Y3
-	VPSRAD  $0x1f, Y3, Y3
-	VMULPS  (CX)(BX*1), Y1, Y4
-	VANDNPS Y4, Y3, Y3
-	VMOVUPS Y3, (AX)(BX*1)
-	VPADDD  x00000008<>+0(SB), Y2, Y2
-	ADDQ    $0x20, BX
-	CMPQ    BX, DX
-	JLT     along1
+rows1:
+	VMOVUPS Y3, Y4
+	XORQ    SI, SI
+
+along2:
+	VPSRLD  $0x10, Y4, Y5
+	VXORPS  Y5, Y4, Y5
+	VPMULLD x7feb352d<>+0(SB), Y5, Y5
+	VPSRLD  $0x0f, Y5, Y6
+	VXORPS  Y6, Y5, Y5
+	VPMULLD x846ca68b<>+0(SB), Y5, Y5
+	VPSRLD  $0x10, Y5, Y6
+	VXORPS  Y6, Y5, Y5
+	VPSRLD  $0x08, Y5, Y5
+	VPSUBD  Y0, Y5, Y5
+	VPSRAD  $0x1f, Y5, Y5
+	VMULPS  (CX)(SI*1), Y1, Y6
+	VANDNPS Y6, Y5, Y5
+	VMOVUPS Y5, (AX)(SI*1)
+	VPADDD  x00000008<>+0(SB), Y4, Y4
+	ADDQ    $0x20, SI
+	CMPQ    SI, DX
+	JLT     along2
+	VPADDD  Y2, Y3, Y3
+	ADDQ    DX, AX
+	ADDQ    DX, CX
+	SUBQ    DX, BX
+	JNZ     rows1
 	VZEROUPPER
 	RET
 
@@ -1946,12 +8197,6 @@ DATA x846ca68b<>+8(SB)/8, $0x846ca68b846ca68b
 DATA x846ca68b<>+16(SB)/8, $0x846ca68b846ca68b
 DATA x846ca68b<>+24(SB)/8, $0x846ca68b846ca68b
 GLOBL x846ca68b<>(SB), RODATA|NOPTR, $32
-
-DATA x00000008<>+0(SB)/8, $0x0000000800000008
-DATA x00000008<>+8(SB)/8, $0x0000000800000008
-DATA x00000008<>+16(SB)/8, $0x0000000800000008
-DATA x00000008<>+24(SB)/8, $0x0000000800000008
-GLOBL x00000008<>(SB), RODATA|NOPTR, $32
 
 // func adamAVX2(weights []float32, mean []float32, square []float32, gradient []float32, c *struct{keepMean float32; toMean float32; keepSquare float32; toSquare float32; keepWeight float32; rate float32; epsilon float32})
 // Requires: AVX, FMA3
@@ -2729,7 +8974,7 @@ back1:
 	VZEROUPPER
 	RET
 
-// func scan1AVX2(out []float32, memory []float32, in *struct{weights []float32; erase []float32; add []float32; weightsRows []int32; eraseRows []int32; addRows []int32; weightsStride int; stride int; slots int; foldSlots int}, column int, first int, steps int)
+// func scan1AVX2(out []float32, memory []float32, in *struct{weights []byte; erase []byte; add []byte; weightsRows []byte; eraseRows []byte; addRows []byte; weightsStride int; stride int; slots int}, column int, first int, steps int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·scan1AVX2(SB), NOSPLIT, $0-80
 	MOVQ   in+48(FP), AX
@@ -2790,7 +9035,7 @@ pairs1:
 	INCQ       CX
 	MOVQ       memory_base+24(FP), R8
 	MOVQ       160(AX), R9
-	CMPQ       R9, $0x00000004
+	SUBQ       $0x00000004, R9
 	JLT        done5
 
 unrolled4:
@@ -2846,11 +9091,11 @@ unrolled4:
 	ADDQ         $0x10, SI
 	ADDQ         $0x10, DI
 	SUBQ         $0x00000004, R9
-	CMPQ         R9, $0x00000004
 	JGE          unrolled4
 
 done5:
-	CMPQ R9, $0x00000001
+	ADDQ $0x00000004, R9
+	SUBQ $0x00000001, R9
 	JLT  done7
 
 unrolled6:
@@ -2870,7 +9115,6 @@ unrolled6:
 	ADDQ         $0x04, SI
 	ADDQ         $0x04, DI
 	SUBQ         $0x00000001, R9
-	CMPQ         R9, $0x00000001
 	JGE          unrolled6
 
 done7:
@@ -2914,7 +9158,7 @@ last2:
 	INCQ       CX
 	MOVQ       memory_base+24(FP), CX
 	MOVQ       160(AX), SI
-	CMPQ       SI, $0x00000004
+	SUBQ       $0x00000004, SI
 	JLT        done9
 
 unrolled8:
@@ -2949,11 +9193,11 @@ unrolled8:
 	ADDQ         $0x00000080, CX
 	ADDQ         $0x10, BX
 	SUBQ         $0x00000004, SI
-	CMPQ         SI, $0x00000004
 	JGE          unrolled8
 
 done9:
-	CMPQ SI, $0x00000001
+	ADDQ $0x00000004, SI
+	SUBQ $0x00000001, SI
 	JLT  done11
 
 unrolled10:
@@ -2967,7 +9211,6 @@ unrolled10:
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x04, BX
 	SUBQ         $0x00000001, SI
-	CMPQ         SI, $0x00000001
 	JGE          unrolled10
 
 done11:
@@ -2981,7 +9224,7 @@ done3:
 	VZEROUPPER
 	RET
 
-// func scan2AVX2(out []float32, memory []float32, in *struct{weights []float32; erase []float32; add []float32; weightsRows []int32; eraseRows []int32; addRows []int32; weightsStride int; stride int; slots int; foldSlots int}, column int, first int, steps int)
+// func scan2AVX2(out []float32, memory []float32, in *struct{weights []byte; erase []byte; add []byte; weightsRows []byte; eraseRows []byte; addRows []byte; weightsStride int; stride int; slots int}, column int, first int, steps int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·scan2AVX2(SB), NOSPLIT, $0-80
 	MOVQ   in+48(FP), AX
@@ -3049,7 +9292,7 @@ pairs1:
 	MOVQ       memory_base+24(FP), R9
 	LEAQ       (R9)(DX*1), R10
 	MOVQ       160(AX), R11
-	CMPQ       R11, $0x00000004
+	SUBQ       $0x00000004, R11
 	JLT        done5
 
 unrolled4:
@@ -3146,11 +9389,11 @@ unrolled4:
 	ADDQ         $0x10, DI
 	ADDQ         $0x10, R8
 	SUBQ         $0x00000004, R11
-	CMPQ         R11, $0x00000004
 	JGE          unrolled4
 
 done5:
-	CMPQ R11, $0x00000001
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
 	JLT  done7
 
 unrolled6:
@@ -3181,7 +9424,6 @@ unrolled6:
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
 	SUBQ         $0x00000001, R11
-	CMPQ         R11, $0x00000001
 	JGE          unrolled6
 
 done7:
@@ -3231,7 +9473,7 @@ last2:
 	MOVQ       memory_base+24(FP), CX
 	LEAQ       (CX)(DX*1), DX
 	MOVQ       160(AX), DI
-	CMPQ       DI, $0x00000004
+	SUBQ       $0x00000004, DI
 	JLT        done9
 
 unrolled8:
@@ -3291,11 +9533,11 @@ unrolled8:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x10, SI
 	SUBQ         $0x00000004, DI
-	CMPQ         DI, $0x00000004
 	JGE          unrolled8
 
 done9:
-	CMPQ DI, $0x00000001
+	ADDQ $0x00000004, DI
+	SUBQ $0x00000001, DI
 	JLT  done11
 
 unrolled10:
@@ -3316,7 +9558,6 @@ unrolled10:
 	ADDQ         $0x00000020, DX
 	ADDQ         $0x04, SI
 	SUBQ         $0x00000001, DI
-	CMPQ         DI, $0x00000001
 	JGE          unrolled10
 
 done11:
@@ -3331,626 +9572,2324 @@ done3:
 	VZEROUPPER
 	RET
 
-// func replay1AVX2(history []float32, memory []float32, in *struct{weights []float32; erase []float32; add []float32; weightsRows []int32; eraseRows []int32; addRows []int32; weightsStride int; stride int; slots int; foldSlots int}, column int, first int, steps int)
+// func scanGradient1AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·replay1AVX2(SB), NOSPLIT, $0-80
-	MOVQ   in+48(FP), AX
-	MOVQ   first+64(FP), CX
-	MOVQ   160(AX), DX
-	IMUL3Q $0x20, DX, DX
-	MOVQ   memory_base+24(FP), DX
-	MOVQ   history_base+0(FP), BX
-	MOVQ   steps+72(FP), SI
+TEXT ·scanGradient1AVX2(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
 
-loop1:
-	MOVQ       96(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      152(AX), DI
-	ADDQ       column+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       24(AX), DI
-	PREFETCHT0 128(DI)
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x08, R8, R8
 	VMOVUPS    (DI), Y0
-	MOVQ       120(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      152(AX), DI
-	ADDQ       column+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       48(AX), DI
-	PREFETCHT0 128(DI)
-	VMOVUPS    (DI), Y1
-	MOVQ       BX, DI
-	MOVQ       72(AX), R8
-	MOVLQSX    (R8)(CX*4), R8
-	IMULQ      144(AX), R8
-	SHLQ       $0x02, R8
-	ADDQ       (AX), R8
-	MOVQ       160(AX), R9
-	CMPQ       R9, $0x00000004
-	JLT        done3
+	PREFETCHT0 (DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
 
-unrolled2:
-	VBROADCASTSS (R8), Y2
-	VMOVUPS      (DX), Y3
-	VMOVUPS      Y1, Y4
-	VFNMADD231PS Y3, Y0, Y4
-	VFMADD231PS  Y4, Y2, Y3
-	VMOVUPS      Y3, (DI)
-	VBROADCASTSS 4(R8), Y2
-	VMOVUPS      32(DX), Y3
-	VMOVUPS      Y1, Y4
-	VFNMADD231PS Y3, Y0, Y4
-	VFMADD231PS  Y4, Y2, Y3
-	VMOVUPS      Y3, 32(DI)
-	VBROADCASTSS 8(R8), Y2
-	VMOVUPS      64(DX), Y3
-	VMOVUPS      Y1, Y4
-	VFNMADD231PS Y3, Y0, Y4
-	VFMADD231PS  Y4, Y2, Y3
-	VMOVUPS      Y3, 64(DI)
-	VBROADCASTSS 12(R8), Y2
-	VMOVUPS      96(DX), Y3
-	VMOVUPS      Y1, Y4
-	VFNMADD231PS Y3, Y0, Y4
-	VFMADD231PS  Y4, Y2, Y3
-	VMOVUPS      Y3, 96(DI)
-	ADDQ         $0x00000080, DX
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x10, R8
-	SUBQ         $0x00000004, R9
-	CMPQ         R9, $0x00000004
-	JGE          unrolled2
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Y1
+	VMOVUPS      (DX)(R10*4), Y2
+	VMOVUPS      Y0, (SI)
+	VMULPS       Y0, Y1, Y1
+	VSUBPS       Y1, Y2, Y1
+	VBROADCASTSS (AX)(R8*4), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         $0x18, BX
+	ADDQ         $0x00000020, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x08, R8, R8
+	VMOVUPS      (DI), Y0
+	PREFETCHT0   (DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x00000020, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
 
-done3:
-	CMPQ R9, $0x00000001
-	JLT  done5
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x00000020, SI
+	SUBQ       $0x00000020, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Y1
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	JMP        started5
 
-unrolled4:
-	VBROADCASTSS (R8), Y2
-	VMOVUPS      (DX), Y3
-	VMOVUPS      Y1, Y4
-	VFNMADD231PS Y3, Y0, Y4
-	VFMADD231PS  Y4, Y2, Y3
-	VMOVUPS      Y3, (DI)
-	ADDQ         $0x00000020, DX
-	ADDQ         $0x00000020, DI
-	ADDQ         $0x04, R8
-	SUBQ         $0x00000001, R9
-	CMPQ         R9, $0x00000001
-	JGE          unrolled4
+later4:
+	VMOVUPS (R10)(DI*4), Y2
+	VMOVUPS (R11)(DI*4), Y3
 
-done5:
-	MOVQ BX, DX
-	MOVQ DI, BX
-	INCQ CX
-	DECQ SI
-	JNZ  loop1
+started5:
+	VMOVUPS      (DX)(R13*4), Y4
+	VMOVUPS      (R9)(DI*4), Y5
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Y6
+	VMOVUPS      (SI), Y7
+	VMULPS       Y0, Y6, Y8
+	VADDPS       Y8, Y3, Y3
+	VFNMADD231PS Y8, Y7, Y2
+	VMOVUPS      Y5, Y5
+	VFNMADD231PS Y0, Y1, Y5
+	VFMADD213PS  (R8), Y5, Y7
+	VFMADD231PS  Y4, Y0, Y7
+	VMOVUPS      Y7, (R8)
+	VFMADD231PS  Y5, Y6, Y0
+	VMOVUPS      Y2, (R10)(DI*4)
+	VMOVUPS      Y3, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Y0, (AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func replay2AVX2(history []float32, memory []float32, in *struct{weights []float32; erase []float32; add []float32; weightsRows []int32; eraseRows []int32; addRows []int32; weightsStride int; stride int; slots int; foldSlots int}, column int, first int, steps int)
+// func scanGradient2AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·replay2AVX2(SB), NOSPLIT, $0-80
-	MOVQ   in+48(FP), AX
-	MOVQ   first+64(FP), CX
-	MOVQ   160(AX), DX
-	IMUL3Q $0x20, DX, DX
-	MOVQ   memory_base+24(FP), BX
-	MOVQ   history_base+0(FP), SI
-	MOVQ   steps+72(FP), DI
+TEXT ·scanGradient2AVX2(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
 
-loop1:
-	MOVQ       96(AX), R8
-	MOVLQSX    (R8)(CX*4), R8
-	IMULQ      152(AX), R8
-	ADDQ       column+56(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       24(AX), R8
-	PREFETCHT0 128(R8)
-	VMOVUPS    (R8), Y0
-	VMOVUPS    32(R8), Y1
-	MOVQ       120(AX), R8
-	MOVLQSX    (R8)(CX*4), R8
-	IMULQ      152(AX), R8
-	ADDQ       column+56(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       48(AX), R8
-	PREFETCHT0 128(R8)
-	VMOVUPS    (R8), Y2
-	VMOVUPS    32(R8), Y3
-	LEAQ       (BX)(DX*1), R9
-	MOVQ       SI, R10
-	LEAQ       (R10)(DX*1), R8
-	MOVQ       72(AX), R11
-	MOVLQSX    (R11)(CX*4), R11
-	IMULQ      144(AX), R11
-	SHLQ       $0x02, R11
-	ADDQ       (AX), R11
-	MOVQ       160(AX), R12
-	CMPQ       R12, $0x00000004
-	JLT        done3
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x08, R8, R8
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
 
-unrolled2:
-	VBROADCASTSS (R11), Y4
-	VMOVUPS      (BX), Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PS Y5, Y0, Y6
-	VFMADD231PS  Y6, Y4, Y5
-	VMOVUPS      Y5, (R10)
-	VMOVUPS      (R9), Y5
-	VMOVUPS      Y3, Y6
-	VFNMADD231PS Y5, Y1, Y6
-	VFMADD231PS  Y6, Y4, Y5
-	VMOVUPS      Y5, (R8)
-	VBROADCASTSS 4(R11), Y4
-	VMOVUPS      32(BX), Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PS Y5, Y0, Y6
-	VFMADD231PS  Y6, Y4, Y5
-	VMOVUPS      Y5, 32(R10)
-	VMOVUPS      32(R9), Y5
-	VMOVUPS      Y3, Y6
-	VFNMADD231PS Y5, Y1, Y6
-	VFMADD231PS  Y6, Y4, Y5
-	VMOVUPS      Y5, 32(R8)
-	VBROADCASTSS 8(R11), Y4
-	VMOVUPS      64(BX), Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PS Y5, Y0, Y6
-	VFMADD231PS  Y6, Y4, Y5
-	VMOVUPS      Y5, 64(R10)
-	VMOVUPS      64(R9), Y5
-	VMOVUPS      Y3, Y6
-	VFNMADD231PS Y5, Y1, Y6
-	VFMADD231PS  Y6, Y4, Y5
-	VMOVUPS      Y5, 64(R8)
-	VBROADCASTSS 12(R11), Y4
-	VMOVUPS      96(BX), Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PS Y5, Y0, Y6
-	VFMADD231PS  Y6, Y4, Y5
-	VMOVUPS      Y5, 96(R10)
-	VMOVUPS      96(R9), Y5
-	VMOVUPS      Y3, Y6
-	VFNMADD231PS Y5, Y1, Y6
-	VFMADD231PS  Y6, Y4, Y5
-	VMOVUPS      Y5, 96(R8)
-	ADDQ         $0x00000080, BX
-	ADDQ         $0x00000080, R9
-	ADDQ         $0x00000080, R10
-	ADDQ         $0x00000080, R8
-	ADDQ         $0x10, R11
-	SUBQ         $0x00000004, R12
-	CMPQ         R12, $0x00000004
-	JGE          unrolled2
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Y2
+	VMOVUPS      (DX)(R10*4), Y3
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMULPS       Y0, Y2, Y4
+	VSUBPS       Y4, Y3, Y4
+	VBROADCASTSS (AX)(R8*4), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VMULPS       Y1, Y2, Y2
+	VSUBPS       Y2, Y3, Y2
+	VBROADCASTSS 4(AX)(R8*4), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         $0x18, BX
+	ADDQ         $0x00000040, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x08, R8, R8
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x00000040, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
 
-done3:
-	CMPQ R12, $0x00000001
-	JLT  done5
-
-unrolled4:
-	VBROADCASTSS (R11), Y4
-	VMOVUPS      (BX), Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PS Y5, Y0, Y6
-	VFMADD231PS  Y6, Y4, Y5
-	VMOVUPS      Y5, (R10)
-	VMOVUPS      (R9), Y5
-	VMOVUPS      Y3, Y6
-	VFNMADD231PS Y5, Y1, Y6
-	VFMADD231PS  Y6, Y4, Y5
-	VMOVUPS      Y5, (R8)
-	ADDQ         $0x00000020, BX
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x04, R11
-	SUBQ         $0x00000001, R12
-	CMPQ         R12, $0x00000001
-	JGE          unrolled4
-
-done5:
-	MOVQ SI, BX
-	MOVQ R8, SI
-	INCQ CX
-	DECQ DI
-	JNZ  loop1
-	VZEROUPPER
-	RET
-
-// func scanGradient1AVX2(dOut []float32, dErase []float32, dAdd []float32, dWeights []float32, dMemory []float32, history []float32, in *struct{weights []float32; erase []float32; add []float32; weightsRows []int32; eraseRows []int32; addRows []int32; weightsStride int; stride int; slots int; foldSlots int}, column int, first int, steps int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·scanGradient1AVX2(SB), NOSPLIT, $0-176
-	MOVQ   in+144(FP), AX
-	MOVQ   first+160(FP), CX
-	MOVQ   160(AX), DX
-	IMUL3Q $0x20, DX, DX
-	MOVQ   steps+168(FP), BX
-	ADDQ   BX, CX
-
-back1:
-	DECQ       BX
-	DECQ       CX
-	MOVQ       96(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+152(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       24(AX), SI
-	PREFETCHT0 128(SI)
-	VMOVUPS    (SI), Y0
-	MOVQ       120(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+152(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       48(AX), SI
-	PREFETCHT0 128(SI)
-	VMOVUPS    (SI), Y1
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	IMULQ      BX, SI
-	ADDQ       dOut_base+0(FP), SI
-	PREFETCHT0 128(SI)
-	VMOVUPS    (SI), Y2
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x00000040, SI
+	SUBQ       $0x00000040, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Y2
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
 	VXORPS     Y3, Y3, Y3
 	VXORPS     Y4, Y4, Y4
-	IMUL3Q     $0x01, DX, SI
-	IMULQ      BX, SI
-	ADDQ       history_base+120(FP), SI
-	MOVQ       dMemory_base+96(FP), DI
-	MOVQ       168(AX), R8
-	IMUL3Q     $0x20, R8, R8
-	IMULQ      BX, R8
-	ADDQ       dWeights_base+72(FP), R8
-	MOVQ       72(AX), R9
-	MOVLQSX    (R9)(CX*4), R9
-	IMULQ      144(AX), R9
-	SHLQ       $0x02, R9
-	ADDQ       (AX), R9
-	MOVQ       160(AX), R10
-	CMPQ       R10, $0x00000004
-	JLT        done3
+	JMP        started5
 
-unrolled2:
-	VBROADCASTSS (R9), Y5
-	VMOVUPS      (R8), Y6
-	VMOVUPS      (SI), Y7
-	VMOVUPS      (DI), Y8
-	VMOVUPS      Y2, Y9
-	VFNMADD231PS Y8, Y0, Y9
-	VFMADD231PS  Y8, Y1, Y6
-	VFMADD231PS  Y7, Y9, Y6
-	VFMADD213PS  Y8, Y5, Y9
-	VMOVUPS      Y9, (DI)
-	VMULPS       Y5, Y8, Y8
-	VADDPS       Y8, Y4, Y4
-	VFNMADD231PS Y8, Y7, Y3
-	VMOVUPS      Y6, (R8)
-	VBROADCASTSS 4(R9), Y5
-	VMOVUPS      32(R8), Y6
-	VMOVUPS      32(SI), Y7
-	VMOVUPS      32(DI), Y8
-	VMOVUPS      Y2, Y9
-	VFNMADD231PS Y8, Y0, Y9
-	VFMADD231PS  Y8, Y1, Y6
-	VFMADD231PS  Y7, Y9, Y6
-	VFMADD213PS  Y8, Y5, Y9
-	VMOVUPS      Y9, 32(DI)
-	VMULPS       Y5, Y8, Y8
-	VADDPS       Y8, Y4, Y4
-	VFNMADD231PS Y8, Y7, Y3
-	VMOVUPS      Y6, 32(R8)
-	VBROADCASTSS 8(R9), Y5
-	VMOVUPS      64(R8), Y6
-	VMOVUPS      64(SI), Y7
-	VMOVUPS      64(DI), Y8
-	VMOVUPS      Y2, Y9
-	VFNMADD231PS Y8, Y0, Y9
-	VFMADD231PS  Y8, Y1, Y6
-	VFMADD231PS  Y7, Y9, Y6
-	VFMADD213PS  Y8, Y5, Y9
-	VMOVUPS      Y9, 64(DI)
-	VMULPS       Y5, Y8, Y8
-	VADDPS       Y8, Y4, Y4
-	VFNMADD231PS Y8, Y7, Y3
-	VMOVUPS      Y6, 64(R8)
-	VBROADCASTSS 12(R9), Y5
-	VMOVUPS      96(R8), Y6
-	VMOVUPS      96(SI), Y7
-	VMOVUPS      96(DI), Y8
-	VMOVUPS      Y2, Y9
-	VFNMADD231PS Y8, Y0, Y9
-	VFMADD231PS  Y8, Y1, Y6
-	VFMADD231PS  Y7, Y9, Y6
-	VFMADD213PS  Y8, Y5, Y9
-	VMOVUPS      Y9, 96(DI)
-	VMULPS       Y5, Y8, Y8
-	VADDPS       Y8, Y4, Y4
-	VFNMADD231PS Y8, Y7, Y3
-	VMOVUPS      Y6, 96(R8)
-	ADDQ         $0x00000080, SI
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000080, R8
-	ADDQ         $0x10, R9
-	SUBQ         $0x00000004, R10
-	CMPQ         R10, $0x00000004
-	JGE          unrolled2
+later4:
+	VMOVUPS (R10)(DI*4), Y3
+	VMOVUPS (R11)(DI*4), Y4
 
-done3:
-	CMPQ R10, $0x00000001
-	JLT  done5
-
-unrolled4:
-	VBROADCASTSS (R9), Y5
-	VMOVUPS      (R8), Y6
-	VMOVUPS      (SI), Y7
-	VMOVUPS      (DI), Y8
-	VMOVUPS      Y2, Y9
-	VFNMADD231PS Y8, Y0, Y9
-	VFMADD231PS  Y8, Y1, Y6
-	VFMADD231PS  Y7, Y9, Y6
-	VFMADD213PS  Y8, Y5, Y9
-	VMOVUPS      Y9, (DI)
-	VMULPS       Y5, Y8, Y8
-	VADDPS       Y8, Y4, Y4
-	VFNMADD231PS Y8, Y7, Y3
-	VMOVUPS      Y6, (R8)
-	ADDQ         $0x00000020, SI
-	ADDQ         $0x00000020, DI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x04, R9
-	SUBQ         $0x00000001, R10
-	CMPQ         R10, $0x00000001
-	JGE          unrolled4
-
-done5:
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	IMULQ      BX, SI
-	ADDQ       dErase_base+24(FP), SI
-	PREFETCHT0 128(SI)
-	VMOVUPS    Y3, (SI)
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	IMULQ      BX, SI
-	ADDQ       dAdd_base+48(FP), SI
-	PREFETCHT0 128(SI)
-	VMOVUPS    Y4, (SI)
-	TESTQ      BX, BX
-	JNZ        back1
+started5:
+	VMOVUPS      (DX)(R13*4), Y5
+	VMOVUPS      (R9)(DI*4), Y6
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Y7
+	VMOVUPS      (SI), Y8
+	VMULPS       Y0, Y7, Y9
+	VADDPS       Y9, Y4, Y4
+	VFNMADD231PS Y9, Y8, Y3
+	VMOVUPS      Y6, Y9
+	VFNMADD231PS Y0, Y2, Y9
+	VFMADD213PS  (R8), Y9, Y8
+	VFMADD231PS  Y5, Y0, Y8
+	VMOVUPS      Y8, (R8)
+	VFMADD231PS  Y9, Y7, Y0
+	VBROADCASTSS 4(AX)(R12*4), Y7
+	VMOVUPS      32(SI), Y8
+	VMULPS       Y1, Y7, Y9
+	VADDPS       Y9, Y4, Y4
+	VFNMADD231PS Y9, Y8, Y3
+	VMOVUPS      Y6, Y6
+	VFNMADD231PS Y1, Y2, Y6
+	VFMADD213PS  32(R8), Y6, Y8
+	VFMADD231PS  Y5, Y1, Y8
+	VMOVUPS      Y8, 32(R8)
+	VFMADD231PS  Y6, Y7, Y1
+	VMOVUPS      Y3, (R10)(DI*4)
+	VMOVUPS      Y4, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient2AVX2(dOut []float32, dErase []float32, dAdd []float32, dWeights []float32, dMemory []float32, history []float32, in *struct{weights []float32; erase []float32; add []float32; weightsRows []int32; eraseRows []int32; addRows []int32; weightsStride int; stride int; slots int; foldSlots int}, column int, first int, steps int)
+// func scanGradient3AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·scanGradient2AVX2(SB), NOSPLIT, $0-176
-	MOVQ   in+144(FP), AX
-	MOVQ   first+160(FP), CX
-	MOVQ   160(AX), DX
-	IMUL3Q $0x20, DX, DX
-	MOVQ   steps+168(FP), BX
-	ADDQ   BX, CX
+TEXT ·scanGradient3AVX2(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
 
-back1:
-	DECQ       BX
-	DECQ       CX
-	MOVQ       96(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+152(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       24(AX), SI
-	PREFETCHT0 128(SI)
-	VMOVUPS    (SI), Y0
-	VMOVUPS    32(SI), Y1
-	MOVQ       120(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+152(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       48(AX), SI
-	PREFETCHT0 128(SI)
-	VMOVUPS    (SI), Y2
-	VMOVUPS    32(SI), Y3
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	IMULQ      BX, SI
-	ADDQ       dOut_base+0(FP), SI
-	PREFETCHT0 128(SI)
-	VMOVUPS    (SI), Y4
-	VMOVUPS    32(SI), Y5
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x08, R8, R8
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Y3
+	VMOVUPS      (DX)(R10*4), Y4
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMULPS       Y0, Y3, Y5
+	VSUBPS       Y5, Y4, Y5
+	VBROADCASTSS (AX)(R8*4), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VMULPS       Y1, Y3, Y5
+	VSUBPS       Y5, Y4, Y5
+	VBROADCASTSS 4(AX)(R8*4), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VMULPS       Y2, Y3, Y3
+	VSUBPS       Y3, Y4, Y3
+	VBROADCASTSS 8(AX)(R8*4), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         $0x18, BX
+	ADDQ         $0x00000060, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x08, R8, R8
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      64(DI), Y2
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x00000060, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x00000060, SI
+	SUBQ       $0x00000060, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Y3
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	JMP        started5
+
+later4:
+	VMOVUPS (R10)(DI*4), Y4
+	VMOVUPS (R11)(DI*4), Y5
+
+started5:
+	VMOVUPS      (DX)(R13*4), Y6
+	VMOVUPS      (R9)(DI*4), Y7
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Y8
+	VMOVUPS      (SI), Y9
+	VMULPS       Y0, Y8, Y10
+	VADDPS       Y10, Y5, Y5
+	VFNMADD231PS Y10, Y9, Y4
+	VMOVUPS      Y7, Y10
+	VFNMADD231PS Y0, Y3, Y10
+	VFMADD213PS  (R8), Y10, Y9
+	VFMADD231PS  Y6, Y0, Y9
+	VMOVUPS      Y9, (R8)
+	VFMADD231PS  Y10, Y8, Y0
+	VBROADCASTSS 4(AX)(R12*4), Y8
+	VMOVUPS      32(SI), Y9
+	VMULPS       Y1, Y8, Y10
+	VADDPS       Y10, Y5, Y5
+	VFNMADD231PS Y10, Y9, Y4
+	VMOVUPS      Y7, Y10
+	VFNMADD231PS Y1, Y3, Y10
+	VFMADD213PS  32(R8), Y10, Y9
+	VFMADD231PS  Y6, Y1, Y9
+	VMOVUPS      Y9, 32(R8)
+	VFMADD231PS  Y10, Y8, Y1
+	VBROADCASTSS 8(AX)(R12*4), Y8
+	VMOVUPS      64(SI), Y9
+	VMULPS       Y2, Y8, Y10
+	VADDPS       Y10, Y5, Y5
+	VFNMADD231PS Y10, Y9, Y4
+	VMOVUPS      Y7, Y7
+	VFNMADD231PS Y2, Y3, Y7
+	VFMADD213PS  64(R8), Y7, Y9
+	VFMADD231PS  Y6, Y2, Y9
+	VMOVUPS      Y9, 64(R8)
+	VFMADD231PS  Y7, Y8, Y2
+	VMOVUPS      Y4, (R10)(DI*4)
+	VMOVUPS      Y5, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scanGradient4AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scanGradient4AVX2(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x08, R8, R8
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    96(DI), Y3
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Y4
+	VMOVUPS      (DX)(R10*4), Y5
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMULPS       Y0, Y4, Y6
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS (AX)(R8*4), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VMULPS       Y1, Y4, Y6
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS 4(AX)(R8*4), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VMULPS       Y2, Y4, Y6
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS 8(AX)(R8*4), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VMULPS       Y3, Y4, Y4
+	VSUBPS       Y4, Y5, Y4
+	VBROADCASTSS 12(AX)(R8*4), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	ADDQ         $0x18, BX
+	ADDQ         $0x00000080, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x08, R8, R8
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      96(DI), Y3
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x00000080, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x00000080, SI
+	SUBQ       $0x00000080, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Y4
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	JMP        started5
+
+later4:
+	VMOVUPS (R10)(DI*4), Y5
+	VMOVUPS (R11)(DI*4), Y6
+
+started5:
+	VMOVUPS      (DX)(R13*4), Y7
+	VMOVUPS      (R9)(DI*4), Y8
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Y9
+	VMOVUPS      (SI), Y10
+	VMULPS       Y0, Y9, Y11
+	VADDPS       Y11, Y6, Y6
+	VFNMADD231PS Y11, Y10, Y5
+	VMOVUPS      Y8, Y11
+	VFNMADD231PS Y0, Y4, Y11
+	VFMADD213PS  (R8), Y11, Y10
+	VFMADD231PS  Y7, Y0, Y10
+	VMOVUPS      Y10, (R8)
+	VFMADD231PS  Y11, Y9, Y0
+	VBROADCASTSS 4(AX)(R12*4), Y9
+	VMOVUPS      32(SI), Y10
+	VMULPS       Y1, Y9, Y11
+	VADDPS       Y11, Y6, Y6
+	VFNMADD231PS Y11, Y10, Y5
+	VMOVUPS      Y8, Y11
+	VFNMADD231PS Y1, Y4, Y11
+	VFMADD213PS  32(R8), Y11, Y10
+	VFMADD231PS  Y7, Y1, Y10
+	VMOVUPS      Y10, 32(R8)
+	VFMADD231PS  Y11, Y9, Y1
+	VBROADCASTSS 8(AX)(R12*4), Y9
+	VMOVUPS      64(SI), Y10
+	VMULPS       Y2, Y9, Y11
+	VADDPS       Y11, Y6, Y6
+	VFNMADD231PS Y11, Y10, Y5
+	VMOVUPS      Y8, Y11
+	VFNMADD231PS Y2, Y4, Y11
+	VFMADD213PS  64(R8), Y11, Y10
+	VFMADD231PS  Y7, Y2, Y10
+	VMOVUPS      Y10, 64(R8)
+	VFMADD231PS  Y11, Y9, Y2
+	VBROADCASTSS 12(AX)(R12*4), Y9
+	VMOVUPS      96(SI), Y10
+	VMULPS       Y3, Y9, Y11
+	VADDPS       Y11, Y6, Y6
+	VFNMADD231PS Y11, Y10, Y5
+	VMOVUPS      Y8, Y8
+	VFNMADD231PS Y3, Y4, Y8
+	VFMADD213PS  96(R8), Y8, Y10
+	VFMADD231PS  Y7, Y3, Y10
+	VMOVUPS      Y10, 96(R8)
+	VFMADD231PS  Y8, Y9, Y3
+	VMOVUPS      Y5, (R10)(DI*4)
+	VMOVUPS      Y6, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scanGradient5AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scanGradient5AVX2(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x08, R8, R8
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    96(DI), Y3
+	VMOVUPS    128(DI), Y4
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Y5
+	VMOVUPS      (DX)(R10*4), Y6
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	VMULPS       Y0, Y5, Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS (AX)(R8*4), Y8
+	VFMADD231PS  Y7, Y8, Y0
+	VMULPS       Y1, Y5, Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS 4(AX)(R8*4), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VMULPS       Y2, Y5, Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS 8(AX)(R8*4), Y8
+	VFMADD231PS  Y7, Y8, Y2
+	VMULPS       Y3, Y5, Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS 12(AX)(R8*4), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VMULPS       Y4, Y5, Y5
+	VSUBPS       Y5, Y6, Y5
+	VBROADCASTSS 16(AX)(R8*4), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         $0x18, BX
+	ADDQ         $0x000000a0, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x08, R8, R8
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      96(DI), Y3
+	VMOVUPS      128(DI), Y4
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x000000a0, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x000000a0, SI
+	SUBQ       $0x000000a0, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Y5
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
 	VXORPS     Y6, Y6, Y6
 	VXORPS     Y7, Y7, Y7
+	JMP        started5
+
+later4:
+	VMOVUPS (R10)(DI*4), Y6
+	VMOVUPS (R11)(DI*4), Y7
+
+started5:
+	VMOVUPS      (DX)(R13*4), Y8
+	VMOVUPS      (R9)(DI*4), Y9
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Y10
+	VMOVUPS      (SI), Y11
+	VMULPS       Y0, Y10, Y12
+	VADDPS       Y12, Y7, Y7
+	VFNMADD231PS Y12, Y11, Y6
+	VMOVUPS      Y9, Y12
+	VFNMADD231PS Y0, Y5, Y12
+	VFMADD213PS  (R8), Y12, Y11
+	VFMADD231PS  Y8, Y0, Y11
+	VMOVUPS      Y11, (R8)
+	VFMADD231PS  Y12, Y10, Y0
+	VBROADCASTSS 4(AX)(R12*4), Y10
+	VMOVUPS      32(SI), Y11
+	VMULPS       Y1, Y10, Y12
+	VADDPS       Y12, Y7, Y7
+	VFNMADD231PS Y12, Y11, Y6
+	VMOVUPS      Y9, Y12
+	VFNMADD231PS Y1, Y5, Y12
+	VFMADD213PS  32(R8), Y12, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VMOVUPS      Y11, 32(R8)
+	VFMADD231PS  Y12, Y10, Y1
+	VBROADCASTSS 8(AX)(R12*4), Y10
+	VMOVUPS      64(SI), Y11
+	VMULPS       Y2, Y10, Y12
+	VADDPS       Y12, Y7, Y7
+	VFNMADD231PS Y12, Y11, Y6
+	VMOVUPS      Y9, Y12
+	VFNMADD231PS Y2, Y5, Y12
+	VFMADD213PS  64(R8), Y12, Y11
+	VFMADD231PS  Y8, Y2, Y11
+	VMOVUPS      Y11, 64(R8)
+	VFMADD231PS  Y12, Y10, Y2
+	VBROADCASTSS 12(AX)(R12*4), Y10
+	VMOVUPS      96(SI), Y11
+	VMULPS       Y3, Y10, Y12
+	VADDPS       Y12, Y7, Y7
+	VFNMADD231PS Y12, Y11, Y6
+	VMOVUPS      Y9, Y12
+	VFNMADD231PS Y3, Y5, Y12
+	VFMADD213PS  96(R8), Y12, Y11
+	VFMADD231PS  Y8, Y3, Y11
+	VMOVUPS      Y11, 96(R8)
+	VFMADD231PS  Y12, Y10, Y3
+	VBROADCASTSS 16(AX)(R12*4), Y10
+	VMOVUPS      128(SI), Y11
+	VMULPS       Y4, Y10, Y12
+	VADDPS       Y12, Y7, Y7
+	VFNMADD231PS Y12, Y11, Y6
+	VMOVUPS      Y9, Y9
+	VFNMADD231PS Y4, Y5, Y9
+	VFMADD213PS  128(R8), Y9, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VMOVUPS      Y11, 128(R8)
+	VFMADD231PS  Y9, Y10, Y4
+	VMOVUPS      Y6, (R10)(DI*4)
+	VMOVUPS      Y7, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scanGradient6AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scanGradient6AVX2(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x08, R8, R8
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    96(DI), Y3
+	VMOVUPS    128(DI), Y4
+	VMOVUPS    160(DI), Y5
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Y6
+	VMOVUPS      (DX)(R10*4), Y7
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	VMOVUPS      Y5, 160(SI)
+	VMULPS       Y0, Y6, Y8
+	VSUBPS       Y8, Y7, Y8
+	VBROADCASTSS (AX)(R8*4), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMULPS       Y1, Y6, Y8
+	VSUBPS       Y8, Y7, Y8
+	VBROADCASTSS 4(AX)(R8*4), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMULPS       Y2, Y6, Y8
+	VSUBPS       Y8, Y7, Y8
+	VBROADCASTSS 8(AX)(R8*4), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMULPS       Y3, Y6, Y8
+	VSUBPS       Y8, Y7, Y8
+	VBROADCASTSS 12(AX)(R8*4), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VMULPS       Y4, Y6, Y8
+	VSUBPS       Y8, Y7, Y8
+	VBROADCASTSS 16(AX)(R8*4), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMULPS       Y5, Y6, Y6
+	VSUBPS       Y6, Y7, Y6
+	VBROADCASTSS 20(AX)(R8*4), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         $0x18, BX
+	ADDQ         $0x000000c0, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x08, R8, R8
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      96(DI), Y3
+	VMOVUPS      128(DI), Y4
+	VMOVUPS      160(DI), Y5
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x000000c0, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x000000c0, SI
+	SUBQ       $0x000000c0, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Y6
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
+	VXORPS     Y7, Y7, Y7
+	VXORPS     Y8, Y8, Y8
+	JMP        started5
+
+later4:
+	VMOVUPS (R10)(DI*4), Y7
+	VMOVUPS (R11)(DI*4), Y8
+
+started5:
+	VMOVUPS      (DX)(R13*4), Y9
+	VMOVUPS      (R9)(DI*4), Y10
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Y11
+	VMOVUPS      (SI), Y12
+	VMULPS       Y0, Y11, Y13
+	VADDPS       Y13, Y8, Y8
+	VFNMADD231PS Y13, Y12, Y7
+	VMOVUPS      Y10, Y13
+	VFNMADD231PS Y0, Y6, Y13
+	VFMADD213PS  (R8), Y13, Y12
+	VFMADD231PS  Y9, Y0, Y12
+	VMOVUPS      Y12, (R8)
+	VFMADD231PS  Y13, Y11, Y0
+	VBROADCASTSS 4(AX)(R12*4), Y11
+	VMOVUPS      32(SI), Y12
+	VMULPS       Y1, Y11, Y13
+	VADDPS       Y13, Y8, Y8
+	VFNMADD231PS Y13, Y12, Y7
+	VMOVUPS      Y10, Y13
+	VFNMADD231PS Y1, Y6, Y13
+	VFMADD213PS  32(R8), Y13, Y12
+	VFMADD231PS  Y9, Y1, Y12
+	VMOVUPS      Y12, 32(R8)
+	VFMADD231PS  Y13, Y11, Y1
+	VBROADCASTSS 8(AX)(R12*4), Y11
+	VMOVUPS      64(SI), Y12
+	VMULPS       Y2, Y11, Y13
+	VADDPS       Y13, Y8, Y8
+	VFNMADD231PS Y13, Y12, Y7
+	VMOVUPS      Y10, Y13
+	VFNMADD231PS Y2, Y6, Y13
+	VFMADD213PS  64(R8), Y13, Y12
+	VFMADD231PS  Y9, Y2, Y12
+	VMOVUPS      Y12, 64(R8)
+	VFMADD231PS  Y13, Y11, Y2
+	VBROADCASTSS 12(AX)(R12*4), Y11
+	VMOVUPS      96(SI), Y12
+	VMULPS       Y3, Y11, Y13
+	VADDPS       Y13, Y8, Y8
+	VFNMADD231PS Y13, Y12, Y7
+	VMOVUPS      Y10, Y13
+	VFNMADD231PS Y3, Y6, Y13
+	VFMADD213PS  96(R8), Y13, Y12
+	VFMADD231PS  Y9, Y3, Y12
+	VMOVUPS      Y12, 96(R8)
+	VFMADD231PS  Y13, Y11, Y3
+	VBROADCASTSS 16(AX)(R12*4), Y11
+	VMOVUPS      128(SI), Y12
+	VMULPS       Y4, Y11, Y13
+	VADDPS       Y13, Y8, Y8
+	VFNMADD231PS Y13, Y12, Y7
+	VMOVUPS      Y10, Y13
+	VFNMADD231PS Y4, Y6, Y13
+	VFMADD213PS  128(R8), Y13, Y12
+	VFMADD231PS  Y9, Y4, Y12
+	VMOVUPS      Y12, 128(R8)
+	VFMADD231PS  Y13, Y11, Y4
+	VBROADCASTSS 20(AX)(R12*4), Y11
+	VMOVUPS      160(SI), Y12
+	VMULPS       Y5, Y11, Y13
+	VADDPS       Y13, Y8, Y8
+	VFNMADD231PS Y13, Y12, Y7
+	VMOVUPS      Y10, Y10
+	VFNMADD231PS Y5, Y6, Y10
+	VFMADD213PS  160(R8), Y10, Y12
+	VFMADD231PS  Y9, Y5, Y12
+	VMOVUPS      Y12, 160(R8)
+	VFMADD231PS  Y10, Y11, Y5
+	VMOVUPS      Y7, (R10)(DI*4)
+	VMOVUPS      Y8, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scanGradient7AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scanGradient7AVX2(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x08, R8, R8
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    96(DI), Y3
+	VMOVUPS    128(DI), Y4
+	VMOVUPS    160(DI), Y5
+	VMOVUPS    192(DI), Y6
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Y7
+	VMOVUPS      (DX)(R10*4), Y8
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	VMOVUPS      Y5, 160(SI)
+	VMOVUPS      Y6, 192(SI)
+	VMULPS       Y0, Y7, Y9
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS (AX)(R8*4), Y10
+	VFMADD231PS  Y9, Y10, Y0
+	VMULPS       Y1, Y7, Y9
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS 4(AX)(R8*4), Y10
+	VFMADD231PS  Y9, Y10, Y1
+	VMULPS       Y2, Y7, Y9
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS 8(AX)(R8*4), Y10
+	VFMADD231PS  Y9, Y10, Y2
+	VMULPS       Y3, Y7, Y9
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS 12(AX)(R8*4), Y10
+	VFMADD231PS  Y9, Y10, Y3
+	VMULPS       Y4, Y7, Y9
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS 16(AX)(R8*4), Y10
+	VFMADD231PS  Y9, Y10, Y4
+	VMULPS       Y5, Y7, Y9
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS 20(AX)(R8*4), Y10
+	VFMADD231PS  Y9, Y10, Y5
+	VMULPS       Y6, Y7, Y7
+	VSUBPS       Y7, Y8, Y7
+	VBROADCASTSS 24(AX)(R8*4), Y8
+	VFMADD231PS  Y7, Y8, Y6
+	ADDQ         $0x18, BX
+	ADDQ         $0x000000e0, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x08, R8, R8
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      96(DI), Y3
+	VMOVUPS      128(DI), Y4
+	VMOVUPS      160(DI), Y5
+	VMOVUPS      192(DI), Y6
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x000000e0, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x000000e0, SI
+	SUBQ       $0x000000e0, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Y7
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
 	VXORPS     Y8, Y8, Y8
 	VXORPS     Y9, Y9, Y9
-	IMUL3Q     $0x02, DX, SI
-	IMULQ      BX, SI
-	ADDQ       history_base+120(FP), SI
-	LEAQ       (SI)(DX*1), DI
-	MOVQ       dMemory_base+96(FP), R8
-	LEAQ       (R8)(DX*1), R9
-	MOVQ       168(AX), R10
-	IMUL3Q     $0x20, R10, R10
-	IMULQ      BX, R10
-	ADDQ       dWeights_base+72(FP), R10
-	MOVQ       72(AX), R11
-	MOVLQSX    (R11)(CX*4), R11
-	IMULQ      144(AX), R11
-	SHLQ       $0x02, R11
-	ADDQ       (AX), R11
-	MOVQ       160(AX), R12
-	CMPQ       R12, $0x00000004
-	JLT        done3
+	JMP        started5
 
-unrolled2:
-	VBROADCASTSS (R11), Y10
-	VMOVUPS      (R10), Y11
-	VMOVUPS      (SI), Y12
-	VMOVUPS      (R8), Y13
-	VMOVUPS      Y4, Y14
-	VFNMADD231PS Y13, Y0, Y14
-	VFMADD231PS  Y13, Y2, Y11
-	VFMADD231PS  Y12, Y14, Y11
-	VFMADD213PS  Y13, Y10, Y14
+later4:
+	VMOVUPS (R10)(DI*4), Y8
+	VMOVUPS (R11)(DI*4), Y9
+
+started5:
+	VMOVUPS      (DX)(R13*4), Y10
+	VMOVUPS      (R9)(DI*4), Y11
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Y12
+	VMOVUPS      (SI), Y13
+	VMULPS       Y0, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VFNMADD231PS Y14, Y13, Y8
+	VMOVUPS      Y11, Y14
+	VFNMADD231PS Y0, Y7, Y14
+	VFMADD213PS  (R8), Y14, Y13
+	VFMADD231PS  Y10, Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VFMADD231PS  Y14, Y12, Y0
+	VBROADCASTSS 4(AX)(R12*4), Y12
+	VMOVUPS      32(SI), Y13
+	VMULPS       Y1, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VFNMADD231PS Y14, Y13, Y8
+	VMOVUPS      Y11, Y14
+	VFNMADD231PS Y1, Y7, Y14
+	VFMADD213PS  32(R8), Y14, Y13
+	VFMADD231PS  Y10, Y1, Y13
+	VMOVUPS      Y13, 32(R8)
+	VFMADD231PS  Y14, Y12, Y1
+	VBROADCASTSS 8(AX)(R12*4), Y12
+	VMOVUPS      64(SI), Y13
+	VMULPS       Y2, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VFNMADD231PS Y14, Y13, Y8
+	VMOVUPS      Y11, Y14
+	VFNMADD231PS Y2, Y7, Y14
+	VFMADD213PS  64(R8), Y14, Y13
+	VFMADD231PS  Y10, Y2, Y13
+	VMOVUPS      Y13, 64(R8)
+	VFMADD231PS  Y14, Y12, Y2
+	VBROADCASTSS 12(AX)(R12*4), Y12
+	VMOVUPS      96(SI), Y13
+	VMULPS       Y3, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VFNMADD231PS Y14, Y13, Y8
+	VMOVUPS      Y11, Y14
+	VFNMADD231PS Y3, Y7, Y14
+	VFMADD213PS  96(R8), Y14, Y13
+	VFMADD231PS  Y10, Y3, Y13
+	VMOVUPS      Y13, 96(R8)
+	VFMADD231PS  Y14, Y12, Y3
+	VBROADCASTSS 16(AX)(R12*4), Y12
+	VMOVUPS      128(SI), Y13
+	VMULPS       Y4, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VFNMADD231PS Y14, Y13, Y8
+	VMOVUPS      Y11, Y14
+	VFNMADD231PS Y4, Y7, Y14
+	VFMADD213PS  128(R8), Y14, Y13
+	VFMADD231PS  Y10, Y4, Y13
+	VMOVUPS      Y13, 128(R8)
+	VFMADD231PS  Y14, Y12, Y4
+	VBROADCASTSS 20(AX)(R12*4), Y12
+	VMOVUPS      160(SI), Y13
+	VMULPS       Y5, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VFNMADD231PS Y14, Y13, Y8
+	VMOVUPS      Y11, Y14
+	VFNMADD231PS Y5, Y7, Y14
+	VFMADD213PS  160(R8), Y14, Y13
+	VFMADD231PS  Y10, Y5, Y13
+	VMOVUPS      Y13, 160(R8)
+	VFMADD231PS  Y14, Y12, Y5
+	VBROADCASTSS 24(AX)(R12*4), Y12
+	VMOVUPS      192(SI), Y13
+	VMULPS       Y6, Y12, Y14
+	VADDPS       Y14, Y9, Y9
+	VFNMADD231PS Y14, Y13, Y8
+	VMOVUPS      Y11, Y11
+	VFNMADD231PS Y6, Y7, Y11
+	VFMADD213PS  192(R8), Y11, Y13
+	VFMADD231PS  Y10, Y6, Y13
+	VMOVUPS      Y13, 192(R8)
+	VFMADD231PS  Y11, Y12, Y6
+	VMOVUPS      Y8, (R10)(DI*4)
+	VMOVUPS      Y9, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scanGradient8AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scanGradient8AVX2(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x08, R8, R8
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    96(DI), Y3
+	VMOVUPS    128(DI), Y4
+	VMOVUPS    160(DI), Y5
+	VMOVUPS    192(DI), Y6
+	VMOVUPS    224(DI), Y7
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	PREFETCHT0 256(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Y8
+	VMOVUPS      (DX)(R10*4), Y9
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	VMOVUPS      Y5, 160(SI)
+	VMOVUPS      Y6, 192(SI)
+	VMOVUPS      Y7, 224(SI)
+	VMULPS       Y0, Y8, Y10
+	VSUBPS       Y10, Y9, Y10
+	VBROADCASTSS (AX)(R8*4), Y11
+	VFMADD231PS  Y10, Y11, Y0
+	VMULPS       Y1, Y8, Y10
+	VSUBPS       Y10, Y9, Y10
+	VBROADCASTSS 4(AX)(R8*4), Y11
+	VFMADD231PS  Y10, Y11, Y1
+	VMULPS       Y2, Y8, Y10
+	VSUBPS       Y10, Y9, Y10
+	VBROADCASTSS 8(AX)(R8*4), Y11
+	VFMADD231PS  Y10, Y11, Y2
+	VMULPS       Y3, Y8, Y10
+	VSUBPS       Y10, Y9, Y10
+	VBROADCASTSS 12(AX)(R8*4), Y11
+	VFMADD231PS  Y10, Y11, Y3
+	VMULPS       Y4, Y8, Y10
+	VSUBPS       Y10, Y9, Y10
+	VBROADCASTSS 16(AX)(R8*4), Y11
+	VFMADD231PS  Y10, Y11, Y4
+	VMULPS       Y5, Y8, Y10
+	VSUBPS       Y10, Y9, Y10
+	VBROADCASTSS 20(AX)(R8*4), Y11
+	VFMADD231PS  Y10, Y11, Y5
+	VMULPS       Y6, Y8, Y10
+	VSUBPS       Y10, Y9, Y10
+	VBROADCASTSS 24(AX)(R8*4), Y11
+	VFMADD231PS  Y10, Y11, Y6
+	VMULPS       Y7, Y8, Y8
+	VSUBPS       Y8, Y9, Y8
+	VBROADCASTSS 28(AX)(R8*4), Y9
+	VFMADD231PS  Y8, Y9, Y7
+	ADDQ         $0x18, BX
+	ADDQ         $0x00000100, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x08, R8, R8
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      96(DI), Y3
+	VMOVUPS      128(DI), Y4
+	VMOVUPS      160(DI), Y5
+	VMOVUPS      192(DI), Y6
+	VMOVUPS      224(DI), Y7
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	PREFETCHT0   256(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x00000100, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x00000100, SI
+	SUBQ       $0x00000100, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Y8
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
+	VXORPS     Y9, Y9, Y9
+	VXORPS     Y10, Y10, Y10
+	JMP        started5
+
+later4:
+	VMOVUPS (R10)(DI*4), Y9
+	VMOVUPS (R11)(DI*4), Y10
+
+started5:
+	VMOVUPS      (DX)(R13*4), Y11
+	VMOVUPS      (R9)(DI*4), Y12
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Y13
+	VMOVUPS      (SI), Y14
+	VMULPS       Y0, Y13, Y15
+	VADDPS       Y15, Y10, Y10
+	VFNMADD231PS Y15, Y14, Y9
+	VMOVUPS      Y12, Y15
+	VFNMADD231PS Y0, Y8, Y15
+	VFMADD213PS  (R8), Y15, Y14
+	VFMADD231PS  Y11, Y0, Y14
 	VMOVUPS      Y14, (R8)
-	VMULPS       Y10, Y13, Y13
-	VADDPS       Y13, Y8, Y8
-	VFNMADD231PS Y13, Y12, Y6
-	VMOVUPS      (DI), Y12
-	VMOVUPS      (R9), Y13
-	VMOVUPS      Y5, Y14
-	VFNMADD231PS Y13, Y1, Y14
-	VFMADD231PS  Y13, Y3, Y11
-	VFMADD231PS  Y12, Y14, Y11
-	VFMADD213PS  Y13, Y10, Y14
-	VMOVUPS      Y14, (R9)
-	VMULPS       Y10, Y13, Y13
-	VADDPS       Y13, Y9, Y9
-	VFNMADD231PS Y13, Y12, Y7
-	VMOVUPS      Y11, (R10)
-	VBROADCASTSS 4(R11), Y10
-	VMOVUPS      32(R10), Y11
-	VMOVUPS      32(SI), Y12
-	VMOVUPS      32(R8), Y13
-	VMOVUPS      Y4, Y14
-	VFNMADD231PS Y13, Y0, Y14
-	VFMADD231PS  Y13, Y2, Y11
-	VFMADD231PS  Y12, Y14, Y11
-	VFMADD213PS  Y13, Y10, Y14
+	VFMADD231PS  Y15, Y13, Y0
+	VBROADCASTSS 4(AX)(R12*4), Y13
+	VMOVUPS      32(SI), Y14
+	VMULPS       Y1, Y13, Y15
+	VADDPS       Y15, Y10, Y10
+	VFNMADD231PS Y15, Y14, Y9
+	VMOVUPS      Y12, Y15
+	VFNMADD231PS Y1, Y8, Y15
+	VFMADD213PS  32(R8), Y15, Y14
+	VFMADD231PS  Y11, Y1, Y14
 	VMOVUPS      Y14, 32(R8)
-	VMULPS       Y10, Y13, Y13
-	VADDPS       Y13, Y8, Y8
-	VFNMADD231PS Y13, Y12, Y6
-	VMOVUPS      32(DI), Y12
-	VMOVUPS      32(R9), Y13
-	VMOVUPS      Y5, Y14
-	VFNMADD231PS Y13, Y1, Y14
-	VFMADD231PS  Y13, Y3, Y11
-	VFMADD231PS  Y12, Y14, Y11
-	VFMADD213PS  Y13, Y10, Y14
-	VMOVUPS      Y14, 32(R9)
-	VMULPS       Y10, Y13, Y13
-	VADDPS       Y13, Y9, Y9
-	VFNMADD231PS Y13, Y12, Y7
-	VMOVUPS      Y11, 32(R10)
-	VBROADCASTSS 8(R11), Y10
-	VMOVUPS      64(R10), Y11
-	VMOVUPS      64(SI), Y12
-	VMOVUPS      64(R8), Y13
-	VMOVUPS      Y4, Y14
-	VFNMADD231PS Y13, Y0, Y14
-	VFMADD231PS  Y13, Y2, Y11
-	VFMADD231PS  Y12, Y14, Y11
-	VFMADD213PS  Y13, Y10, Y14
+	VFMADD231PS  Y15, Y13, Y1
+	VBROADCASTSS 8(AX)(R12*4), Y13
+	VMOVUPS      64(SI), Y14
+	VMULPS       Y2, Y13, Y15
+	VADDPS       Y15, Y10, Y10
+	VFNMADD231PS Y15, Y14, Y9
+	VMOVUPS      Y12, Y15
+	VFNMADD231PS Y2, Y8, Y15
+	VFMADD213PS  64(R8), Y15, Y14
+	VFMADD231PS  Y11, Y2, Y14
 	VMOVUPS      Y14, 64(R8)
-	VMULPS       Y10, Y13, Y13
-	VADDPS       Y13, Y8, Y8
-	VFNMADD231PS Y13, Y12, Y6
-	VMOVUPS      64(DI), Y12
-	VMOVUPS      64(R9), Y13
-	VMOVUPS      Y5, Y14
-	VFNMADD231PS Y13, Y1, Y14
-	VFMADD231PS  Y13, Y3, Y11
-	VFMADD231PS  Y12, Y14, Y11
-	VFMADD213PS  Y13, Y10, Y14
-	VMOVUPS      Y14, 64(R9)
-	VMULPS       Y10, Y13, Y13
-	VADDPS       Y13, Y9, Y9
-	VFNMADD231PS Y13, Y12, Y7
-	VMOVUPS      Y11, 64(R10)
-	VBROADCASTSS 12(R11), Y10
-	VMOVUPS      96(R10), Y11
-	VMOVUPS      96(SI), Y12
-	VMOVUPS      96(R8), Y13
-	VMOVUPS      Y4, Y14
-	VFNMADD231PS Y13, Y0, Y14
-	VFMADD231PS  Y13, Y2, Y11
-	VFMADD231PS  Y12, Y14, Y11
-	VFMADD213PS  Y13, Y10, Y14
+	VFMADD231PS  Y15, Y13, Y2
+	VBROADCASTSS 12(AX)(R12*4), Y13
+	VMOVUPS      96(SI), Y14
+	VMULPS       Y3, Y13, Y15
+	VADDPS       Y15, Y10, Y10
+	VFNMADD231PS Y15, Y14, Y9
+	VMOVUPS      Y12, Y15
+	VFNMADD231PS Y3, Y8, Y15
+	VFMADD213PS  96(R8), Y15, Y14
+	VFMADD231PS  Y11, Y3, Y14
 	VMOVUPS      Y14, 96(R8)
-	VMULPS       Y10, Y13, Y13
-	VADDPS       Y13, Y8, Y8
-	VFNMADD231PS Y13, Y12, Y6
-	VMOVUPS      96(DI), Y12
-	VMOVUPS      96(R9), Y13
-	VMOVUPS      Y5, Y14
-	VFNMADD231PS Y13, Y1, Y14
-	VFMADD231PS  Y13, Y3, Y11
-	VFMADD231PS  Y12, Y14, Y11
-	VFMADD213PS  Y13, Y10, Y14
-	VMOVUPS      Y14, 96(R9)
-	VMULPS       Y10, Y13, Y13
-	VADDPS       Y13, Y9, Y9
-	VFNMADD231PS Y13, Y12, Y7
-	VMOVUPS      Y11, 96(R10)
-	ADDQ         $0x00000080, SI
-	ADDQ         $0x00000080, DI
-	ADDQ         $0x00000080, R8
-	ADDQ         $0x00000080, R9
-	ADDQ         $0x00000080, R10
-	ADDQ         $0x10, R11
-	SUBQ         $0x00000004, R12
-	CMPQ         R12, $0x00000004
-	JGE          unrolled2
+	VFMADD231PS  Y15, Y13, Y3
+	VBROADCASTSS 16(AX)(R12*4), Y13
+	VMOVUPS      128(SI), Y14
+	VMULPS       Y4, Y13, Y15
+	VADDPS       Y15, Y10, Y10
+	VFNMADD231PS Y15, Y14, Y9
+	VMOVUPS      Y12, Y15
+	VFNMADD231PS Y4, Y8, Y15
+	VFMADD213PS  128(R8), Y15, Y14
+	VFMADD231PS  Y11, Y4, Y14
+	VMOVUPS      Y14, 128(R8)
+	VFMADD231PS  Y15, Y13, Y4
+	VBROADCASTSS 20(AX)(R12*4), Y13
+	VMOVUPS      160(SI), Y14
+	VMULPS       Y5, Y13, Y15
+	VADDPS       Y15, Y10, Y10
+	VFNMADD231PS Y15, Y14, Y9
+	VMOVUPS      Y12, Y15
+	VFNMADD231PS Y5, Y8, Y15
+	VFMADD213PS  160(R8), Y15, Y14
+	VFMADD231PS  Y11, Y5, Y14
+	VMOVUPS      Y14, 160(R8)
+	VFMADD231PS  Y15, Y13, Y5
+	VBROADCASTSS 24(AX)(R12*4), Y13
+	VMOVUPS      192(SI), Y14
+	VMULPS       Y6, Y13, Y15
+	VADDPS       Y15, Y10, Y10
+	VFNMADD231PS Y15, Y14, Y9
+	VMOVUPS      Y12, Y15
+	VFNMADD231PS Y6, Y8, Y15
+	VFMADD213PS  192(R8), Y15, Y14
+	VFMADD231PS  Y11, Y6, Y14
+	VMOVUPS      Y14, 192(R8)
+	VFMADD231PS  Y15, Y13, Y6
+	VBROADCASTSS 28(AX)(R12*4), Y13
+	VMOVUPS      224(SI), Y14
+	VMULPS       Y7, Y13, Y15
+	VADDPS       Y15, Y10, Y10
+	VFNMADD231PS Y15, Y14, Y9
+	VMOVUPS      Y12, Y12
+	VFNMADD231PS Y7, Y8, Y12
+	VFMADD213PS  224(R8), Y12, Y14
+	VFMADD231PS  Y11, Y7, Y14
+	VMOVUPS      Y14, 224(R8)
+	VFMADD231PS  Y12, Y13, Y7
+	VMOVUPS      Y9, (R10)(DI*4)
+	VMOVUPS      Y10, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
 
-done3:
-	CMPQ R12, $0x00000001
-	JLT  done5
+// func scanGradient9AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scanGradient9AVX2(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
 
-unrolled4:
-	VBROADCASTSS (R11), Y10
-	VMOVUPS      (R10), Y11
-	VMOVUPS      (SI), Y12
-	VMOVUPS      (R8), Y13
-	VMOVUPS      Y4, Y14
-	VFNMADD231PS Y13, Y0, Y14
-	VFMADD231PS  Y13, Y2, Y11
-	VFMADD231PS  Y12, Y14, Y11
-	VFMADD213PS  Y13, Y10, Y14
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x08, R8, R8
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    96(DI), Y3
+	VMOVUPS    128(DI), Y4
+	VMOVUPS    160(DI), Y5
+	VMOVUPS    192(DI), Y6
+	VMOVUPS    224(DI), Y7
+	VMOVUPS    256(DI), Y8
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	PREFETCHT0 256(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Y9
+	VMOVUPS      (DX)(R10*4), Y10
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	VMOVUPS      Y5, 160(SI)
+	VMOVUPS      Y6, 192(SI)
+	VMOVUPS      Y7, 224(SI)
+	VMOVUPS      Y8, 256(SI)
+	VMULPS       Y0, Y9, Y11
+	VSUBPS       Y11, Y10, Y11
+	VBROADCASTSS (AX)(R8*4), Y12
+	VFMADD231PS  Y11, Y12, Y0
+	VMULPS       Y1, Y9, Y11
+	VSUBPS       Y11, Y10, Y11
+	VBROADCASTSS 4(AX)(R8*4), Y12
+	VFMADD231PS  Y11, Y12, Y1
+	VMULPS       Y2, Y9, Y11
+	VSUBPS       Y11, Y10, Y11
+	VBROADCASTSS 8(AX)(R8*4), Y12
+	VFMADD231PS  Y11, Y12, Y2
+	VMULPS       Y3, Y9, Y11
+	VSUBPS       Y11, Y10, Y11
+	VBROADCASTSS 12(AX)(R8*4), Y12
+	VFMADD231PS  Y11, Y12, Y3
+	VMULPS       Y4, Y9, Y11
+	VSUBPS       Y11, Y10, Y11
+	VBROADCASTSS 16(AX)(R8*4), Y12
+	VFMADD231PS  Y11, Y12, Y4
+	VMULPS       Y5, Y9, Y11
+	VSUBPS       Y11, Y10, Y11
+	VBROADCASTSS 20(AX)(R8*4), Y12
+	VFMADD231PS  Y11, Y12, Y5
+	VMULPS       Y6, Y9, Y11
+	VSUBPS       Y11, Y10, Y11
+	VBROADCASTSS 24(AX)(R8*4), Y12
+	VFMADD231PS  Y11, Y12, Y6
+	VMULPS       Y7, Y9, Y11
+	VSUBPS       Y11, Y10, Y11
+	VBROADCASTSS 28(AX)(R8*4), Y12
+	VFMADD231PS  Y11, Y12, Y7
+	VMULPS       Y8, Y9, Y9
+	VSUBPS       Y9, Y10, Y9
+	VBROADCASTSS 32(AX)(R8*4), Y10
+	VFMADD231PS  Y9, Y10, Y8
+	ADDQ         $0x18, BX
+	ADDQ         $0x00000120, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x08, R8, R8
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      96(DI), Y3
+	VMOVUPS      128(DI), Y4
+	VMOVUPS      160(DI), Y5
+	VMOVUPS      192(DI), Y6
+	VMOVUPS      224(DI), Y7
+	VMOVUPS      256(DI), Y8
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	PREFETCHT0   256(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x00000120, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x00000120, SI
+	SUBQ       $0x00000120, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Y9
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
+	VXORPS     Y10, Y10, Y10
+	VXORPS     Y11, Y11, Y11
+	JMP        started5
+
+later4:
+	VMOVUPS (R10)(DI*4), Y10
+	VMOVUPS (R11)(DI*4), Y11
+
+started5:
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Y12
+	VMOVUPS      (SI), Y13
+	VMULPS       Y0, Y12, Y14
+	VADDPS       Y14, Y11, Y11
+	VFNMADD231PS Y14, Y13, Y10
+	VMOVUPS      (R9)(DI*4), Y14
+	VFNMADD231PS Y0, Y9, Y14
+	VFMADD213PS  (R8), Y14, Y13
+	VFMADD231PS  (DX)(R13*4), Y0, Y13
+	VMOVUPS      Y13, (R8)
+	VFMADD231PS  Y14, Y12, Y0
+	VBROADCASTSS 4(AX)(R12*4), Y12
+	VMOVUPS      32(SI), Y13
+	VMULPS       Y1, Y12, Y14
+	VADDPS       Y14, Y11, Y11
+	VFNMADD231PS Y14, Y13, Y10
+	VMOVUPS      (R9)(DI*4), Y14
+	VFNMADD231PS Y1, Y9, Y14
+	VFMADD213PS  32(R8), Y14, Y13
+	VFMADD231PS  (DX)(R13*4), Y1, Y13
+	VMOVUPS      Y13, 32(R8)
+	VFMADD231PS  Y14, Y12, Y1
+	VBROADCASTSS 8(AX)(R12*4), Y12
+	VMOVUPS      64(SI), Y13
+	VMULPS       Y2, Y12, Y14
+	VADDPS       Y14, Y11, Y11
+	VFNMADD231PS Y14, Y13, Y10
+	VMOVUPS      (R9)(DI*4), Y14
+	VFNMADD231PS Y2, Y9, Y14
+	VFMADD213PS  64(R8), Y14, Y13
+	VFMADD231PS  (DX)(R13*4), Y2, Y13
+	VMOVUPS      Y13, 64(R8)
+	VFMADD231PS  Y14, Y12, Y2
+	VBROADCASTSS 12(AX)(R12*4), Y12
+	VMOVUPS      96(SI), Y13
+	VMULPS       Y3, Y12, Y14
+	VADDPS       Y14, Y11, Y11
+	VFNMADD231PS Y14, Y13, Y10
+	VMOVUPS      (R9)(DI*4), Y14
+	VFNMADD231PS Y3, Y9, Y14
+	VFMADD213PS  96(R8), Y14, Y13
+	VFMADD231PS  (DX)(R13*4), Y3, Y13
+	VMOVUPS      Y13, 96(R8)
+	VFMADD231PS  Y14, Y12, Y3
+	VBROADCASTSS 16(AX)(R12*4), Y12
+	VMOVUPS      128(SI), Y13
+	VMULPS       Y4, Y12, Y14
+	VADDPS       Y14, Y11, Y11
+	VFNMADD231PS Y14, Y13, Y10
+	VMOVUPS      (R9)(DI*4), Y14
+	VFNMADD231PS Y4, Y9, Y14
+	VFMADD213PS  128(R8), Y14, Y13
+	VFMADD231PS  (DX)(R13*4), Y4, Y13
+	VMOVUPS      Y13, 128(R8)
+	VFMADD231PS  Y14, Y12, Y4
+	VBROADCASTSS 20(AX)(R12*4), Y12
+	VMOVUPS      160(SI), Y13
+	VMULPS       Y5, Y12, Y14
+	VADDPS       Y14, Y11, Y11
+	VFNMADD231PS Y14, Y13, Y10
+	VMOVUPS      (R9)(DI*4), Y14
+	VFNMADD231PS Y5, Y9, Y14
+	VFMADD213PS  160(R8), Y14, Y13
+	VFMADD231PS  (DX)(R13*4), Y5, Y13
+	VMOVUPS      Y13, 160(R8)
+	VFMADD231PS  Y14, Y12, Y5
+	VBROADCASTSS 24(AX)(R12*4), Y12
+	VMOVUPS      192(SI), Y13
+	VMULPS       Y6, Y12, Y14
+	VADDPS       Y14, Y11, Y11
+	VFNMADD231PS Y14, Y13, Y10
+	VMOVUPS      (R9)(DI*4), Y14
+	VFNMADD231PS Y6, Y9, Y14
+	VFMADD213PS  192(R8), Y14, Y13
+	VFMADD231PS  (DX)(R13*4), Y6, Y13
+	VMOVUPS      Y13, 192(R8)
+	VFMADD231PS  Y14, Y12, Y6
+	VBROADCASTSS 28(AX)(R12*4), Y12
+	VMOVUPS      224(SI), Y13
+	VMULPS       Y7, Y12, Y14
+	VADDPS       Y14, Y11, Y11
+	VFNMADD231PS Y14, Y13, Y10
+	VMOVUPS      (R9)(DI*4), Y14
+	VFNMADD231PS Y7, Y9, Y14
+	VFMADD213PS  224(R8), Y14, Y13
+	VFMADD231PS  (DX)(R13*4), Y7, Y13
+	VMOVUPS      Y13, 224(R8)
+	VFMADD231PS  Y14, Y12, Y7
+	VBROADCASTSS 32(AX)(R12*4), Y12
+	VMOVUPS      256(SI), Y13
+	VMULPS       Y8, Y12, Y14
+	VADDPS       Y14, Y11, Y11
+	VFNMADD231PS Y14, Y13, Y10
+	VMOVUPS      (R9)(DI*4), Y14
+	VFNMADD231PS Y8, Y9, Y14
+	VFMADD213PS  256(R8), Y14, Y13
+	VFMADD231PS  (DX)(R13*4), Y8, Y13
+	VMOVUPS      Y13, 256(R8)
+	VFMADD231PS  Y14, Y12, Y8
+	VMOVUPS      Y10, (R10)(DI*4)
+	VMOVUPS      Y11, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	VMOVUPS      Y8, 256(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scanGradient10AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scanGradient10AVX2(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x08, R8, R8
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    96(DI), Y3
+	VMOVUPS    128(DI), Y4
+	VMOVUPS    160(DI), Y5
+	VMOVUPS    192(DI), Y6
+	VMOVUPS    224(DI), Y7
+	VMOVUPS    256(DI), Y8
+	VMOVUPS    288(DI), Y9
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	PREFETCHT0 256(DI)(R8*4)
+	PREFETCHT0 320(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Y10
+	VMOVUPS      (DX)(R10*4), Y11
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	VMOVUPS      Y5, 160(SI)
+	VMOVUPS      Y6, 192(SI)
+	VMOVUPS      Y7, 224(SI)
+	VMOVUPS      Y8, 256(SI)
+	VMOVUPS      Y9, 288(SI)
+	VMULPS       Y0, Y10, Y12
+	VSUBPS       Y12, Y11, Y12
+	VBROADCASTSS (AX)(R8*4), Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VMULPS       Y1, Y10, Y12
+	VSUBPS       Y12, Y11, Y12
+	VBROADCASTSS 4(AX)(R8*4), Y13
+	VFMADD231PS  Y12, Y13, Y1
+	VMULPS       Y2, Y10, Y12
+	VSUBPS       Y12, Y11, Y12
+	VBROADCASTSS 8(AX)(R8*4), Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VMULPS       Y3, Y10, Y12
+	VSUBPS       Y12, Y11, Y12
+	VBROADCASTSS 12(AX)(R8*4), Y13
+	VFMADD231PS  Y12, Y13, Y3
+	VMULPS       Y4, Y10, Y12
+	VSUBPS       Y12, Y11, Y12
+	VBROADCASTSS 16(AX)(R8*4), Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VMULPS       Y5, Y10, Y12
+	VSUBPS       Y12, Y11, Y12
+	VBROADCASTSS 20(AX)(R8*4), Y13
+	VFMADD231PS  Y12, Y13, Y5
+	VMULPS       Y6, Y10, Y12
+	VSUBPS       Y12, Y11, Y12
+	VBROADCASTSS 24(AX)(R8*4), Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VMULPS       Y7, Y10, Y12
+	VSUBPS       Y12, Y11, Y12
+	VBROADCASTSS 28(AX)(R8*4), Y13
+	VFMADD231PS  Y12, Y13, Y7
+	VMULPS       Y8, Y10, Y12
+	VSUBPS       Y12, Y11, Y12
+	VBROADCASTSS 32(AX)(R8*4), Y13
+	VFMADD231PS  Y12, Y13, Y8
+	VMULPS       Y9, Y10, Y10
+	VSUBPS       Y10, Y11, Y10
+	VBROADCASTSS 36(AX)(R8*4), Y11
+	VFMADD231PS  Y10, Y11, Y9
+	ADDQ         $0x18, BX
+	ADDQ         $0x00000140, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x08, R8, R8
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      96(DI), Y3
+	VMOVUPS      128(DI), Y4
+	VMOVUPS      160(DI), Y5
+	VMOVUPS      192(DI), Y6
+	VMOVUPS      224(DI), Y7
+	VMOVUPS      256(DI), Y8
+	VMOVUPS      288(DI), Y9
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	PREFETCHT0   256(DI)(R8*4)
+	PREFETCHT0   320(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x00000140, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x00000140, SI
+	SUBQ       $0x00000140, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Y10
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
+	VXORPS     Y11, Y11, Y11
+	VXORPS     Y12, Y12, Y12
+	JMP        started5
+
+later4:
+	VMOVUPS (R10)(DI*4), Y11
+	VMOVUPS (R11)(DI*4), Y12
+
+started5:
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Y13
+	VMOVUPS      (SI), Y14
+	VMULPS       Y0, Y13, Y15
+	VADDPS       Y15, Y12, Y12
+	VFNMADD231PS Y15, Y14, Y11
+	VMOVUPS      (R9)(DI*4), Y15
+	VFNMADD231PS Y0, Y10, Y15
+	VFMADD213PS  (R8), Y15, Y14
+	VFMADD231PS  (DX)(R13*4), Y0, Y14
 	VMOVUPS      Y14, (R8)
-	VMULPS       Y10, Y13, Y13
-	VADDPS       Y13, Y8, Y8
-	VFNMADD231PS Y13, Y12, Y6
-	VMOVUPS      (DI), Y12
-	VMOVUPS      (R9), Y13
-	VMOVUPS      Y5, Y14
-	VFNMADD231PS Y13, Y1, Y14
-	VFMADD231PS  Y13, Y3, Y11
-	VFMADD231PS  Y12, Y14, Y11
-	VFMADD213PS  Y13, Y10, Y14
-	VMOVUPS      Y14, (R9)
-	VMULPS       Y10, Y13, Y13
-	VADDPS       Y13, Y9, Y9
-	VFNMADD231PS Y13, Y12, Y7
-	VMOVUPS      Y11, (R10)
-	ADDQ         $0x00000020, SI
-	ADDQ         $0x00000020, DI
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
-	ADDQ         $0x04, R11
-	SUBQ         $0x00000001, R12
-	CMPQ         R12, $0x00000001
-	JGE          unrolled4
-
-done5:
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	IMULQ      BX, SI
-	ADDQ       dErase_base+24(FP), SI
-	PREFETCHT0 128(SI)
-	VMOVUPS    Y6, (SI)
-	VMOVUPS    Y7, 32(SI)
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	IMULQ      BX, SI
-	ADDQ       dAdd_base+48(FP), SI
-	PREFETCHT0 128(SI)
-	VMOVUPS    Y8, (SI)
-	VMOVUPS    Y9, 32(SI)
-	TESTQ      BX, BX
-	JNZ        back1
+	VFMADD231PS  Y15, Y13, Y0
+	VBROADCASTSS 4(AX)(R12*4), Y13
+	VMOVUPS      32(SI), Y14
+	VMULPS       Y1, Y13, Y15
+	VADDPS       Y15, Y12, Y12
+	VFNMADD231PS Y15, Y14, Y11
+	VMOVUPS      (R9)(DI*4), Y15
+	VFNMADD231PS Y1, Y10, Y15
+	VFMADD213PS  32(R8), Y15, Y14
+	VFMADD231PS  (DX)(R13*4), Y1, Y14
+	VMOVUPS      Y14, 32(R8)
+	VFMADD231PS  Y15, Y13, Y1
+	VBROADCASTSS 8(AX)(R12*4), Y13
+	VMOVUPS      64(SI), Y14
+	VMULPS       Y2, Y13, Y15
+	VADDPS       Y15, Y12, Y12
+	VFNMADD231PS Y15, Y14, Y11
+	VMOVUPS      (R9)(DI*4), Y15
+	VFNMADD231PS Y2, Y10, Y15
+	VFMADD213PS  64(R8), Y15, Y14
+	VFMADD231PS  (DX)(R13*4), Y2, Y14
+	VMOVUPS      Y14, 64(R8)
+	VFMADD231PS  Y15, Y13, Y2
+	VBROADCASTSS 12(AX)(R12*4), Y13
+	VMOVUPS      96(SI), Y14
+	VMULPS       Y3, Y13, Y15
+	VADDPS       Y15, Y12, Y12
+	VFNMADD231PS Y15, Y14, Y11
+	VMOVUPS      (R9)(DI*4), Y15
+	VFNMADD231PS Y3, Y10, Y15
+	VFMADD213PS  96(R8), Y15, Y14
+	VFMADD231PS  (DX)(R13*4), Y3, Y14
+	VMOVUPS      Y14, 96(R8)
+	VFMADD231PS  Y15, Y13, Y3
+	VBROADCASTSS 16(AX)(R12*4), Y13
+	VMOVUPS      128(SI), Y14
+	VMULPS       Y4, Y13, Y15
+	VADDPS       Y15, Y12, Y12
+	VFNMADD231PS Y15, Y14, Y11
+	VMOVUPS      (R9)(DI*4), Y15
+	VFNMADD231PS Y4, Y10, Y15
+	VFMADD213PS  128(R8), Y15, Y14
+	VFMADD231PS  (DX)(R13*4), Y4, Y14
+	VMOVUPS      Y14, 128(R8)
+	VFMADD231PS  Y15, Y13, Y4
+	VBROADCASTSS 20(AX)(R12*4), Y13
+	VMOVUPS      160(SI), Y14
+	VMULPS       Y5, Y13, Y15
+	VADDPS       Y15, Y12, Y12
+	VFNMADD231PS Y15, Y14, Y11
+	VMOVUPS      (R9)(DI*4), Y15
+	VFNMADD231PS Y5, Y10, Y15
+	VFMADD213PS  160(R8), Y15, Y14
+	VFMADD231PS  (DX)(R13*4), Y5, Y14
+	VMOVUPS      Y14, 160(R8)
+	VFMADD231PS  Y15, Y13, Y5
+	VBROADCASTSS 24(AX)(R12*4), Y13
+	VMOVUPS      192(SI), Y14
+	VMULPS       Y6, Y13, Y15
+	VADDPS       Y15, Y12, Y12
+	VFNMADD231PS Y15, Y14, Y11
+	VMOVUPS      (R9)(DI*4), Y15
+	VFNMADD231PS Y6, Y10, Y15
+	VFMADD213PS  192(R8), Y15, Y14
+	VFMADD231PS  (DX)(R13*4), Y6, Y14
+	VMOVUPS      Y14, 192(R8)
+	VFMADD231PS  Y15, Y13, Y6
+	VBROADCASTSS 28(AX)(R12*4), Y13
+	VMOVUPS      224(SI), Y14
+	VMULPS       Y7, Y13, Y15
+	VADDPS       Y15, Y12, Y12
+	VFNMADD231PS Y15, Y14, Y11
+	VMOVUPS      (R9)(DI*4), Y15
+	VFNMADD231PS Y7, Y10, Y15
+	VFMADD213PS  224(R8), Y15, Y14
+	VFMADD231PS  (DX)(R13*4), Y7, Y14
+	VMOVUPS      Y14, 224(R8)
+	VFMADD231PS  Y15, Y13, Y7
+	VBROADCASTSS 32(AX)(R12*4), Y13
+	VMOVUPS      256(SI), Y14
+	VMULPS       Y8, Y13, Y15
+	VADDPS       Y15, Y12, Y12
+	VFNMADD231PS Y15, Y14, Y11
+	VMOVUPS      (R9)(DI*4), Y15
+	VFNMADD231PS Y8, Y10, Y15
+	VFMADD213PS  256(R8), Y15, Y14
+	VFMADD231PS  (DX)(R13*4), Y8, Y14
+	VMOVUPS      Y14, 256(R8)
+	VFMADD231PS  Y15, Y13, Y8
+	VBROADCASTSS 36(AX)(R12*4), Y13
+	VMOVUPS      288(SI), Y14
+	VMULPS       Y9, Y13, Y15
+	VADDPS       Y15, Y12, Y12
+	VFNMADD231PS Y15, Y14, Y11
+	VMOVUPS      (R9)(DI*4), Y15
+	VFNMADD231PS Y9, Y10, Y15
+	VFMADD213PS  288(R8), Y15, Y14
+	VFMADD231PS  (DX)(R13*4), Y9, Y14
+	VMOVUPS      Y14, 288(R8)
+	VFMADD231PS  Y15, Y13, Y9
+	VMOVUPS      Y11, (R10)(DI*4)
+	VMOVUPS      Y12, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	VMOVUPS      Y8, 256(AX)
+	VMOVUPS      Y9, 288(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
 	VZEROUPPER
 	RET
 
@@ -4015,7 +11954,7 @@ rows1:
 	MOVQ    weights_base+0(FP), AX
 	MOVQ    weights_len+8(FP), CX
 	SHLQ    $0x02, CX
-	CMPQ    CX, $0x00000100
+	SUBQ    $0x00000100, CX
 	JLT     done3
 
 unrolled2:
@@ -4093,11 +12032,11 @@ unrolled2:
 	VADDPS      Y4, Y1, Y1
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000100, CX
-	CMPQ        CX, $0x00000100
 	JGE         unrolled2
 
 done3:
-	CMPQ CX, $0x00000040
+	ADDQ $0x00000100, CX
+	SUBQ $0x00000040, CX
 	JLT  done5
 
 unrolled4:
@@ -4127,7 +12066,6 @@ unrolled4:
 	VADDPS      Y0, Y1, Y1
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x00000040, CX
-	CMPQ        CX, $0x00000040
 	JGE         unrolled4
 
 done5:
@@ -4227,7 +12165,7 @@ rows1:
 	MOVQ    weights_base+0(FP), AX
 	MOVQ    weights_len+8(FP), CX
 	SHLQ    $0x02, CX
-	CMPQ    CX, $0x00000100
+	SUBQ    $0x00000100, CX
 	JLT     done3
 
 unrolled2:
@@ -4377,11 +12315,11 @@ unrolled2:
 	VADDPS      Y5, Y3, Y3
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000100, CX
-	CMPQ        CX, $0x00000100
 	JGE         unrolled2
 
 done3:
-	CMPQ CX, $0x00000040
+	ADDQ $0x00000100, CX
+	SUBQ $0x00000040, CX
 	JLT  done5
 
 unrolled4:
@@ -4427,7 +12365,6 @@ unrolled4:
 	VADDPS      Y1, Y3, Y3
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x00000040, CX
-	CMPQ        CX, $0x00000040
 	JGE         unrolled4
 
 done5:
@@ -4572,7 +12509,7 @@ rows1:
 	MOVQ         slopes_base+48(FP), DX
 	MOVQ         scores_len+8(FP), BX
 	SHLQ         $0x02, BX
-	CMPQ         BX, $0x00000100
+	SUBQ         $0x00000100, BX
 	JLT          done3
 
 unrolled2:
@@ -4660,11 +12597,11 @@ unrolled2:
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x00000100, DX
 	SUBQ        $0x00000100, BX
-	CMPQ        BX, $0x00000100
 	JGE         unrolled2
 
 done3:
-	CMPQ BX, $0x00000040
+	ADDQ $0x00000100, BX
+	SUBQ $0x00000040, BX
 	JLT  done5
 
 unrolled4:
@@ -4698,7 +12635,6 @@ unrolled4:
 	ADDQ        $0x00000040, CX
 	ADDQ        $0x00000040, DX
 	SUBQ        $0x00000040, BX
-	CMPQ        BX, $0x00000040
 	JGE         unrolled4
 
 done5:
@@ -4749,7 +12685,7 @@ rows1:
 	MOVQ         slopes_base+48(FP), DX
 	MOVQ         scores_len+8(FP), BX
 	SHLQ         $0x02, BX
-	CMPQ         BX, $0x00000100
+	SUBQ         $0x00000100, BX
 	JLT          done3
 
 unrolled2:
@@ -4917,11 +12853,11 @@ unrolled2:
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x00000100, DX
 	SUBQ        $0x00000100, BX
-	CMPQ        BX, $0x00000100
 	JGE         unrolled2
 
 done3:
-	CMPQ BX, $0x00000040
+	ADDQ $0x00000100, BX
+	SUBQ $0x00000040, BX
 	JLT  done5
 
 unrolled4:
@@ -4973,7 +12909,6 @@ unrolled4:
 	ADDQ        $0x00000040, CX
 	ADDQ        $0x00000040, DX
 	SUBQ        $0x00000040, BX
-	CMPQ        BX, $0x00000040
 	JGE         unrolled4
 
 done5:

@@ -38,10 +38,22 @@ func avx512() *InstructionSet {
 				tile8x3AVX512,
 			},
 		},
-		transpose:         transposeAVX512,
+		transpose: transposeAVX512,
+		sparseRows: [sparseVectors]sparseLoop{
+			sparseRows1AVX512,
+			sparseRows2AVX512,
+			sparseRows3AVX512,
+			sparseRows4AVX512,
+			sparseRows5AVX512,
+			sparseRows6AVX512,
+			sparseRows7AVX512,
+			sparseRows8AVX512,
+		},
+		compress:          compressAVX512,
 		setRows:           setRowsAVX512,
 		addRows:           addRowsAVX512,
-		multiply:          multiplyAVX512,
+		multiplyRows:      multiplyRowsAVX512,
+		blendRows:         blendRowsAVX512,
 		prefetchRows:      prefetchRowsAVX512,
 		sumSquares:        sumSquaresAVX512,
 		normalize:         normalizeAVX512,
@@ -64,13 +76,17 @@ func avx512() *InstructionSet {
 			scan1AVX512,
 			scan2AVX512,
 		},
-		replay: [scanVectors]scanLoop{
-			replay1AVX512,
-			replay2AVX512,
-		},
-		scanGradient: [scanVectors]scanGradientLoop{
+		scanGradient: [scanSlots]scanGradientLoop{
 			scanGradient1AVX512,
 			scanGradient2AVX512,
+			scanGradient3AVX512,
+			scanGradient4AVX512,
+			scanGradient5AVX512,
+			scanGradient6AVX512,
+			scanGradient7AVX512,
+			scanGradient8AVX512,
+			scanGradient9AVX512,
+			scanGradient10AVX512,
 		},
 		foldLanes: foldLanesAVX512,
 		stripSoftmax: [stripVectors]stripSoftmaxLoop{
@@ -93,79 +109,106 @@ func avx512() *InstructionSet {
 }
 
 //go:noescape
-func tile1x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile1x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile2x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile2x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile3x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile3x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile4x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile4x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile5x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile5x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile6x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile6x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile7x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile7x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile8x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile8x1AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile1x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile1x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile2x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile2x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile3x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile3x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile4x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile4x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile5x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile5x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile6x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile6x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile7x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile7x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile8x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile8x2AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile1x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile1x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile2x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile2x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile3x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile3x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile4x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile4x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile5x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile5x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile6x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile6x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile7x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile7x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
-func tile8x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+func tile8x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
 
 //go:noescape
 func transposeAVX512(to, from []float32, toStride, fromStride, blocks int)
+
+//go:noescape
+func sparseRows1AVX512(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func sparseRows2AVX512(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func sparseRows3AVX512(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func sparseRows4AVX512(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func sparseRows5AVX512(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func sparseRows6AVX512(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func sparseRows7AVX512(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func sparseRows8AVX512(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+
+//go:noescape
+func compressAVX512(values []float32, index, starts []int32, a []float32, stride, width int)
 
 //go:noescape
 func setRowsAVX512(to, from []float32, index []int32, toStride, fromStride, width int, scale float32)
@@ -174,7 +217,10 @@ func setRowsAVX512(to, from []float32, index []int32, toStride, fromStride, widt
 func addRowsAVX512(to, from []float32, index []int32, toStride, fromStride, width int, scale float32)
 
 //go:noescape
-func multiplyAVX512(out, a, b []float32)
+func multiplyRowsAVX512(out, a, b []float32, aIndex, bIndex []int32, aStride, bStride, width int)
+
+//go:noescape
+func blendRowsAVX512(out, a, b []float32, aIndex, bIndex []int32, aStride, bStride, width int, aScale, bScale float32)
 
 //go:noescape
 func prefetchRowsAVX512(from []float32, index []int32, stride, width int)
@@ -183,13 +229,13 @@ func prefetchRowsAVX512(from []float32, index []int32, stride, width int)
 func sumSquaresAVX512(x []float32) float32
 
 //go:noescape
-func normalizeAVX512(out, in, ones []float32, share float32) float32
+func normalizeAVX512(out, in, ones, scales []float32, share float32)
 
 //go:noescape
-func normalizeGradientAVX512(y, gradient, ones []float32, share, scale float32)
+func normalizeGradientAVX512(y, gradient, ones, scales []float32, share float32)
 
 //go:noescape
-func dropoutAVX512(out, in []float32, counter, threshold uint32, scale float32)
+func dropoutAVX512(out, in []float32, width int, counter, cols, threshold uint32, scale float32)
 
 //go:noescape
 func adamAVX512(weights, mean, square, gradient []float32, c *adamConstants)
@@ -237,16 +283,34 @@ func scan1AVX512(out, memory []float32, in *scanInputs, column, first, steps int
 func scan2AVX512(out, memory []float32, in *scanInputs, column, first, steps int)
 
 //go:noescape
-func replay1AVX512(history, memory []float32, in *scanInputs, column, first, steps int)
+func scanGradient1AVX512(c *scanChunk, slot int)
 
 //go:noescape
-func replay2AVX512(history, memory []float32, in *scanInputs, column, first, steps int)
+func scanGradient2AVX512(c *scanChunk, slot int)
 
 //go:noescape
-func scanGradient1AVX512(dOut, dErase, dAdd, dWeights, dMemory, history []float32, in *scanInputs, column, first, steps int)
+func scanGradient3AVX512(c *scanChunk, slot int)
 
 //go:noescape
-func scanGradient2AVX512(dOut, dErase, dAdd, dWeights, dMemory, history []float32, in *scanInputs, column, first, steps int)
+func scanGradient4AVX512(c *scanChunk, slot int)
+
+//go:noescape
+func scanGradient5AVX512(c *scanChunk, slot int)
+
+//go:noescape
+func scanGradient6AVX512(c *scanChunk, slot int)
+
+//go:noescape
+func scanGradient7AVX512(c *scanChunk, slot int)
+
+//go:noescape
+func scanGradient8AVX512(c *scanChunk, slot int)
+
+//go:noescape
+func scanGradient9AVX512(c *scanChunk, slot int)
+
+//go:noescape
+func scanGradient10AVX512(c *scanChunk, slot int)
 
 //go:noescape
 func foldLanesAVX512(sums, vectors []float32)

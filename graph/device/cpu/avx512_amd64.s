@@ -2,1472 +2,5917 @@
 
 #include "textflag.h"
 
-// func tile1x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile1x1AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
+// func tile1x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile1x1AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
 	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
-	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
 	SHLQ $0x02, DI
-	MOVQ tiles+112(FP), R8
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	ADDQ    DX, R9
-
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x00000004, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
-
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Z0
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Z0, Z0, Z0
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Z1
 	VBROADCASTSS (R9), Z2
 	VFMADD231PS  Z1, Z2, Z0
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Z1
+	VBROADCASTSS 4(R9), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	VMOVUPS      (R10)(BX*2), Z1
+	VBROADCASTSS 8(R9), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	VMOVUPS      (R10)(SI*1), Z1
+	VBROADCASTSS 12(R9), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Z1
+	VBROADCASTSS (R9), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile2x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile2x1AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z1
-	ADDQ    DX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	ADDQ    32(SP), R10
+	JMP     started15
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x00000008, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh14:
+	VXORPS Z0, Z0, Z0
 
+started15:
+	MOVQ BX, R10
+	ADDQ $0x04, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z1
+	VBROADCASTSS (R10), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	VMOVUPS      (R11)(SI*1), Z1
+	VBROADCASTSS (R10)(AX*1), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	VMOVUPS      (R11)(SI*2), Z1
+	VBROADCASTSS (R10)(AX*2), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	VMOVUPS      (R11)(DI*1), Z1
+	VBROADCASTSS (R10)(CX*1), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z1
+	VBROADCASTSS (R10), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile2x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile2x1AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Z0
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z1
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Z2
 	VBROADCASTSS (R9), Z3
 	VFMADD231PS  Z2, Z3, Z0
-	VBROADCASTSS (R9)(BX*1), Z3
+	VBROADCASTSS (R9)(AX*1), Z3
 	VFMADD231PS  Z2, Z3, Z1
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z1, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Z2
+	VBROADCASTSS 4(R9), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS 4(R9)(AX*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	VMOVUPS      (R10)(BX*2), Z2
+	VBROADCASTSS 8(R9), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS 8(R9)(AX*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	VMOVUPS      (R10)(SI*1), Z2
+	VBROADCASTSS 12(R9), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS 12(R9)(AX*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Z2
+	VBROADCASTSS (R9), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS (R9)(AX*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z1, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile3x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile3x1AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z1
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z2
-	ADDQ    DX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z1
+	ADDQ    32(SP), R10
+	JMP     started15
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x0000000c, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
 
+started15:
+	MOVQ BX, R10
+	ADDQ $0x08, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z2
+	VBROADCASTSS (R10), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS 4(R10), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	VMOVUPS      (R11)(SI*1), Z2
+	VBROADCASTSS (R10)(AX*1), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS 4(R10)(AX*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	VMOVUPS      (R11)(SI*2), Z2
+	VBROADCASTSS (R10)(AX*2), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS 4(R10)(AX*2), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	VMOVUPS      (R11)(DI*1), Z2
+	VBROADCASTSS (R10)(CX*1), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS 4(R10)(CX*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z2
+	VBROADCASTSS (R10), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS 4(R10), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z1, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile3x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile3x1AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Z0
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z1
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z2
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Z3
 	VBROADCASTSS (R9), Z4
 	VFMADD231PS  Z3, Z4, Z0
-	VBROADCASTSS (R9)(BX*1), Z4
+	VBROADCASTSS (R9)(AX*1), Z4
 	VFMADD231PS  Z3, Z4, Z1
-	VBROADCASTSS (R9)(BX*2), Z4
+	VBROADCASTSS (R9)(AX*2), Z4
 	VFMADD231PS  Z3, Z4, Z2
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z1, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z2, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Z3
+	VBROADCASTSS 4(R9), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS 4(R9)(AX*1), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS 4(R9)(AX*2), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	VMOVUPS      (R10)(BX*2), Z3
+	VBROADCASTSS 8(R9), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS 8(R9)(AX*1), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS 8(R9)(AX*2), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	VMOVUPS      (R10)(SI*1), Z3
+	VBROADCASTSS 12(R9), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS 12(R9)(AX*1), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS 12(R9)(AX*2), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Z3
+	VBROADCASTSS (R9), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS (R9)(AX*1), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS (R9)(AX*2), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z1, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z2, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile4x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile4x1AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z1
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z2
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z3
-	ADDQ    DX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z2
+	ADDQ    32(SP), R10
+	JMP     started15
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000010, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
 
+started15:
+	MOVQ BX, R10
+	ADDQ $0x0c, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z3
+	VBROADCASTSS (R10), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS 4(R10), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS 8(R10), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	VMOVUPS      (R11)(SI*1), Z3
+	VBROADCASTSS (R10)(AX*1), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS 4(R10)(AX*1), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS 8(R10)(AX*1), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	VMOVUPS      (R11)(SI*2), Z3
+	VBROADCASTSS (R10)(AX*2), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS 4(R10)(AX*2), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS 8(R10)(AX*2), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	VMOVUPS      (R11)(DI*1), Z3
+	VBROADCASTSS (R10)(CX*1), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS 4(R10)(CX*1), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS 8(R10)(CX*1), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z3
+	VBROADCASTSS (R10), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS 4(R10), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS 8(R10), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z1, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z2, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile4x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile4x1AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Z0
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z1
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z2
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z3
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Z4
 	VBROADCASTSS (R9), Z5
 	VFMADD231PS  Z4, Z5, Z0
-	VBROADCASTSS (R9)(BX*1), Z5
+	VBROADCASTSS (R9)(AX*1), Z5
 	VFMADD231PS  Z4, Z5, Z1
-	VBROADCASTSS (R9)(BX*2), Z5
+	VBROADCASTSS (R9)(AX*2), Z5
 	VFMADD231PS  Z4, Z5, Z2
 	VBROADCASTSS (R10), Z5
 	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z1, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z2, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z3, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Z4
+	VBROADCASTSS 4(R9), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS 4(R9)(AX*1), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSS 4(R9)(AX*2), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS 4(R10), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	VMOVUPS      (R11)(BX*2), Z4
+	VBROADCASTSS 8(R9), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS 8(R9)(AX*1), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSS 8(R9)(AX*2), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS 8(R10), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	VMOVUPS      (R11)(SI*1), Z4
+	VBROADCASTSS 12(R9), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS 12(R9)(AX*1), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSS 12(R9)(AX*2), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS 12(R10), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Z4
+	VBROADCASTSS (R9), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS (R9)(AX*1), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSS (R9)(AX*2), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS (R10), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z1, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z2, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z3, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile5x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile5x1AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z1
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z2
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z3
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z4
-	ADDQ    DX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z3
+	ADDQ    32(SP), R10
+	JMP     started15
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000014, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
 
+started15:
+	MOVQ BX, R10
+	ADDQ $0x10, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z4
+	VBROADCASTSS (R10), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS 4(R10), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSS 8(R10), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS 12(R10), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	VMOVUPS      (R11)(SI*1), Z4
+	VBROADCASTSS (R10)(AX*1), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS 4(R10)(AX*1), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSS 8(R10)(AX*1), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS 12(R10)(AX*1), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	VMOVUPS      (R11)(SI*2), Z4
+	VBROADCASTSS (R10)(AX*2), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS 4(R10)(AX*2), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSS 8(R10)(AX*2), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS 12(R10)(AX*2), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	VMOVUPS      (R11)(DI*1), Z4
+	VBROADCASTSS (R10)(CX*1), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS 4(R10)(CX*1), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSS 8(R10)(CX*1), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS 12(R10)(CX*1), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z4
+	VBROADCASTSS (R10), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS 4(R10), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSS 8(R10), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS 12(R10), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z1, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z2, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z3, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile5x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile5x1AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Z0
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z1
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z2
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z3
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z4
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Z5
 	VBROADCASTSS (R9), Z6
 	VFMADD231PS  Z5, Z6, Z0
-	VBROADCASTSS (R9)(BX*1), Z6
+	VBROADCASTSS (R9)(AX*1), Z6
 	VFMADD231PS  Z5, Z6, Z1
-	VBROADCASTSS (R9)(BX*2), Z6
+	VBROADCASTSS (R9)(AX*2), Z6
 	VFMADD231PS  Z5, Z6, Z2
 	VBROADCASTSS (R10), Z6
 	VFMADD231PS  Z5, Z6, Z3
-	VBROADCASTSS (R10)(BX*1), Z6
+	VBROADCASTSS (R10)(AX*1), Z6
 	VFMADD231PS  Z5, Z6, Z4
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z1, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z2, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z3, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z4, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Z5
+	VBROADCASTSS 4(R9), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS 4(R9)(AX*1), Z6
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 4(R9)(AX*2), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS 4(R10), Z6
+	VFMADD231PS  Z5, Z6, Z3
+	VBROADCASTSS 4(R10)(AX*1), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	VMOVUPS      (R11)(BX*2), Z5
+	VBROADCASTSS 8(R9), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS 8(R9)(AX*1), Z6
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 8(R9)(AX*2), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS 8(R10), Z6
+	VFMADD231PS  Z5, Z6, Z3
+	VBROADCASTSS 8(R10)(AX*1), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	VMOVUPS      (R11)(SI*1), Z5
+	VBROADCASTSS 12(R9), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS 12(R9)(AX*1), Z6
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 12(R9)(AX*2), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS 12(R10), Z6
+	VFMADD231PS  Z5, Z6, Z3
+	VBROADCASTSS 12(R10)(AX*1), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Z5
+	VBROADCASTSS (R9), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS (R9)(AX*1), Z6
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (R9)(AX*2), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS (R10), Z6
+	VFMADD231PS  Z5, Z6, Z3
+	VBROADCASTSS (R10)(AX*1), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z1, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z2, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z3, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z4, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile6x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile6x1AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z1
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z2
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z3
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z4
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z5
-	ADDQ    DX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z4
+	ADDQ    32(SP), R10
+	JMP     started15
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000018, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
 
+started15:
+	MOVQ BX, R10
+	ADDQ $0x14, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z5
+	VBROADCASTSS (R10), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS 4(R10), Z6
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 8(R10), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS 12(R10), Z6
+	VFMADD231PS  Z5, Z6, Z3
+	VBROADCASTSS 16(R10), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	VMOVUPS      (R11)(SI*1), Z5
+	VBROADCASTSS (R10)(AX*1), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS 4(R10)(AX*1), Z6
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 8(R10)(AX*1), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS 12(R10)(AX*1), Z6
+	VFMADD231PS  Z5, Z6, Z3
+	VBROADCASTSS 16(R10)(AX*1), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	VMOVUPS      (R11)(SI*2), Z5
+	VBROADCASTSS (R10)(AX*2), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS 4(R10)(AX*2), Z6
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 8(R10)(AX*2), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS 12(R10)(AX*2), Z6
+	VFMADD231PS  Z5, Z6, Z3
+	VBROADCASTSS 16(R10)(AX*2), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	VMOVUPS      (R11)(DI*1), Z5
+	VBROADCASTSS (R10)(CX*1), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS 4(R10)(CX*1), Z6
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 8(R10)(CX*1), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS 12(R10)(CX*1), Z6
+	VFMADD231PS  Z5, Z6, Z3
+	VBROADCASTSS 16(R10)(CX*1), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z5
+	VBROADCASTSS (R10), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS 4(R10), Z6
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 8(R10), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS 12(R10), Z6
+	VFMADD231PS  Z5, Z6, Z3
+	VBROADCASTSS 16(R10), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z1, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z2, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z3, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z4, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile6x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile6x1AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Z0
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z1
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z2
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z3
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z4
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z5
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Z6
 	VBROADCASTSS (R9), Z7
 	VFMADD231PS  Z6, Z7, Z0
-	VBROADCASTSS (R9)(BX*1), Z7
+	VBROADCASTSS (R9)(AX*1), Z7
 	VFMADD231PS  Z6, Z7, Z1
-	VBROADCASTSS (R9)(BX*2), Z7
+	VBROADCASTSS (R9)(AX*2), Z7
 	VFMADD231PS  Z6, Z7, Z2
 	VBROADCASTSS (R10), Z7
 	VFMADD231PS  Z6, Z7, Z3
-	VBROADCASTSS (R10)(BX*1), Z7
+	VBROADCASTSS (R10)(AX*1), Z7
 	VFMADD231PS  Z6, Z7, Z4
-	VBROADCASTSS (R10)(BX*2), Z7
+	VBROADCASTSS (R10)(AX*2), Z7
 	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z1, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z2, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z3, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z4, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z5, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Z6
+	VBROADCASTSS 4(R9), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS 4(R9)(AX*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS 4(R9)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS 4(R10), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS 4(R10)(AX*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS 4(R10)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	VMOVUPS      (R11)(BX*2), Z6
+	VBROADCASTSS 8(R9), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS 8(R9)(AX*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS 8(R9)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS 8(R10), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS 8(R10)(AX*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS 8(R10)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	VMOVUPS      (R11)(SI*1), Z6
+	VBROADCASTSS 12(R9), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS 12(R9)(AX*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS 12(R9)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS 12(R10), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS 12(R10)(AX*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS 12(R10)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Z6
+	VBROADCASTSS (R9), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS (R9)(AX*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS (R9)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS (R10), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS (R10)(AX*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS (R10)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z1, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z2, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z3, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z4, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z5, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile7x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile7x1AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z1
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z2
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z3
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z4
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z5
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z6
-	ADDQ    DX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z4
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z5
+	ADDQ    32(SP), R10
+	JMP     started15
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R11
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R12
-	MOVQ    CX, R13
-	MOVQ    $0x0000001c, R14
-	CMPQ    SI, R14
-	CMOVQGT SI, R14
-	MOVQ    depth+104(FP), R15
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
 
+started15:
+	MOVQ BX, R10
+	ADDQ $0x18, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z6
+	VBROADCASTSS (R10), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS 4(R10), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS 8(R10), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS 12(R10), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS 16(R10), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS 20(R10), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	VMOVUPS      (R11)(SI*1), Z6
+	VBROADCASTSS (R10)(AX*1), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS 4(R10)(AX*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS 8(R10)(AX*1), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS 12(R10)(AX*1), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS 16(R10)(AX*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS 20(R10)(AX*1), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	VMOVUPS      (R11)(SI*2), Z6
+	VBROADCASTSS (R10)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS 4(R10)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS 8(R10)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS 12(R10)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS 16(R10)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS 20(R10)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	VMOVUPS      (R11)(DI*1), Z6
+	VBROADCASTSS (R10)(CX*1), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS 4(R10)(CX*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS 8(R10)(CX*1), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS 12(R10)(CX*1), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS 16(R10)(CX*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS 20(R10)(CX*1), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z6
+	VBROADCASTSS (R10), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS 4(R10), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS 8(R10), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS 12(R10), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS 16(R10), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS 20(R10), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z1, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z2, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z3, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z4, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z5, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile7x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile7x1AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Z0
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z1
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z2
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z3
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z4
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z5
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z6
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R11
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R12
+	MOVQ depth+104(FP), R13
+	SUBQ $0x00000004, R13
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R12), Z7
 	VBROADCASTSS (R9), Z8
 	VFMADD231PS  Z7, Z8, Z0
-	VBROADCASTSS (R9)(BX*1), Z8
+	VBROADCASTSS (R9)(AX*1), Z8
 	VFMADD231PS  Z7, Z8, Z1
-	VBROADCASTSS (R9)(BX*2), Z8
+	VBROADCASTSS (R9)(AX*2), Z8
 	VFMADD231PS  Z7, Z8, Z2
 	VBROADCASTSS (R10), Z8
 	VFMADD231PS  Z7, Z8, Z3
-	VBROADCASTSS (R10)(BX*1), Z8
+	VBROADCASTSS (R10)(AX*1), Z8
 	VFMADD231PS  Z7, Z8, Z4
-	VBROADCASTSS (R10)(BX*2), Z8
+	VBROADCASTSS (R10)(AX*2), Z8
 	VFMADD231PS  Z7, Z8, Z5
 	VBROADCASTSS (R11), Z8
 	VFMADD231PS  Z7, Z8, Z6
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         SI, R11
-	ADDQ         DI, R12
-	PREFETCHT0   64(R13)
-	ADDQ         R14, R13
-	DECQ         R15
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z1, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z2, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z3, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z4, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z5, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z6, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R12)(BX*1), Z7
+	VBROADCASTSS 4(R9), Z8
+	VFMADD231PS  Z7, Z8, Z0
+	VBROADCASTSS 4(R9)(AX*1), Z8
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 4(R9)(AX*2), Z8
+	VFMADD231PS  Z7, Z8, Z2
+	VBROADCASTSS 4(R10), Z8
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 4(R10)(AX*1), Z8
+	VFMADD231PS  Z7, Z8, Z4
+	VBROADCASTSS 4(R10)(AX*2), Z8
+	VFMADD231PS  Z7, Z8, Z5
+	VBROADCASTSS 4(R11), Z8
+	VFMADD231PS  Z7, Z8, Z6
+	VMOVUPS      (R12)(BX*2), Z7
+	VBROADCASTSS 8(R9), Z8
+	VFMADD231PS  Z7, Z8, Z0
+	VBROADCASTSS 8(R9)(AX*1), Z8
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 8(R9)(AX*2), Z8
+	VFMADD231PS  Z7, Z8, Z2
+	VBROADCASTSS 8(R10), Z8
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 8(R10)(AX*1), Z8
+	VFMADD231PS  Z7, Z8, Z4
+	VBROADCASTSS 8(R10)(AX*2), Z8
+	VFMADD231PS  Z7, Z8, Z5
+	VBROADCASTSS 8(R11), Z8
+	VFMADD231PS  Z7, Z8, Z6
+	VMOVUPS      (R12)(SI*1), Z7
+	VBROADCASTSS 12(R9), Z8
+	VFMADD231PS  Z7, Z8, Z0
+	VBROADCASTSS 12(R9)(AX*1), Z8
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 12(R9)(AX*2), Z8
+	VFMADD231PS  Z7, Z8, Z2
+	VBROADCASTSS 12(R10), Z8
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 12(R10)(AX*1), Z8
+	VFMADD231PS  Z7, Z8, Z4
+	VBROADCASTSS 12(R10)(AX*2), Z8
+	VFMADD231PS  Z7, Z8, Z5
+	VBROADCASTSS 12(R11), Z8
+	VFMADD231PS  Z7, Z8, Z6
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	ADDQ         $0x10, R11
+	LEAQ         (R12)(BX*4), R12
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R13
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R13
+	SUBQ $0x00000001, R13
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R12), Z7
+	VBROADCASTSS (R9), Z8
+	VFMADD231PS  Z7, Z8, Z0
+	VBROADCASTSS (R9)(AX*1), Z8
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS (R9)(AX*2), Z8
+	VFMADD231PS  Z7, Z8, Z2
+	VBROADCASTSS (R10), Z8
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS (R10)(AX*1), Z8
+	VFMADD231PS  Z7, Z8, Z4
+	VBROADCASTSS (R10)(AX*2), Z8
+	VFMADD231PS  Z7, Z8, Z5
+	VBROADCASTSS (R11), Z8
+	VFMADD231PS  Z7, Z8, Z6
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	ADDQ         $0x04, R11
+	LEAQ         (R12)(BX*1), R12
+	SUBQ         $0x00000001, R13
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z1, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z2, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z3, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z4, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z5, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z6, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile8x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile8x1AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z1
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z2
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z3
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z4
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z5
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z6
-	ADDQ    DX, R9
-	VMOVUPS (R9), Z7
-	ADDQ    DX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z4
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z6
+	ADDQ    32(SP), R10
+	JMP     started15
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R11
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R12
-	MOVQ    CX, R13
-	MOVQ    $0x00000020, R14
-	CMPQ    SI, R14
-	CMOVQGT SI, R14
-	MOVQ    depth+104(FP), R15
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
 
+started15:
+	MOVQ BX, R10
+	ADDQ $0x1c, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z7
+	VBROADCASTSS (R10), Z8
+	VFMADD231PS  Z7, Z8, Z0
+	VBROADCASTSS 4(R10), Z8
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 8(R10), Z8
+	VFMADD231PS  Z7, Z8, Z2
+	VBROADCASTSS 12(R10), Z8
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 16(R10), Z8
+	VFMADD231PS  Z7, Z8, Z4
+	VBROADCASTSS 20(R10), Z8
+	VFMADD231PS  Z7, Z8, Z5
+	VBROADCASTSS 24(R10), Z8
+	VFMADD231PS  Z7, Z8, Z6
+	VMOVUPS      (R11)(SI*1), Z7
+	VBROADCASTSS (R10)(AX*1), Z8
+	VFMADD231PS  Z7, Z8, Z0
+	VBROADCASTSS 4(R10)(AX*1), Z8
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 8(R10)(AX*1), Z8
+	VFMADD231PS  Z7, Z8, Z2
+	VBROADCASTSS 12(R10)(AX*1), Z8
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 16(R10)(AX*1), Z8
+	VFMADD231PS  Z7, Z8, Z4
+	VBROADCASTSS 20(R10)(AX*1), Z8
+	VFMADD231PS  Z7, Z8, Z5
+	VBROADCASTSS 24(R10)(AX*1), Z8
+	VFMADD231PS  Z7, Z8, Z6
+	VMOVUPS      (R11)(SI*2), Z7
+	VBROADCASTSS (R10)(AX*2), Z8
+	VFMADD231PS  Z7, Z8, Z0
+	VBROADCASTSS 4(R10)(AX*2), Z8
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 8(R10)(AX*2), Z8
+	VFMADD231PS  Z7, Z8, Z2
+	VBROADCASTSS 12(R10)(AX*2), Z8
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 16(R10)(AX*2), Z8
+	VFMADD231PS  Z7, Z8, Z4
+	VBROADCASTSS 20(R10)(AX*2), Z8
+	VFMADD231PS  Z7, Z8, Z5
+	VBROADCASTSS 24(R10)(AX*2), Z8
+	VFMADD231PS  Z7, Z8, Z6
+	VMOVUPS      (R11)(DI*1), Z7
+	VBROADCASTSS (R10)(CX*1), Z8
+	VFMADD231PS  Z7, Z8, Z0
+	VBROADCASTSS 4(R10)(CX*1), Z8
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 8(R10)(CX*1), Z8
+	VFMADD231PS  Z7, Z8, Z2
+	VBROADCASTSS 12(R10)(CX*1), Z8
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 16(R10)(CX*1), Z8
+	VFMADD231PS  Z7, Z8, Z4
+	VBROADCASTSS 20(R10)(CX*1), Z8
+	VFMADD231PS  Z7, Z8, Z5
+	VBROADCASTSS 24(R10)(CX*1), Z8
+	VFMADD231PS  Z7, Z8, Z6
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z7
+	VBROADCASTSS (R10), Z8
+	VFMADD231PS  Z7, Z8, Z0
+	VBROADCASTSS 4(R10), Z8
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 8(R10), Z8
+	VFMADD231PS  Z7, Z8, Z2
+	VBROADCASTSS 12(R10), Z8
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 16(R10), Z8
+	VFMADD231PS  Z7, Z8, Z4
+	VBROADCASTSS 20(R10), Z8
+	VFMADD231PS  Z7, Z8, Z5
+	VBROADCASTSS 24(R10), Z8
+	VFMADD231PS  Z7, Z8, Z6
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z1, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z2, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z3, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z4, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z5, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z6, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile8x1AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile8x1AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
 loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
+	VMOVUPS (R9), Z0
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z1
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z2
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z3
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z4
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z5
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z6
+	ADDQ    (SP), R9
+	VMOVUPS (R9), Z7
+	ADDQ    (SP), R9
+	JMP     started6
+
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R11
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R12
+	MOVQ depth+104(FP), R13
+	SUBQ $0x00000004, R13
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R12), Z8
 	VBROADCASTSS (R9), Z9
 	VFMADD231PS  Z8, Z9, Z0
-	VBROADCASTSS (R9)(BX*1), Z9
+	VBROADCASTSS (R9)(AX*1), Z9
 	VFMADD231PS  Z8, Z9, Z1
-	VBROADCASTSS (R9)(BX*2), Z9
+	VBROADCASTSS (R9)(AX*2), Z9
 	VFMADD231PS  Z8, Z9, Z2
 	VBROADCASTSS (R10), Z9
 	VFMADD231PS  Z8, Z9, Z3
-	VBROADCASTSS (R10)(BX*1), Z9
+	VBROADCASTSS (R10)(AX*1), Z9
 	VFMADD231PS  Z8, Z9, Z4
-	VBROADCASTSS (R10)(BX*2), Z9
+	VBROADCASTSS (R10)(AX*2), Z9
 	VFMADD231PS  Z8, Z9, Z5
 	VBROADCASTSS (R11), Z9
 	VFMADD231PS  Z8, Z9, Z6
-	VBROADCASTSS (R11)(BX*1), Z9
+	VBROADCASTSS (R11)(AX*1), Z9
 	VFMADD231PS  Z8, Z9, Z7
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         SI, R11
-	ADDQ         DI, R12
-	PREFETCHT0   64(R13)
-	ADDQ         R14, R13
-	DECQ         R15
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z1, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z2, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z3, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z4, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z5, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z6, (AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z7, (AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R12)(BX*1), Z8
+	VBROADCASTSS 4(R9), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VBROADCASTSS 4(R9)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VBROADCASTSS 4(R9)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 4(R10), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VBROADCASTSS 4(R10)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VBROADCASTSS 4(R10)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VBROADCASTSS 4(R11), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VBROADCASTSS 4(R11)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z7
+	VMOVUPS      (R12)(BX*2), Z8
+	VBROADCASTSS 8(R9), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VBROADCASTSS 8(R9)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VBROADCASTSS 8(R9)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 8(R10), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VBROADCASTSS 8(R10)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VBROADCASTSS 8(R10)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VBROADCASTSS 8(R11), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VBROADCASTSS 8(R11)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z7
+	VMOVUPS      (R12)(SI*1), Z8
+	VBROADCASTSS 12(R9), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VBROADCASTSS 12(R9)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VBROADCASTSS 12(R9)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 12(R10), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VBROADCASTSS 12(R10)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VBROADCASTSS 12(R10)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VBROADCASTSS 12(R11), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VBROADCASTSS 12(R11)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z7
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	ADDQ         $0x10, R11
+	LEAQ         (R12)(BX*4), R12
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R13
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R13
+	SUBQ $0x00000001, R13
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R12), Z8
+	VBROADCASTSS (R9), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VBROADCASTSS (R9)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VBROADCASTSS (R9)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS (R10), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VBROADCASTSS (R10)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VBROADCASTSS (R10)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VBROADCASTSS (R11), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VBROADCASTSS (R11)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z7
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	ADDQ         $0x04, R11
+	LEAQ         (R12)(BX*1), R12
+	SUBQ         $0x00000001, R13
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z1, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z2, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z3, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z4, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z5, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z6, (CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z7, (CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile1x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile1x2AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z4
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z6
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z7
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x20, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z8
+	VBROADCASTSS (R10), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VBROADCASTSS 4(R10), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VBROADCASTSS 8(R10), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 12(R10), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VBROADCASTSS 16(R10), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VBROADCASTSS 20(R10), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VBROADCASTSS 24(R10), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VBROADCASTSS 28(R10), Z9
+	VFMADD231PS  Z8, Z9, Z7
+	VMOVUPS      (R11)(SI*1), Z8
+	VBROADCASTSS (R10)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VBROADCASTSS 4(R10)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VBROADCASTSS 8(R10)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 12(R10)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VBROADCASTSS 16(R10)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VBROADCASTSS 20(R10)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VBROADCASTSS 24(R10)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VBROADCASTSS 28(R10)(AX*1), Z9
+	VFMADD231PS  Z8, Z9, Z7
+	VMOVUPS      (R11)(SI*2), Z8
+	VBROADCASTSS (R10)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VBROADCASTSS 4(R10)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VBROADCASTSS 8(R10)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 12(R10)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VBROADCASTSS 16(R10)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VBROADCASTSS 20(R10)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VBROADCASTSS 24(R10)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VBROADCASTSS 28(R10)(AX*2), Z9
+	VFMADD231PS  Z8, Z9, Z7
+	VMOVUPS      (R11)(DI*1), Z8
+	VBROADCASTSS (R10)(CX*1), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VBROADCASTSS 4(R10)(CX*1), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VBROADCASTSS 8(R10)(CX*1), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 12(R10)(CX*1), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VBROADCASTSS 16(R10)(CX*1), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VBROADCASTSS 20(R10)(CX*1), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VBROADCASTSS 24(R10)(CX*1), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VBROADCASTSS 28(R10)(CX*1), Z9
+	VFMADD231PS  Z8, Z9, Z7
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z8
+	VBROADCASTSS (R10), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VBROADCASTSS 4(R10), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VBROADCASTSS 8(R10), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 12(R10), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VBROADCASTSS 16(R10), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VBROADCASTSS 20(R10), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VBROADCASTSS 24(R10), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VBROADCASTSS 28(R10), Z9
+	VFMADD231PS  Z8, Z9, Z7
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z1, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z2, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z3, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z4, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z5, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z6, (DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z7, (DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile1x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile1x2AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x00000004, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Z2
 	VMOVUPS      64(R10), Z3
 	VBROADCASTSS (R9), Z4
 	VFMADD231PS  Z2, Z4, Z0
 	VFMADD231PS  Z3, Z4, Z1
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Z2
+	VMOVUPS      64(R10)(BX*1), Z3
+	VBROADCASTSS 4(R9), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	VMOVUPS      (R10)(BX*2), Z2
+	VMOVUPS      64(R10)(BX*2), Z3
+	VBROADCASTSS 8(R9), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	VMOVUPS      (R10)(SI*1), Z2
+	VMOVUPS      64(R10)(SI*1), Z3
+	VBROADCASTSS 12(R9), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Z2
+	VMOVUPS      64(R10), Z3
+	VBROADCASTSS (R9), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile2x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile2x2AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x04, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z2
+	VMOVUPS      64(R11), Z3
+	VBROADCASTSS (R10), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	VMOVUPS      (R11)(SI*1), Z2
+	VMOVUPS      64(R11)(SI*1), Z3
+	VBROADCASTSS (R10)(AX*1), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	VMOVUPS      (R11)(SI*2), Z2
+	VMOVUPS      64(R11)(SI*2), Z3
+	VBROADCASTSS (R10)(AX*2), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	VMOVUPS      (R11)(DI*1), Z2
+	VMOVUPS      64(R11)(DI*1), Z3
+	VBROADCASTSS (R10)(CX*1), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z2
+	VMOVUPS      64(R11), Z3
+	VBROADCASTSS (R10), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile2x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile2x2AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z2
 	VMOVUPS 64(R9), Z3
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x00000008, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VBROADCASTSS (R9), Z6
 	VFMADD231PS  Z4, Z6, Z0
 	VFMADD231PS  Z5, Z6, Z1
-	VBROADCASTSS (R9)(BX*1), Z6
+	VBROADCASTSS (R9)(AX*1), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFMADD231PS  Z5, Z6, Z3
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Z4
+	VMOVUPS      64(R10)(BX*1), Z5
+	VBROADCASTSS 4(R9), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 4(R9)(AX*1), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	VMOVUPS      (R10)(BX*2), Z4
+	VMOVUPS      64(R10)(BX*2), Z5
+	VBROADCASTSS 8(R9), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 8(R9)(AX*1), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	VMOVUPS      (R10)(SI*1), Z4
+	VMOVUPS      64(R10)(SI*1), Z5
+	VBROADCASTSS 12(R9), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 12(R9)(AX*1), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VBROADCASTSS (R9), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (R9)(AX*1), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile3x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile3x2AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z2
+	VMOVUPS 64(R10), Z3
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x08, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Z5
+	VBROADCASTSS (R10), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 4(R10), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	VMOVUPS      (R11)(SI*1), Z4
+	VMOVUPS      64(R11)(SI*1), Z5
+	VBROADCASTSS (R10)(AX*1), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 4(R10)(AX*1), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	VMOVUPS      (R11)(SI*2), Z4
+	VMOVUPS      64(R11)(SI*2), Z5
+	VBROADCASTSS (R10)(AX*2), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 4(R10)(AX*2), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	VMOVUPS      (R11)(DI*1), Z4
+	VMOVUPS      64(R11)(DI*1), Z5
+	VBROADCASTSS (R10)(CX*1), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 4(R10)(CX*1), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Z5
+	VBROADCASTSS (R10), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 4(R10), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, 64(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile3x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile3x2AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z2
 	VMOVUPS 64(R9), Z3
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z4
 	VMOVUPS 64(R9), Z5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x0000000c, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Z6
 	VMOVUPS      64(R10), Z7
 	VBROADCASTSS (R9), Z8
 	VFMADD231PS  Z6, Z8, Z0
 	VFMADD231PS  Z7, Z8, Z1
-	VBROADCASTSS (R9)(BX*1), Z8
+	VBROADCASTSS (R9)(AX*1), Z8
 	VFMADD231PS  Z6, Z8, Z2
 	VFMADD231PS  Z7, Z8, Z3
-	VBROADCASTSS (R9)(BX*2), Z8
+	VBROADCASTSS (R9)(AX*2), Z8
 	VFMADD231PS  Z6, Z8, Z4
 	VFMADD231PS  Z7, Z8, Z5
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Z6
+	VMOVUPS      64(R10)(BX*1), Z7
+	VBROADCASTSS 4(R9), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 4(R9)(AX*1), Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 4(R9)(AX*2), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	VMOVUPS      (R10)(BX*2), Z6
+	VMOVUPS      64(R10)(BX*2), Z7
+	VBROADCASTSS 8(R9), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 8(R9)(AX*1), Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 8(R9)(AX*2), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	VMOVUPS      (R10)(SI*1), Z6
+	VMOVUPS      64(R10)(SI*1), Z7
+	VBROADCASTSS 12(R9), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 12(R9)(AX*1), Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 12(R9)(AX*2), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Z6
+	VMOVUPS      64(R10), Z7
+	VBROADCASTSS (R9), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS (R9)(AX*1), Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS (R9)(AX*2), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile4x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile4x2AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z2
+	VMOVUPS 64(R10), Z3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x0c, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VBROADCASTSS (R10), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 4(R10), Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 8(R10), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	VMOVUPS      (R11)(SI*1), Z6
+	VMOVUPS      64(R11)(SI*1), Z7
+	VBROADCASTSS (R10)(AX*1), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 4(R10)(AX*1), Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 8(R10)(AX*1), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	VMOVUPS      (R11)(SI*2), Z6
+	VMOVUPS      64(R11)(SI*2), Z7
+	VBROADCASTSS (R10)(AX*2), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 4(R10)(AX*2), Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 8(R10)(AX*2), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	VMOVUPS      (R11)(DI*1), Z6
+	VMOVUPS      64(R11)(DI*1), Z7
+	VBROADCASTSS (R10)(CX*1), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 4(R10)(CX*1), Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 8(R10)(CX*1), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VBROADCASTSS (R10), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 4(R10), Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 8(R10), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile4x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile4x2AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z2
 	VMOVUPS 64(R9), Z3
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z4
 	VMOVUPS 64(R9), Z5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000010, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Z8
 	VMOVUPS      64(R11), Z9
 	VBROADCASTSS (R9), Z10
 	VFMADD231PS  Z8, Z10, Z0
 	VFMADD231PS  Z9, Z10, Z1
-	VBROADCASTSS (R9)(BX*1), Z10
+	VBROADCASTSS (R9)(AX*1), Z10
 	VFMADD231PS  Z8, Z10, Z2
 	VFMADD231PS  Z9, Z10, Z3
-	VBROADCASTSS (R9)(BX*2), Z10
+	VBROADCASTSS (R9)(AX*2), Z10
 	VFMADD231PS  Z8, Z10, Z4
 	VFMADD231PS  Z9, Z10, Z5
 	VBROADCASTSS (R10), Z10
 	VFMADD231PS  Z8, Z10, Z6
 	VFMADD231PS  Z9, Z10, Z7
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Z8
+	VMOVUPS      64(R11)(BX*1), Z9
+	VBROADCASTSS 4(R9), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS 4(R9)(AX*1), Z10
+	VFMADD231PS  Z8, Z10, Z2
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS 4(R9)(AX*2), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS 4(R10), Z10
+	VFMADD231PS  Z8, Z10, Z6
+	VFMADD231PS  Z9, Z10, Z7
+	VMOVUPS      (R11)(BX*2), Z8
+	VMOVUPS      64(R11)(BX*2), Z9
+	VBROADCASTSS 8(R9), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS 8(R9)(AX*1), Z10
+	VFMADD231PS  Z8, Z10, Z2
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS 8(R9)(AX*2), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS 8(R10), Z10
+	VFMADD231PS  Z8, Z10, Z6
+	VFMADD231PS  Z9, Z10, Z7
+	VMOVUPS      (R11)(SI*1), Z8
+	VMOVUPS      64(R11)(SI*1), Z9
+	VBROADCASTSS 12(R9), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS 12(R9)(AX*1), Z10
+	VFMADD231PS  Z8, Z10, Z2
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS 12(R9)(AX*2), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS 12(R10), Z10
+	VFMADD231PS  Z8, Z10, Z6
+	VFMADD231PS  Z9, Z10, Z7
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VBROADCASTSS (R9), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS (R9)(AX*1), Z10
+	VFMADD231PS  Z8, Z10, Z2
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS (R9)(AX*2), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS (R10), Z10
+	VFMADD231PS  Z8, Z10, Z6
+	VFMADD231PS  Z9, Z10, Z7
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile5x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile5x2AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z2
+	VMOVUPS 64(R10), Z3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x10, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VBROADCASTSS (R10), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS 4(R10), Z10
+	VFMADD231PS  Z8, Z10, Z2
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS 8(R10), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS 12(R10), Z10
+	VFMADD231PS  Z8, Z10, Z6
+	VFMADD231PS  Z9, Z10, Z7
+	VMOVUPS      (R11)(SI*1), Z8
+	VMOVUPS      64(R11)(SI*1), Z9
+	VBROADCASTSS (R10)(AX*1), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS 4(R10)(AX*1), Z10
+	VFMADD231PS  Z8, Z10, Z2
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS 8(R10)(AX*1), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS 12(R10)(AX*1), Z10
+	VFMADD231PS  Z8, Z10, Z6
+	VFMADD231PS  Z9, Z10, Z7
+	VMOVUPS      (R11)(SI*2), Z8
+	VMOVUPS      64(R11)(SI*2), Z9
+	VBROADCASTSS (R10)(AX*2), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS 4(R10)(AX*2), Z10
+	VFMADD231PS  Z8, Z10, Z2
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS 8(R10)(AX*2), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS 12(R10)(AX*2), Z10
+	VFMADD231PS  Z8, Z10, Z6
+	VFMADD231PS  Z9, Z10, Z7
+	VMOVUPS      (R11)(DI*1), Z8
+	VMOVUPS      64(R11)(DI*1), Z9
+	VBROADCASTSS (R10)(CX*1), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS 4(R10)(CX*1), Z10
+	VFMADD231PS  Z8, Z10, Z2
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS 8(R10)(CX*1), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS 12(R10)(CX*1), Z10
+	VFMADD231PS  Z8, Z10, Z6
+	VFMADD231PS  Z9, Z10, Z7
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VBROADCASTSS (R10), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS 4(R10), Z10
+	VFMADD231PS  Z8, Z10, Z2
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS 8(R10), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS 12(R10), Z10
+	VFMADD231PS  Z8, Z10, Z6
+	VFMADD231PS  Z9, Z10, Z7
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile5x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile5x2AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z2
 	VMOVUPS 64(R9), Z3
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z4
 	VMOVUPS 64(R9), Z5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z8
 	VMOVUPS 64(R9), Z9
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000014, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Z10
 	VMOVUPS      64(R11), Z11
 	VBROADCASTSS (R9), Z12
 	VFMADD231PS  Z10, Z12, Z0
 	VFMADD231PS  Z11, Z12, Z1
-	VBROADCASTSS (R9)(BX*1), Z12
+	VBROADCASTSS (R9)(AX*1), Z12
 	VFMADD231PS  Z10, Z12, Z2
 	VFMADD231PS  Z11, Z12, Z3
-	VBROADCASTSS (R9)(BX*2), Z12
+	VBROADCASTSS (R9)(AX*2), Z12
 	VFMADD231PS  Z10, Z12, Z4
 	VFMADD231PS  Z11, Z12, Z5
 	VBROADCASTSS (R10), Z12
 	VFMADD231PS  Z10, Z12, Z6
 	VFMADD231PS  Z11, Z12, Z7
-	VBROADCASTSS (R10)(BX*1), Z12
+	VBROADCASTSS (R10)(AX*1), Z12
 	VFMADD231PS  Z10, Z12, Z8
 	VFMADD231PS  Z11, Z12, Z9
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Z10
+	VMOVUPS      64(R11)(BX*1), Z11
+	VBROADCASTSS 4(R9), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS 4(R9)(AX*1), Z12
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS 4(R9)(AX*2), Z12
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 4(R10), Z12
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	VBROADCASTSS 4(R10)(AX*1), Z12
+	VFMADD231PS  Z10, Z12, Z8
+	VFMADD231PS  Z11, Z12, Z9
+	VMOVUPS      (R11)(BX*2), Z10
+	VMOVUPS      64(R11)(BX*2), Z11
+	VBROADCASTSS 8(R9), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS 8(R9)(AX*1), Z12
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS 8(R9)(AX*2), Z12
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 8(R10), Z12
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	VBROADCASTSS 8(R10)(AX*1), Z12
+	VFMADD231PS  Z10, Z12, Z8
+	VFMADD231PS  Z11, Z12, Z9
+	VMOVUPS      (R11)(SI*1), Z10
+	VMOVUPS      64(R11)(SI*1), Z11
+	VBROADCASTSS 12(R9), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS 12(R9)(AX*1), Z12
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS 12(R9)(AX*2), Z12
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 12(R10), Z12
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	VBROADCASTSS 12(R10)(AX*1), Z12
+	VFMADD231PS  Z10, Z12, Z8
+	VFMADD231PS  Z11, Z12, Z9
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Z10
+	VMOVUPS      64(R11), Z11
+	VBROADCASTSS (R9), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS (R9)(AX*1), Z12
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS (R9)(AX*2), Z12
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS (R10), Z12
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	VBROADCASTSS (R10)(AX*1), Z12
+	VFMADD231PS  Z10, Z12, Z8
+	VFMADD231PS  Z11, Z12, Z9
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile6x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile6x2AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z2
+	VMOVUPS 64(R10), Z3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z8
+	VMOVUPS 64(R10), Z9
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x14, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z10
+	VMOVUPS      64(R11), Z11
+	VBROADCASTSS (R10), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS 4(R10), Z12
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS 8(R10), Z12
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 12(R10), Z12
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	VBROADCASTSS 16(R10), Z12
+	VFMADD231PS  Z10, Z12, Z8
+	VFMADD231PS  Z11, Z12, Z9
+	VMOVUPS      (R11)(SI*1), Z10
+	VMOVUPS      64(R11)(SI*1), Z11
+	VBROADCASTSS (R10)(AX*1), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS 4(R10)(AX*1), Z12
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS 8(R10)(AX*1), Z12
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 12(R10)(AX*1), Z12
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	VBROADCASTSS 16(R10)(AX*1), Z12
+	VFMADD231PS  Z10, Z12, Z8
+	VFMADD231PS  Z11, Z12, Z9
+	VMOVUPS      (R11)(SI*2), Z10
+	VMOVUPS      64(R11)(SI*2), Z11
+	VBROADCASTSS (R10)(AX*2), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS 4(R10)(AX*2), Z12
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS 8(R10)(AX*2), Z12
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 12(R10)(AX*2), Z12
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	VBROADCASTSS 16(R10)(AX*2), Z12
+	VFMADD231PS  Z10, Z12, Z8
+	VFMADD231PS  Z11, Z12, Z9
+	VMOVUPS      (R11)(DI*1), Z10
+	VMOVUPS      64(R11)(DI*1), Z11
+	VBROADCASTSS (R10)(CX*1), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS 4(R10)(CX*1), Z12
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS 8(R10)(CX*1), Z12
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 12(R10)(CX*1), Z12
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	VBROADCASTSS 16(R10)(CX*1), Z12
+	VFMADD231PS  Z10, Z12, Z8
+	VFMADD231PS  Z11, Z12, Z9
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z10
+	VMOVUPS      64(R11), Z11
+	VBROADCASTSS (R10), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS 4(R10), Z12
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS 8(R10), Z12
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 12(R10), Z12
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	VBROADCASTSS 16(R10), Z12
+	VFMADD231PS  Z10, Z12, Z8
+	VFMADD231PS  Z11, Z12, Z9
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, 64(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile6x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile6x2AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z2
 	VMOVUPS 64(R9), Z3
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z4
 	VMOVUPS 64(R9), Z5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z8
 	VMOVUPS 64(R9), Z9
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z10
 	VMOVUPS 64(R9), Z11
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000018, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      64(R11), Z13
 	VBROADCASTSS (R9), Z14
 	VFMADD231PS  Z12, Z14, Z0
 	VFMADD231PS  Z13, Z14, Z1
-	VBROADCASTSS (R9)(BX*1), Z14
+	VBROADCASTSS (R9)(AX*1), Z14
 	VFMADD231PS  Z12, Z14, Z2
 	VFMADD231PS  Z13, Z14, Z3
-	VBROADCASTSS (R9)(BX*2), Z14
+	VBROADCASTSS (R9)(AX*2), Z14
 	VFMADD231PS  Z12, Z14, Z4
 	VFMADD231PS  Z13, Z14, Z5
 	VBROADCASTSS (R10), Z14
 	VFMADD231PS  Z12, Z14, Z6
 	VFMADD231PS  Z13, Z14, Z7
-	VBROADCASTSS (R10)(BX*1), Z14
+	VBROADCASTSS (R10)(AX*1), Z14
 	VFMADD231PS  Z12, Z14, Z8
 	VFMADD231PS  Z13, Z14, Z9
-	VBROADCASTSS (R10)(BX*2), Z14
+	VBROADCASTSS (R10)(AX*2), Z14
 	VFMADD231PS  Z12, Z14, Z10
 	VFMADD231PS  Z13, Z14, Z11
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z10, (AX)
-	VMOVUPS      Z11, 64(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Z12
+	VMOVUPS      64(R11)(BX*1), Z13
+	VBROADCASTSS 4(R9), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS 4(R9)(AX*1), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS 4(R9)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS 4(R10), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS 4(R10)(AX*1), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS 4(R10)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	VMOVUPS      (R11)(BX*2), Z12
+	VMOVUPS      64(R11)(BX*2), Z13
+	VBROADCASTSS 8(R9), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS 8(R9)(AX*1), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS 8(R9)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS 8(R10), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS 8(R10)(AX*1), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS 8(R10)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	VMOVUPS      (R11)(SI*1), Z12
+	VMOVUPS      64(R11)(SI*1), Z13
+	VBROADCASTSS 12(R9), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS 12(R9)(AX*1), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS 12(R9)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS 12(R10), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS 12(R10)(AX*1), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS 12(R10)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VBROADCASTSS (R9), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS (R9)(AX*1), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS (R9)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS (R10), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS (R10)(AX*1), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS (R10)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile7x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile7x2AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z2
+	VMOVUPS 64(R10), Z3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z8
+	VMOVUPS 64(R10), Z9
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z10
+	VMOVUPS 64(R10), Z11
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x18, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VBROADCASTSS (R10), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS 4(R10), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS 8(R10), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS 12(R10), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS 16(R10), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS 20(R10), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	VMOVUPS      (R11)(SI*1), Z12
+	VMOVUPS      64(R11)(SI*1), Z13
+	VBROADCASTSS (R10)(AX*1), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS 4(R10)(AX*1), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS 8(R10)(AX*1), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS 12(R10)(AX*1), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS 16(R10)(AX*1), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS 20(R10)(AX*1), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	VMOVUPS      (R11)(SI*2), Z12
+	VMOVUPS      64(R11)(SI*2), Z13
+	VBROADCASTSS (R10)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS 4(R10)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS 8(R10)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS 12(R10)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS 16(R10)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS 20(R10)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	VMOVUPS      (R11)(DI*1), Z12
+	VMOVUPS      64(R11)(DI*1), Z13
+	VBROADCASTSS (R10)(CX*1), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS 4(R10)(CX*1), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS 8(R10)(CX*1), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS 12(R10)(CX*1), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS 16(R10)(CX*1), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS 20(R10)(CX*1), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VBROADCASTSS (R10), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS 4(R10), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS 8(R10), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS 12(R10), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS 16(R10), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS 20(R10), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z10, (DX)
+	VMOVUPS Z11, 64(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile7x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile7x2AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z2
 	VMOVUPS 64(R9), Z3
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z4
 	VMOVUPS 64(R9), Z5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z8
 	VMOVUPS 64(R9), Z9
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z10
 	VMOVUPS 64(R9), Z11
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z12
 	VMOVUPS 64(R9), Z13
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R11
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R12
-	MOVQ    CX, R13
-	MOVQ    $0x0000001c, R14
-	CMPQ    SI, R14
-	CMOVQGT SI, R14
-	MOVQ    depth+104(FP), R15
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R11
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R12
+	MOVQ depth+104(FP), R13
+	SUBQ $0x00000004, R13
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R12), Z14
 	VMOVUPS      64(R12), Z15
 	VBROADCASTSS (R9), Z16
 	VFMADD231PS  Z14, Z16, Z0
 	VFMADD231PS  Z15, Z16, Z1
-	VBROADCASTSS (R9)(BX*1), Z16
+	VBROADCASTSS (R9)(AX*1), Z16
 	VFMADD231PS  Z14, Z16, Z2
 	VFMADD231PS  Z15, Z16, Z3
-	VBROADCASTSS (R9)(BX*2), Z16
+	VBROADCASTSS (R9)(AX*2), Z16
 	VFMADD231PS  Z14, Z16, Z4
 	VFMADD231PS  Z15, Z16, Z5
 	VBROADCASTSS (R10), Z16
 	VFMADD231PS  Z14, Z16, Z6
 	VFMADD231PS  Z15, Z16, Z7
-	VBROADCASTSS (R10)(BX*1), Z16
+	VBROADCASTSS (R10)(AX*1), Z16
 	VFMADD231PS  Z14, Z16, Z8
 	VFMADD231PS  Z15, Z16, Z9
-	VBROADCASTSS (R10)(BX*2), Z16
+	VBROADCASTSS (R10)(AX*2), Z16
 	VFMADD231PS  Z14, Z16, Z10
 	VFMADD231PS  Z15, Z16, Z11
 	VBROADCASTSS (R11), Z16
 	VFMADD231PS  Z14, Z16, Z12
 	VFMADD231PS  Z15, Z16, Z13
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         SI, R11
-	ADDQ         DI, R12
-	PREFETCHT0   64(R13)
-	ADDQ         R14, R13
-	DECQ         R15
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z10, (AX)
-	VMOVUPS      Z11, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R12)(BX*1), Z14
+	VMOVUPS      64(R12)(BX*1), Z15
+	VBROADCASTSS 4(R9), Z16
+	VFMADD231PS  Z14, Z16, Z0
+	VFMADD231PS  Z15, Z16, Z1
+	VBROADCASTSS 4(R9)(AX*1), Z16
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS 4(R9)(AX*2), Z16
+	VFMADD231PS  Z14, Z16, Z4
+	VFMADD231PS  Z15, Z16, Z5
+	VBROADCASTSS 4(R10), Z16
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS 4(R10)(AX*1), Z16
+	VFMADD231PS  Z14, Z16, Z8
+	VFMADD231PS  Z15, Z16, Z9
+	VBROADCASTSS 4(R10)(AX*2), Z16
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	VBROADCASTSS 4(R11), Z16
+	VFMADD231PS  Z14, Z16, Z12
+	VFMADD231PS  Z15, Z16, Z13
+	VMOVUPS      (R12)(BX*2), Z14
+	VMOVUPS      64(R12)(BX*2), Z15
+	VBROADCASTSS 8(R9), Z16
+	VFMADD231PS  Z14, Z16, Z0
+	VFMADD231PS  Z15, Z16, Z1
+	VBROADCASTSS 8(R9)(AX*1), Z16
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS 8(R9)(AX*2), Z16
+	VFMADD231PS  Z14, Z16, Z4
+	VFMADD231PS  Z15, Z16, Z5
+	VBROADCASTSS 8(R10), Z16
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS 8(R10)(AX*1), Z16
+	VFMADD231PS  Z14, Z16, Z8
+	VFMADD231PS  Z15, Z16, Z9
+	VBROADCASTSS 8(R10)(AX*2), Z16
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	VBROADCASTSS 8(R11), Z16
+	VFMADD231PS  Z14, Z16, Z12
+	VFMADD231PS  Z15, Z16, Z13
+	VMOVUPS      (R12)(SI*1), Z14
+	VMOVUPS      64(R12)(SI*1), Z15
+	VBROADCASTSS 12(R9), Z16
+	VFMADD231PS  Z14, Z16, Z0
+	VFMADD231PS  Z15, Z16, Z1
+	VBROADCASTSS 12(R9)(AX*1), Z16
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS 12(R9)(AX*2), Z16
+	VFMADD231PS  Z14, Z16, Z4
+	VFMADD231PS  Z15, Z16, Z5
+	VBROADCASTSS 12(R10), Z16
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS 12(R10)(AX*1), Z16
+	VFMADD231PS  Z14, Z16, Z8
+	VFMADD231PS  Z15, Z16, Z9
+	VBROADCASTSS 12(R10)(AX*2), Z16
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	VBROADCASTSS 12(R11), Z16
+	VFMADD231PS  Z14, Z16, Z12
+	VFMADD231PS  Z15, Z16, Z13
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	ADDQ         $0x10, R11
+	LEAQ         (R12)(BX*4), R12
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R13
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R13
+	SUBQ $0x00000001, R13
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R12), Z14
+	VMOVUPS      64(R12), Z15
+	VBROADCASTSS (R9), Z16
+	VFMADD231PS  Z14, Z16, Z0
+	VFMADD231PS  Z15, Z16, Z1
+	VBROADCASTSS (R9)(AX*1), Z16
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS (R9)(AX*2), Z16
+	VFMADD231PS  Z14, Z16, Z4
+	VFMADD231PS  Z15, Z16, Z5
+	VBROADCASTSS (R10), Z16
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS (R10)(AX*1), Z16
+	VFMADD231PS  Z14, Z16, Z8
+	VFMADD231PS  Z15, Z16, Z9
+	VBROADCASTSS (R10)(AX*2), Z16
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	VBROADCASTSS (R11), Z16
+	VFMADD231PS  Z14, Z16, Z12
+	VFMADD231PS  Z15, Z16, Z13
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	ADDQ         $0x04, R11
+	LEAQ         (R12)(BX*1), R12
+	SUBQ         $0x00000001, R13
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile8x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile8x2AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z2
+	VMOVUPS 64(R10), Z3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z8
+	VMOVUPS 64(R10), Z9
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z10
+	VMOVUPS 64(R10), Z11
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z12
+	VMOVUPS 64(R10), Z13
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x1c, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z14
+	VMOVUPS      64(R11), Z15
+	VBROADCASTSS (R10), Z16
+	VFMADD231PS  Z14, Z16, Z0
+	VFMADD231PS  Z15, Z16, Z1
+	VBROADCASTSS 4(R10), Z16
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS 8(R10), Z16
+	VFMADD231PS  Z14, Z16, Z4
+	VFMADD231PS  Z15, Z16, Z5
+	VBROADCASTSS 12(R10), Z16
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS 16(R10), Z16
+	VFMADD231PS  Z14, Z16, Z8
+	VFMADD231PS  Z15, Z16, Z9
+	VBROADCASTSS 20(R10), Z16
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	VBROADCASTSS 24(R10), Z16
+	VFMADD231PS  Z14, Z16, Z12
+	VFMADD231PS  Z15, Z16, Z13
+	VMOVUPS      (R11)(SI*1), Z14
+	VMOVUPS      64(R11)(SI*1), Z15
+	VBROADCASTSS (R10)(AX*1), Z16
+	VFMADD231PS  Z14, Z16, Z0
+	VFMADD231PS  Z15, Z16, Z1
+	VBROADCASTSS 4(R10)(AX*1), Z16
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS 8(R10)(AX*1), Z16
+	VFMADD231PS  Z14, Z16, Z4
+	VFMADD231PS  Z15, Z16, Z5
+	VBROADCASTSS 12(R10)(AX*1), Z16
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS 16(R10)(AX*1), Z16
+	VFMADD231PS  Z14, Z16, Z8
+	VFMADD231PS  Z15, Z16, Z9
+	VBROADCASTSS 20(R10)(AX*1), Z16
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	VBROADCASTSS 24(R10)(AX*1), Z16
+	VFMADD231PS  Z14, Z16, Z12
+	VFMADD231PS  Z15, Z16, Z13
+	VMOVUPS      (R11)(SI*2), Z14
+	VMOVUPS      64(R11)(SI*2), Z15
+	VBROADCASTSS (R10)(AX*2), Z16
+	VFMADD231PS  Z14, Z16, Z0
+	VFMADD231PS  Z15, Z16, Z1
+	VBROADCASTSS 4(R10)(AX*2), Z16
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS 8(R10)(AX*2), Z16
+	VFMADD231PS  Z14, Z16, Z4
+	VFMADD231PS  Z15, Z16, Z5
+	VBROADCASTSS 12(R10)(AX*2), Z16
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS 16(R10)(AX*2), Z16
+	VFMADD231PS  Z14, Z16, Z8
+	VFMADD231PS  Z15, Z16, Z9
+	VBROADCASTSS 20(R10)(AX*2), Z16
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	VBROADCASTSS 24(R10)(AX*2), Z16
+	VFMADD231PS  Z14, Z16, Z12
+	VFMADD231PS  Z15, Z16, Z13
+	VMOVUPS      (R11)(DI*1), Z14
+	VMOVUPS      64(R11)(DI*1), Z15
+	VBROADCASTSS (R10)(CX*1), Z16
+	VFMADD231PS  Z14, Z16, Z0
+	VFMADD231PS  Z15, Z16, Z1
+	VBROADCASTSS 4(R10)(CX*1), Z16
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS 8(R10)(CX*1), Z16
+	VFMADD231PS  Z14, Z16, Z4
+	VFMADD231PS  Z15, Z16, Z5
+	VBROADCASTSS 12(R10)(CX*1), Z16
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS 16(R10)(CX*1), Z16
+	VFMADD231PS  Z14, Z16, Z8
+	VFMADD231PS  Z15, Z16, Z9
+	VBROADCASTSS 20(R10)(CX*1), Z16
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	VBROADCASTSS 24(R10)(CX*1), Z16
+	VFMADD231PS  Z14, Z16, Z12
+	VFMADD231PS  Z15, Z16, Z13
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z14
+	VMOVUPS      64(R11), Z15
+	VBROADCASTSS (R10), Z16
+	VFMADD231PS  Z14, Z16, Z0
+	VFMADD231PS  Z15, Z16, Z1
+	VBROADCASTSS 4(R10), Z16
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS 8(R10), Z16
+	VFMADD231PS  Z14, Z16, Z4
+	VFMADD231PS  Z15, Z16, Z5
+	VBROADCASTSS 12(R10), Z16
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS 16(R10), Z16
+	VFMADD231PS  Z14, Z16, Z8
+	VFMADD231PS  Z15, Z16, Z9
+	VBROADCASTSS 20(R10), Z16
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	VBROADCASTSS 24(R10), Z16
+	VFMADD231PS  Z14, Z16, Z12
+	VFMADD231PS  Z15, Z16, Z13
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z10, (DX)
+	VMOVUPS Z11, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, 64(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile8x2AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile8x2AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z2
 	VMOVUPS 64(R9), Z3
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z4
 	VMOVUPS 64(R9), Z5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z8
 	VMOVUPS 64(R9), Z9
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z10
 	VMOVUPS 64(R9), Z11
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z12
 	VMOVUPS 64(R9), Z13
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z14
 	VMOVUPS 64(R9), Z15
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R11
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R12
-	MOVQ    CX, R13
-	MOVQ    $0x00000020, R14
-	CMPQ    SI, R14
-	CMOVQGT SI, R14
-	MOVQ    depth+104(FP), R15
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R11
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R12
+	MOVQ depth+104(FP), R13
+	SUBQ $0x00000004, R13
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R12), Z16
 	VMOVUPS      64(R12), Z17
 	VBROADCASTSS (R9), Z18
 	VFMADD231PS  Z16, Z18, Z0
 	VFMADD231PS  Z17, Z18, Z1
-	VBROADCASTSS (R9)(BX*1), Z18
+	VBROADCASTSS (R9)(AX*1), Z18
 	VFMADD231PS  Z16, Z18, Z2
 	VFMADD231PS  Z17, Z18, Z3
-	VBROADCASTSS (R9)(BX*2), Z18
+	VBROADCASTSS (R9)(AX*2), Z18
 	VFMADD231PS  Z16, Z18, Z4
 	VFMADD231PS  Z17, Z18, Z5
 	VBROADCASTSS (R10), Z18
 	VFMADD231PS  Z16, Z18, Z6
 	VFMADD231PS  Z17, Z18, Z7
-	VBROADCASTSS (R10)(BX*1), Z18
+	VBROADCASTSS (R10)(AX*1), Z18
 	VFMADD231PS  Z16, Z18, Z8
 	VFMADD231PS  Z17, Z18, Z9
-	VBROADCASTSS (R10)(BX*2), Z18
+	VBROADCASTSS (R10)(AX*2), Z18
 	VFMADD231PS  Z16, Z18, Z10
 	VFMADD231PS  Z17, Z18, Z11
 	VBROADCASTSS (R11), Z18
 	VFMADD231PS  Z16, Z18, Z12
 	VFMADD231PS  Z17, Z18, Z13
-	VBROADCASTSS (R11)(BX*1), Z18
+	VBROADCASTSS (R11)(AX*1), Z18
 	VFMADD231PS  Z16, Z18, Z14
 	VFMADD231PS  Z17, Z18, Z15
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         SI, R11
-	ADDQ         DI, R12
-	PREFETCHT0   64(R13)
-	ADDQ         R14, R13
-	DECQ         R15
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z10, (AX)
-	VMOVUPS      Z11, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z14, (AX)
-	VMOVUPS      Z15, 64(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R12)(BX*1), Z16
+	VMOVUPS      64(R12)(BX*1), Z17
+	VBROADCASTSS 4(R9), Z18
+	VFMADD231PS  Z16, Z18, Z0
+	VFMADD231PS  Z17, Z18, Z1
+	VBROADCASTSS 4(R9)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z2
+	VFMADD231PS  Z17, Z18, Z3
+	VBROADCASTSS 4(R9)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 4(R10), Z18
+	VFMADD231PS  Z16, Z18, Z6
+	VFMADD231PS  Z17, Z18, Z7
+	VBROADCASTSS 4(R10)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z8
+	VFMADD231PS  Z17, Z18, Z9
+	VBROADCASTSS 4(R10)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 4(R11), Z18
+	VFMADD231PS  Z16, Z18, Z12
+	VFMADD231PS  Z17, Z18, Z13
+	VBROADCASTSS 4(R11)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD231PS  Z17, Z18, Z15
+	VMOVUPS      (R12)(BX*2), Z16
+	VMOVUPS      64(R12)(BX*2), Z17
+	VBROADCASTSS 8(R9), Z18
+	VFMADD231PS  Z16, Z18, Z0
+	VFMADD231PS  Z17, Z18, Z1
+	VBROADCASTSS 8(R9)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z2
+	VFMADD231PS  Z17, Z18, Z3
+	VBROADCASTSS 8(R9)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 8(R10), Z18
+	VFMADD231PS  Z16, Z18, Z6
+	VFMADD231PS  Z17, Z18, Z7
+	VBROADCASTSS 8(R10)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z8
+	VFMADD231PS  Z17, Z18, Z9
+	VBROADCASTSS 8(R10)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 8(R11), Z18
+	VFMADD231PS  Z16, Z18, Z12
+	VFMADD231PS  Z17, Z18, Z13
+	VBROADCASTSS 8(R11)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD231PS  Z17, Z18, Z15
+	VMOVUPS      (R12)(SI*1), Z16
+	VMOVUPS      64(R12)(SI*1), Z17
+	VBROADCASTSS 12(R9), Z18
+	VFMADD231PS  Z16, Z18, Z0
+	VFMADD231PS  Z17, Z18, Z1
+	VBROADCASTSS 12(R9)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z2
+	VFMADD231PS  Z17, Z18, Z3
+	VBROADCASTSS 12(R9)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 12(R10), Z18
+	VFMADD231PS  Z16, Z18, Z6
+	VFMADD231PS  Z17, Z18, Z7
+	VBROADCASTSS 12(R10)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z8
+	VFMADD231PS  Z17, Z18, Z9
+	VBROADCASTSS 12(R10)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 12(R11), Z18
+	VFMADD231PS  Z16, Z18, Z12
+	VFMADD231PS  Z17, Z18, Z13
+	VBROADCASTSS 12(R11)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD231PS  Z17, Z18, Z15
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	ADDQ         $0x10, R11
+	LEAQ         (R12)(BX*4), R12
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R13
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R13
+	SUBQ $0x00000001, R13
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R12), Z16
+	VMOVUPS      64(R12), Z17
+	VBROADCASTSS (R9), Z18
+	VFMADD231PS  Z16, Z18, Z0
+	VFMADD231PS  Z17, Z18, Z1
+	VBROADCASTSS (R9)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z2
+	VFMADD231PS  Z17, Z18, Z3
+	VBROADCASTSS (R9)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS (R10), Z18
+	VFMADD231PS  Z16, Z18, Z6
+	VFMADD231PS  Z17, Z18, Z7
+	VBROADCASTSS (R10)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z8
+	VFMADD231PS  Z17, Z18, Z9
+	VBROADCASTSS (R10)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS (R11), Z18
+	VFMADD231PS  Z16, Z18, Z12
+	VFMADD231PS  Z17, Z18, Z13
+	VBROADCASTSS (R11)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD231PS  Z17, Z18, Z15
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	ADDQ         $0x04, R11
+	LEAQ         (R12)(BX*1), R12
+	SUBQ         $0x00000001, R13
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z14, (CX)
+	VMOVUPS Z15, 64(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile1x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile1x3AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z2
+	VMOVUPS 64(R10), Z3
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z4
+	VMOVUPS 64(R10), Z5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z8
+	VMOVUPS 64(R10), Z9
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z10
+	VMOVUPS 64(R10), Z11
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z12
+	VMOVUPS 64(R10), Z13
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z14
+	VMOVUPS 64(R10), Z15
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x20, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z16
+	VMOVUPS      64(R11), Z17
+	VBROADCASTSS (R10), Z18
+	VFMADD231PS  Z16, Z18, Z0
+	VFMADD231PS  Z17, Z18, Z1
+	VBROADCASTSS 4(R10), Z18
+	VFMADD231PS  Z16, Z18, Z2
+	VFMADD231PS  Z17, Z18, Z3
+	VBROADCASTSS 8(R10), Z18
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 12(R10), Z18
+	VFMADD231PS  Z16, Z18, Z6
+	VFMADD231PS  Z17, Z18, Z7
+	VBROADCASTSS 16(R10), Z18
+	VFMADD231PS  Z16, Z18, Z8
+	VFMADD231PS  Z17, Z18, Z9
+	VBROADCASTSS 20(R10), Z18
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 24(R10), Z18
+	VFMADD231PS  Z16, Z18, Z12
+	VFMADD231PS  Z17, Z18, Z13
+	VBROADCASTSS 28(R10), Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD231PS  Z17, Z18, Z15
+	VMOVUPS      (R11)(SI*1), Z16
+	VMOVUPS      64(R11)(SI*1), Z17
+	VBROADCASTSS (R10)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z0
+	VFMADD231PS  Z17, Z18, Z1
+	VBROADCASTSS 4(R10)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z2
+	VFMADD231PS  Z17, Z18, Z3
+	VBROADCASTSS 8(R10)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 12(R10)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z6
+	VFMADD231PS  Z17, Z18, Z7
+	VBROADCASTSS 16(R10)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z8
+	VFMADD231PS  Z17, Z18, Z9
+	VBROADCASTSS 20(R10)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 24(R10)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z12
+	VFMADD231PS  Z17, Z18, Z13
+	VBROADCASTSS 28(R10)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD231PS  Z17, Z18, Z15
+	VMOVUPS      (R11)(SI*2), Z16
+	VMOVUPS      64(R11)(SI*2), Z17
+	VBROADCASTSS (R10)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z0
+	VFMADD231PS  Z17, Z18, Z1
+	VBROADCASTSS 4(R10)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z2
+	VFMADD231PS  Z17, Z18, Z3
+	VBROADCASTSS 8(R10)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 12(R10)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z6
+	VFMADD231PS  Z17, Z18, Z7
+	VBROADCASTSS 16(R10)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z8
+	VFMADD231PS  Z17, Z18, Z9
+	VBROADCASTSS 20(R10)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 24(R10)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z12
+	VFMADD231PS  Z17, Z18, Z13
+	VBROADCASTSS 28(R10)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD231PS  Z17, Z18, Z15
+	VMOVUPS      (R11)(DI*1), Z16
+	VMOVUPS      64(R11)(DI*1), Z17
+	VBROADCASTSS (R10)(CX*1), Z18
+	VFMADD231PS  Z16, Z18, Z0
+	VFMADD231PS  Z17, Z18, Z1
+	VBROADCASTSS 4(R10)(CX*1), Z18
+	VFMADD231PS  Z16, Z18, Z2
+	VFMADD231PS  Z17, Z18, Z3
+	VBROADCASTSS 8(R10)(CX*1), Z18
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 12(R10)(CX*1), Z18
+	VFMADD231PS  Z16, Z18, Z6
+	VFMADD231PS  Z17, Z18, Z7
+	VBROADCASTSS 16(R10)(CX*1), Z18
+	VFMADD231PS  Z16, Z18, Z8
+	VFMADD231PS  Z17, Z18, Z9
+	VBROADCASTSS 20(R10)(CX*1), Z18
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 24(R10)(CX*1), Z18
+	VFMADD231PS  Z16, Z18, Z12
+	VFMADD231PS  Z17, Z18, Z13
+	VBROADCASTSS 28(R10)(CX*1), Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD231PS  Z17, Z18, Z15
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z16
+	VMOVUPS      64(R11), Z17
+	VBROADCASTSS (R10), Z18
+	VFMADD231PS  Z16, Z18, Z0
+	VFMADD231PS  Z17, Z18, Z1
+	VBROADCASTSS 4(R10), Z18
+	VFMADD231PS  Z16, Z18, Z2
+	VFMADD231PS  Z17, Z18, Z3
+	VBROADCASTSS 8(R10), Z18
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 12(R10), Z18
+	VFMADD231PS  Z16, Z18, Z6
+	VFMADD231PS  Z17, Z18, Z7
+	VBROADCASTSS 16(R10), Z18
+	VFMADD231PS  Z16, Z18, Z8
+	VFMADD231PS  Z17, Z18, Z9
+	VBROADCASTSS 20(R10), Z18
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 24(R10), Z18
+	VFMADD231PS  Z16, Z18, Z12
+	VFMADD231PS  Z17, Z18, Z13
+	VBROADCASTSS 28(R10), Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD231PS  Z17, Z18, Z15
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z10, (DX)
+	VMOVUPS Z11, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, 64(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z14, (DX)
+	VMOVUPS Z15, 64(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile1x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile1x3AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	VMOVUPS 128(R9), Z2
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x00000004, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Z3
 	VMOVUPS      64(R10), Z4
 	VMOVUPS      128(R10), Z5
@@ -1475,67 +5920,272 @@ loop3:
 	VFMADD231PS  Z3, Z6, Z0
 	VFMADD231PS  Z4, Z6, Z1
 	VFMADD231PS  Z5, Z6, Z2
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Z3
+	VMOVUPS      64(R10)(BX*1), Z4
+	VMOVUPS      128(R10)(BX*1), Z5
+	VBROADCASTSS 4(R9), Z6
+	VFMADD231PS  Z3, Z6, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z5, Z6, Z2
+	VMOVUPS      (R10)(BX*2), Z3
+	VMOVUPS      64(R10)(BX*2), Z4
+	VMOVUPS      128(R10)(BX*2), Z5
+	VBROADCASTSS 8(R9), Z6
+	VFMADD231PS  Z3, Z6, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z5, Z6, Z2
+	VMOVUPS      (R10)(SI*1), Z3
+	VMOVUPS      64(R10)(SI*1), Z4
+	VMOVUPS      128(R10)(SI*1), Z5
+	VBROADCASTSS 12(R9), Z6
+	VFMADD231PS  Z3, Z6, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z5, Z6, Z2
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Z3
+	VMOVUPS      64(R10), Z4
+	VMOVUPS      128(R10), Z5
+	VBROADCASTSS (R9), Z6
+	VFMADD231PS  Z3, Z6, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z5, Z6, Z2
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile2x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile2x3AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x04, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z3
+	VMOVUPS      64(R11), Z4
+	VMOVUPS      128(R11), Z5
+	VBROADCASTSS (R10), Z6
+	VFMADD231PS  Z3, Z6, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z5, Z6, Z2
+	VMOVUPS      (R11)(SI*1), Z3
+	VMOVUPS      64(R11)(SI*1), Z4
+	VMOVUPS      128(R11)(SI*1), Z5
+	VBROADCASTSS (R10)(AX*1), Z6
+	VFMADD231PS  Z3, Z6, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z5, Z6, Z2
+	VMOVUPS      (R11)(SI*2), Z3
+	VMOVUPS      64(R11)(SI*2), Z4
+	VMOVUPS      128(R11)(SI*2), Z5
+	VBROADCASTSS (R10)(AX*2), Z6
+	VFMADD231PS  Z3, Z6, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z5, Z6, Z2
+	VMOVUPS      (R11)(DI*1), Z3
+	VMOVUPS      64(R11)(DI*1), Z4
+	VMOVUPS      128(R11)(DI*1), Z5
+	VBROADCASTSS (R10)(CX*1), Z6
+	VFMADD231PS  Z3, Z6, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z5, Z6, Z2
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z3
+	VMOVUPS      64(R11), Z4
+	VMOVUPS      128(R11), Z5
+	VBROADCASTSS (R10), Z6
+	VFMADD231PS  Z3, Z6, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z5, Z6, Z2
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile2x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile2x3AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	VMOVUPS 128(R9), Z2
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z3
 	VMOVUPS 64(R9), Z4
 	VMOVUPS 128(R9), Z5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x00000008, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Z6
 	VMOVUPS      64(R10), Z7
 	VMOVUPS      128(R10), Z8
@@ -1543,83 +6193,335 @@ loop3:
 	VFMADD231PS  Z6, Z9, Z0
 	VFMADD231PS  Z7, Z9, Z1
 	VFMADD231PS  Z8, Z9, Z2
-	VBROADCASTSS (R9)(BX*1), Z9
+	VBROADCASTSS (R9)(AX*1), Z9
 	VFMADD231PS  Z6, Z9, Z3
 	VFMADD231PS  Z7, Z9, Z4
 	VFMADD231PS  Z8, Z9, Z5
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z3, (AX)
-	VMOVUPS      Z4, 64(AX)
-	VMOVUPS      Z5, 128(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Z6
+	VMOVUPS      64(R10)(BX*1), Z7
+	VMOVUPS      128(R10)(BX*1), Z8
+	VBROADCASTSS 4(R9), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 4(R9)(AX*1), Z9
+	VFMADD231PS  Z6, Z9, Z3
+	VFMADD231PS  Z7, Z9, Z4
+	VFMADD231PS  Z8, Z9, Z5
+	VMOVUPS      (R10)(BX*2), Z6
+	VMOVUPS      64(R10)(BX*2), Z7
+	VMOVUPS      128(R10)(BX*2), Z8
+	VBROADCASTSS 8(R9), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 8(R9)(AX*1), Z9
+	VFMADD231PS  Z6, Z9, Z3
+	VFMADD231PS  Z7, Z9, Z4
+	VFMADD231PS  Z8, Z9, Z5
+	VMOVUPS      (R10)(SI*1), Z6
+	VMOVUPS      64(R10)(SI*1), Z7
+	VMOVUPS      128(R10)(SI*1), Z8
+	VBROADCASTSS 12(R9), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 12(R9)(AX*1), Z9
+	VFMADD231PS  Z6, Z9, Z3
+	VFMADD231PS  Z7, Z9, Z4
+	VFMADD231PS  Z8, Z9, Z5
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Z6
+	VMOVUPS      64(R10), Z7
+	VMOVUPS      128(R10), Z8
+	VBROADCASTSS (R9), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS (R9)(AX*1), Z9
+	VFMADD231PS  Z6, Z9, Z3
+	VFMADD231PS  Z7, Z9, Z4
+	VFMADD231PS  Z8, Z9, Z5
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile3x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile3x3AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z3
+	VMOVUPS 64(R10), Z4
+	VMOVUPS 128(R10), Z5
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x08, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VMOVUPS      128(R11), Z8
+	VBROADCASTSS (R10), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 4(R10), Z9
+	VFMADD231PS  Z6, Z9, Z3
+	VFMADD231PS  Z7, Z9, Z4
+	VFMADD231PS  Z8, Z9, Z5
+	VMOVUPS      (R11)(SI*1), Z6
+	VMOVUPS      64(R11)(SI*1), Z7
+	VMOVUPS      128(R11)(SI*1), Z8
+	VBROADCASTSS (R10)(AX*1), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 4(R10)(AX*1), Z9
+	VFMADD231PS  Z6, Z9, Z3
+	VFMADD231PS  Z7, Z9, Z4
+	VFMADD231PS  Z8, Z9, Z5
+	VMOVUPS      (R11)(SI*2), Z6
+	VMOVUPS      64(R11)(SI*2), Z7
+	VMOVUPS      128(R11)(SI*2), Z8
+	VBROADCASTSS (R10)(AX*2), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 4(R10)(AX*2), Z9
+	VFMADD231PS  Z6, Z9, Z3
+	VFMADD231PS  Z7, Z9, Z4
+	VFMADD231PS  Z8, Z9, Z5
+	VMOVUPS      (R11)(DI*1), Z6
+	VMOVUPS      64(R11)(DI*1), Z7
+	VMOVUPS      128(R11)(DI*1), Z8
+	VBROADCASTSS (R10)(CX*1), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 4(R10)(CX*1), Z9
+	VFMADD231PS  Z6, Z9, Z3
+	VFMADD231PS  Z7, Z9, Z4
+	VFMADD231PS  Z8, Z9, Z5
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VMOVUPS      128(R11), Z8
+	VBROADCASTSS (R10), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS 4(R10), Z9
+	VFMADD231PS  Z6, Z9, Z3
+	VFMADD231PS  Z7, Z9, Z4
+	VFMADD231PS  Z8, Z9, Z5
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, 128(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile3x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile3x3AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	VMOVUPS 128(R9), Z2
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z3
 	VMOVUPS 64(R9), Z4
 	VMOVUPS 128(R9), Z5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
 	VMOVUPS 128(R9), Z8
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R10
-	MOVQ    CX, R11
-	MOVQ    $0x0000000c, R12
-	CMPQ    SI, R12
-	CMOVQGT SI, R12
-	MOVQ    depth+104(FP), R13
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R10
+	MOVQ depth+104(FP), R11
+	SUBQ $0x00000004, R11
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R10), Z9
 	VMOVUPS      64(R10), Z10
 	VMOVUPS      128(R10), Z11
@@ -1627,100 +6529,399 @@ loop3:
 	VFMADD231PS  Z9, Z12, Z0
 	VFMADD231PS  Z10, Z12, Z1
 	VFMADD231PS  Z11, Z12, Z2
-	VBROADCASTSS (R9)(BX*1), Z12
+	VBROADCASTSS (R9)(AX*1), Z12
 	VFMADD231PS  Z9, Z12, Z3
 	VFMADD231PS  Z10, Z12, Z4
 	VFMADD231PS  Z11, Z12, Z5
-	VBROADCASTSS (R9)(BX*2), Z12
+	VBROADCASTSS (R9)(AX*2), Z12
 	VFMADD231PS  Z9, Z12, Z6
 	VFMADD231PS  Z10, Z12, Z7
 	VFMADD231PS  Z11, Z12, Z8
-	ADDQ         SI, R9
-	ADDQ         DI, R10
-	PREFETCHT0   64(R11)
-	ADDQ         R12, R11
-	DECQ         R13
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z3, (AX)
-	VMOVUPS      Z4, 64(AX)
-	VMOVUPS      Z5, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	VMOVUPS      Z8, 128(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R10)(BX*1), Z9
+	VMOVUPS      64(R10)(BX*1), Z10
+	VMOVUPS      128(R10)(BX*1), Z11
+	VBROADCASTSS 4(R9), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS 4(R9)(AX*1), Z12
+	VFMADD231PS  Z9, Z12, Z3
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 4(R9)(AX*2), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	VMOVUPS      (R10)(BX*2), Z9
+	VMOVUPS      64(R10)(BX*2), Z10
+	VMOVUPS      128(R10)(BX*2), Z11
+	VBROADCASTSS 8(R9), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS 8(R9)(AX*1), Z12
+	VFMADD231PS  Z9, Z12, Z3
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 8(R9)(AX*2), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	VMOVUPS      (R10)(SI*1), Z9
+	VMOVUPS      64(R10)(SI*1), Z10
+	VMOVUPS      128(R10)(SI*1), Z11
+	VBROADCASTSS 12(R9), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS 12(R9)(AX*1), Z12
+	VFMADD231PS  Z9, Z12, Z3
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 12(R9)(AX*2), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	ADDQ         $0x10, R9
+	LEAQ         (R10)(BX*4), R10
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R11
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R10), Z9
+	VMOVUPS      64(R10), Z10
+	VMOVUPS      128(R10), Z11
+	VBROADCASTSS (R9), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS (R9)(AX*1), Z12
+	VFMADD231PS  Z9, Z12, Z3
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS (R9)(AX*2), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	ADDQ         $0x04, R9
+	LEAQ         (R10)(BX*1), R10
+	SUBQ         $0x00000001, R11
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile4x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile4x3AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z3
+	VMOVUPS 64(R10), Z4
+	VMOVUPS 128(R10), Z5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	VMOVUPS 128(R10), Z8
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x0c, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z9
+	VMOVUPS      64(R11), Z10
+	VMOVUPS      128(R11), Z11
+	VBROADCASTSS (R10), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS 4(R10), Z12
+	VFMADD231PS  Z9, Z12, Z3
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 8(R10), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	VMOVUPS      (R11)(SI*1), Z9
+	VMOVUPS      64(R11)(SI*1), Z10
+	VMOVUPS      128(R11)(SI*1), Z11
+	VBROADCASTSS (R10)(AX*1), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS 4(R10)(AX*1), Z12
+	VFMADD231PS  Z9, Z12, Z3
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 8(R10)(AX*1), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	VMOVUPS      (R11)(SI*2), Z9
+	VMOVUPS      64(R11)(SI*2), Z10
+	VMOVUPS      128(R11)(SI*2), Z11
+	VBROADCASTSS (R10)(AX*2), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS 4(R10)(AX*2), Z12
+	VFMADD231PS  Z9, Z12, Z3
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 8(R10)(AX*2), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	VMOVUPS      (R11)(DI*1), Z9
+	VMOVUPS      64(R11)(DI*1), Z10
+	VMOVUPS      128(R11)(DI*1), Z11
+	VBROADCASTSS (R10)(CX*1), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS 4(R10)(CX*1), Z12
+	VFMADD231PS  Z9, Z12, Z3
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 8(R10)(CX*1), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z9
+	VMOVUPS      64(R11), Z10
+	VMOVUPS      128(R11), Z11
+	VBROADCASTSS (R10), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS 4(R10), Z12
+	VFMADD231PS  Z9, Z12, Z3
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 8(R10), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	VMOVUPS Z8, 128(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile4x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile4x3AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	VMOVUPS 128(R9), Z2
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z3
 	VMOVUPS 64(R9), Z4
 	VMOVUPS 128(R9), Z5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
 	VMOVUPS 128(R9), Z8
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z9
 	VMOVUPS 64(R9), Z10
 	VMOVUPS 128(R9), Z11
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000010, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      64(R11), Z13
 	VMOVUPS      128(R11), Z14
@@ -1728,11 +6929,11 @@ loop3:
 	VFMADD231PS  Z12, Z15, Z0
 	VFMADD231PS  Z13, Z15, Z1
 	VFMADD231PS  Z14, Z15, Z2
-	VBROADCASTSS (R9)(BX*1), Z15
+	VBROADCASTSS (R9)(AX*1), Z15
 	VFMADD231PS  Z12, Z15, Z3
 	VFMADD231PS  Z13, Z15, Z4
 	VFMADD231PS  Z14, Z15, Z5
-	VBROADCASTSS (R9)(BX*2), Z15
+	VBROADCASTSS (R9)(AX*2), Z15
 	VFMADD231PS  Z12, Z15, Z6
 	VFMADD231PS  Z13, Z15, Z7
 	VFMADD231PS  Z14, Z15, Z8
@@ -1740,105 +6941,452 @@ loop3:
 	VFMADD231PS  Z12, Z15, Z9
 	VFMADD231PS  Z13, Z15, Z10
 	VFMADD231PS  Z14, Z15, Z11
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z3, (AX)
-	VMOVUPS      Z4, 64(AX)
-	VMOVUPS      Z5, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	VMOVUPS      Z8, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z9, (AX)
-	VMOVUPS      Z10, 64(AX)
-	VMOVUPS      Z11, 128(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Z12
+	VMOVUPS      64(R11)(BX*1), Z13
+	VMOVUPS      128(R11)(BX*1), Z14
+	VBROADCASTSS 4(R9), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS 4(R9)(AX*1), Z15
+	VFMADD231PS  Z12, Z15, Z3
+	VFMADD231PS  Z13, Z15, Z4
+	VFMADD231PS  Z14, Z15, Z5
+	VBROADCASTSS 4(R9)(AX*2), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS 4(R10), Z15
+	VFMADD231PS  Z12, Z15, Z9
+	VFMADD231PS  Z13, Z15, Z10
+	VFMADD231PS  Z14, Z15, Z11
+	VMOVUPS      (R11)(BX*2), Z12
+	VMOVUPS      64(R11)(BX*2), Z13
+	VMOVUPS      128(R11)(BX*2), Z14
+	VBROADCASTSS 8(R9), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS 8(R9)(AX*1), Z15
+	VFMADD231PS  Z12, Z15, Z3
+	VFMADD231PS  Z13, Z15, Z4
+	VFMADD231PS  Z14, Z15, Z5
+	VBROADCASTSS 8(R9)(AX*2), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS 8(R10), Z15
+	VFMADD231PS  Z12, Z15, Z9
+	VFMADD231PS  Z13, Z15, Z10
+	VFMADD231PS  Z14, Z15, Z11
+	VMOVUPS      (R11)(SI*1), Z12
+	VMOVUPS      64(R11)(SI*1), Z13
+	VMOVUPS      128(R11)(SI*1), Z14
+	VBROADCASTSS 12(R9), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS 12(R9)(AX*1), Z15
+	VFMADD231PS  Z12, Z15, Z3
+	VFMADD231PS  Z13, Z15, Z4
+	VFMADD231PS  Z14, Z15, Z5
+	VBROADCASTSS 12(R9)(AX*2), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS 12(R10), Z15
+	VFMADD231PS  Z12, Z15, Z9
+	VFMADD231PS  Z13, Z15, Z10
+	VFMADD231PS  Z14, Z15, Z11
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VBROADCASTSS (R9), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS (R9)(AX*1), Z15
+	VFMADD231PS  Z12, Z15, Z3
+	VFMADD231PS  Z13, Z15, Z4
+	VFMADD231PS  Z14, Z15, Z5
+	VBROADCASTSS (R9)(AX*2), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS (R10), Z15
+	VFMADD231PS  Z12, Z15, Z9
+	VFMADD231PS  Z13, Z15, Z10
+	VFMADD231PS  Z14, Z15, Z11
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile5x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile5x3AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z3
+	VMOVUPS 64(R10), Z4
+	VMOVUPS 128(R10), Z5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	VMOVUPS 128(R10), Z8
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z9
+	VMOVUPS 64(R10), Z10
+	VMOVUPS 128(R10), Z11
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x10, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VBROADCASTSS (R10), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS 4(R10), Z15
+	VFMADD231PS  Z12, Z15, Z3
+	VFMADD231PS  Z13, Z15, Z4
+	VFMADD231PS  Z14, Z15, Z5
+	VBROADCASTSS 8(R10), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS 12(R10), Z15
+	VFMADD231PS  Z12, Z15, Z9
+	VFMADD231PS  Z13, Z15, Z10
+	VFMADD231PS  Z14, Z15, Z11
+	VMOVUPS      (R11)(SI*1), Z12
+	VMOVUPS      64(R11)(SI*1), Z13
+	VMOVUPS      128(R11)(SI*1), Z14
+	VBROADCASTSS (R10)(AX*1), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS 4(R10)(AX*1), Z15
+	VFMADD231PS  Z12, Z15, Z3
+	VFMADD231PS  Z13, Z15, Z4
+	VFMADD231PS  Z14, Z15, Z5
+	VBROADCASTSS 8(R10)(AX*1), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS 12(R10)(AX*1), Z15
+	VFMADD231PS  Z12, Z15, Z9
+	VFMADD231PS  Z13, Z15, Z10
+	VFMADD231PS  Z14, Z15, Z11
+	VMOVUPS      (R11)(SI*2), Z12
+	VMOVUPS      64(R11)(SI*2), Z13
+	VMOVUPS      128(R11)(SI*2), Z14
+	VBROADCASTSS (R10)(AX*2), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS 4(R10)(AX*2), Z15
+	VFMADD231PS  Z12, Z15, Z3
+	VFMADD231PS  Z13, Z15, Z4
+	VFMADD231PS  Z14, Z15, Z5
+	VBROADCASTSS 8(R10)(AX*2), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS 12(R10)(AX*2), Z15
+	VFMADD231PS  Z12, Z15, Z9
+	VFMADD231PS  Z13, Z15, Z10
+	VFMADD231PS  Z14, Z15, Z11
+	VMOVUPS      (R11)(DI*1), Z12
+	VMOVUPS      64(R11)(DI*1), Z13
+	VMOVUPS      128(R11)(DI*1), Z14
+	VBROADCASTSS (R10)(CX*1), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS 4(R10)(CX*1), Z15
+	VFMADD231PS  Z12, Z15, Z3
+	VFMADD231PS  Z13, Z15, Z4
+	VFMADD231PS  Z14, Z15, Z5
+	VBROADCASTSS 8(R10)(CX*1), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS 12(R10)(CX*1), Z15
+	VFMADD231PS  Z12, Z15, Z9
+	VFMADD231PS  Z13, Z15, Z10
+	VFMADD231PS  Z14, Z15, Z11
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VBROADCASTSS (R10), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS 4(R10), Z15
+	VFMADD231PS  Z12, Z15, Z3
+	VFMADD231PS  Z13, Z15, Z4
+	VFMADD231PS  Z14, Z15, Z5
+	VBROADCASTSS 8(R10), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS 12(R10), Z15
+	VFMADD231PS  Z12, Z15, Z9
+	VFMADD231PS  Z13, Z15, Z10
+	VFMADD231PS  Z14, Z15, Z11
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	VMOVUPS Z8, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z9, (DX)
+	VMOVUPS Z10, 64(DX)
+	VMOVUPS Z11, 128(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile5x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile5x3AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	VMOVUPS 128(R9), Z2
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z3
 	VMOVUPS 64(R9), Z4
 	VMOVUPS 128(R9), Z5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
 	VMOVUPS 128(R9), Z8
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z9
 	VMOVUPS 64(R9), Z10
 	VMOVUPS 128(R9), Z11
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z12
 	VMOVUPS 64(R9), Z13
 	VMOVUPS 128(R9), Z14
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000014, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Z15
 	VMOVUPS      64(R11), Z16
 	VMOVUPS      128(R11), Z17
@@ -1846,11 +7394,11 @@ loop3:
 	VFMADD231PS  Z15, Z18, Z0
 	VFMADD231PS  Z16, Z18, Z1
 	VFMADD231PS  Z17, Z18, Z2
-	VBROADCASTSS (R9)(BX*1), Z18
+	VBROADCASTSS (R9)(AX*1), Z18
 	VFMADD231PS  Z15, Z18, Z3
 	VFMADD231PS  Z16, Z18, Z4
 	VFMADD231PS  Z17, Z18, Z5
-	VBROADCASTSS (R9)(BX*2), Z18
+	VBROADCASTSS (R9)(AX*2), Z18
 	VFMADD231PS  Z15, Z18, Z6
 	VFMADD231PS  Z16, Z18, Z7
 	VFMADD231PS  Z17, Z18, Z8
@@ -1858,121 +7406,515 @@ loop3:
 	VFMADD231PS  Z15, Z18, Z9
 	VFMADD231PS  Z16, Z18, Z10
 	VFMADD231PS  Z17, Z18, Z11
-	VBROADCASTSS (R10)(BX*1), Z18
+	VBROADCASTSS (R10)(AX*1), Z18
 	VFMADD231PS  Z15, Z18, Z12
 	VFMADD231PS  Z16, Z18, Z13
 	VFMADD231PS  Z17, Z18, Z14
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z3, (AX)
-	VMOVUPS      Z4, 64(AX)
-	VMOVUPS      Z5, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	VMOVUPS      Z8, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z9, (AX)
-	VMOVUPS      Z10, 64(AX)
-	VMOVUPS      Z11, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	VMOVUPS      Z14, 128(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Z15
+	VMOVUPS      64(R11)(BX*1), Z16
+	VMOVUPS      128(R11)(BX*1), Z17
+	VBROADCASTSS 4(R9), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS 4(R9)(AX*1), Z18
+	VFMADD231PS  Z15, Z18, Z3
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 4(R9)(AX*2), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS 4(R10), Z18
+	VFMADD231PS  Z15, Z18, Z9
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 4(R10)(AX*1), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	VMOVUPS      (R11)(BX*2), Z15
+	VMOVUPS      64(R11)(BX*2), Z16
+	VMOVUPS      128(R11)(BX*2), Z17
+	VBROADCASTSS 8(R9), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS 8(R9)(AX*1), Z18
+	VFMADD231PS  Z15, Z18, Z3
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 8(R9)(AX*2), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS 8(R10), Z18
+	VFMADD231PS  Z15, Z18, Z9
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 8(R10)(AX*1), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	VMOVUPS      (R11)(SI*1), Z15
+	VMOVUPS      64(R11)(SI*1), Z16
+	VMOVUPS      128(R11)(SI*1), Z17
+	VBROADCASTSS 12(R9), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS 12(R9)(AX*1), Z18
+	VFMADD231PS  Z15, Z18, Z3
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 12(R9)(AX*2), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS 12(R10), Z18
+	VFMADD231PS  Z15, Z18, Z9
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 12(R10)(AX*1), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Z15
+	VMOVUPS      64(R11), Z16
+	VMOVUPS      128(R11), Z17
+	VBROADCASTSS (R9), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS (R9)(AX*1), Z18
+	VFMADD231PS  Z15, Z18, Z3
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS (R9)(AX*2), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS (R10), Z18
+	VFMADD231PS  Z15, Z18, Z9
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS (R10)(AX*1), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile6x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile6x3AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z3
+	VMOVUPS 64(R10), Z4
+	VMOVUPS 128(R10), Z5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	VMOVUPS 128(R10), Z8
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z9
+	VMOVUPS 64(R10), Z10
+	VMOVUPS 128(R10), Z11
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z12
+	VMOVUPS 64(R10), Z13
+	VMOVUPS 128(R10), Z14
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x14, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z15
+	VMOVUPS      64(R11), Z16
+	VMOVUPS      128(R11), Z17
+	VBROADCASTSS (R10), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS 4(R10), Z18
+	VFMADD231PS  Z15, Z18, Z3
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 8(R10), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS 12(R10), Z18
+	VFMADD231PS  Z15, Z18, Z9
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 16(R10), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	VMOVUPS      (R11)(SI*1), Z15
+	VMOVUPS      64(R11)(SI*1), Z16
+	VMOVUPS      128(R11)(SI*1), Z17
+	VBROADCASTSS (R10)(AX*1), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS 4(R10)(AX*1), Z18
+	VFMADD231PS  Z15, Z18, Z3
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 8(R10)(AX*1), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS 12(R10)(AX*1), Z18
+	VFMADD231PS  Z15, Z18, Z9
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 16(R10)(AX*1), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	VMOVUPS      (R11)(SI*2), Z15
+	VMOVUPS      64(R11)(SI*2), Z16
+	VMOVUPS      128(R11)(SI*2), Z17
+	VBROADCASTSS (R10)(AX*2), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS 4(R10)(AX*2), Z18
+	VFMADD231PS  Z15, Z18, Z3
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 8(R10)(AX*2), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS 12(R10)(AX*2), Z18
+	VFMADD231PS  Z15, Z18, Z9
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 16(R10)(AX*2), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	VMOVUPS      (R11)(DI*1), Z15
+	VMOVUPS      64(R11)(DI*1), Z16
+	VMOVUPS      128(R11)(DI*1), Z17
+	VBROADCASTSS (R10)(CX*1), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS 4(R10)(CX*1), Z18
+	VFMADD231PS  Z15, Z18, Z3
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 8(R10)(CX*1), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS 12(R10)(CX*1), Z18
+	VFMADD231PS  Z15, Z18, Z9
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 16(R10)(CX*1), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z15
+	VMOVUPS      64(R11), Z16
+	VMOVUPS      128(R11), Z17
+	VBROADCASTSS (R10), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS 4(R10), Z18
+	VFMADD231PS  Z15, Z18, Z3
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 8(R10), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS 12(R10), Z18
+	VFMADD231PS  Z15, Z18, Z9
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 16(R10), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	VMOVUPS Z8, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z9, (DX)
+	VMOVUPS Z10, 64(DX)
+	VMOVUPS Z11, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, 64(DX)
+	VMOVUPS Z14, 128(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile6x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile6x3AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	VMOVUPS 128(R9), Z2
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z3
 	VMOVUPS 64(R9), Z4
 	VMOVUPS 128(R9), Z5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
 	VMOVUPS 128(R9), Z8
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z9
 	VMOVUPS 64(R9), Z10
 	VMOVUPS 128(R9), Z11
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z12
 	VMOVUPS 64(R9), Z13
 	VMOVUPS 128(R9), Z14
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z15
 	VMOVUPS 64(R9), Z16
 	VMOVUPS 128(R9), Z17
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R11
-	MOVQ    CX, R12
-	MOVQ    $0x00000018, R13
-	CMPQ    SI, R13
-	CMOVQGT SI, R13
-	MOVQ    depth+104(FP), R14
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R11), Z18
 	VMOVUPS      64(R11), Z19
 	VMOVUPS      128(R11), Z20
@@ -1980,11 +7922,11 @@ loop3:
 	VFMADD231PS  Z18, Z21, Z0
 	VFMADD231PS  Z19, Z21, Z1
 	VFMADD231PS  Z20, Z21, Z2
-	VBROADCASTSS (R9)(BX*1), Z21
+	VBROADCASTSS (R9)(AX*1), Z21
 	VFMADD231PS  Z18, Z21, Z3
 	VFMADD231PS  Z19, Z21, Z4
 	VFMADD231PS  Z20, Z21, Z5
-	VBROADCASTSS (R9)(BX*2), Z21
+	VBROADCASTSS (R9)(AX*2), Z21
 	VFMADD231PS  Z18, Z21, Z6
 	VFMADD231PS  Z19, Z21, Z7
 	VFMADD231PS  Z20, Z21, Z8
@@ -1992,138 +7934,579 @@ loop3:
 	VFMADD231PS  Z18, Z21, Z9
 	VFMADD231PS  Z19, Z21, Z10
 	VFMADD231PS  Z20, Z21, Z11
-	VBROADCASTSS (R10)(BX*1), Z21
+	VBROADCASTSS (R10)(AX*1), Z21
 	VFMADD231PS  Z18, Z21, Z12
 	VFMADD231PS  Z19, Z21, Z13
 	VFMADD231PS  Z20, Z21, Z14
-	VBROADCASTSS (R10)(BX*2), Z21
+	VBROADCASTSS (R10)(AX*2), Z21
 	VFMADD231PS  Z18, Z21, Z15
 	VFMADD231PS  Z19, Z21, Z16
 	VFMADD231PS  Z20, Z21, Z17
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         DI, R11
-	PREFETCHT0   64(R12)
-	ADDQ         R13, R12
-	DECQ         R14
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z3, (AX)
-	VMOVUPS      Z4, 64(AX)
-	VMOVUPS      Z5, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	VMOVUPS      Z8, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z9, (AX)
-	VMOVUPS      Z10, 64(AX)
-	VMOVUPS      Z11, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	VMOVUPS      Z14, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z15, (AX)
-	VMOVUPS      Z16, 64(AX)
-	VMOVUPS      Z17, 128(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R11)(BX*1), Z18
+	VMOVUPS      64(R11)(BX*1), Z19
+	VMOVUPS      128(R11)(BX*1), Z20
+	VBROADCASTSS 4(R9), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS 4(R9)(AX*1), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS 4(R9)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS 4(R10), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS 4(R10)(AX*1), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS 4(R10)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	VMOVUPS      (R11)(BX*2), Z18
+	VMOVUPS      64(R11)(BX*2), Z19
+	VMOVUPS      128(R11)(BX*2), Z20
+	VBROADCASTSS 8(R9), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS 8(R9)(AX*1), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS 8(R9)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS 8(R10), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS 8(R10)(AX*1), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS 8(R10)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	VMOVUPS      (R11)(SI*1), Z18
+	VMOVUPS      64(R11)(SI*1), Z19
+	VMOVUPS      128(R11)(SI*1), Z20
+	VBROADCASTSS 12(R9), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS 12(R9)(AX*1), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS 12(R9)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS 12(R10), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS 12(R10)(AX*1), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS 12(R10)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	LEAQ         (R11)(BX*4), R11
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R12
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R11), Z18
+	VMOVUPS      64(R11), Z19
+	VMOVUPS      128(R11), Z20
+	VBROADCASTSS (R9), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS (R9)(AX*1), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS (R9)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS (R10), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS (R10)(AX*1), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS (R10)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	LEAQ         (R11)(BX*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z15, (CX)
+	VMOVUPS Z16, 64(CX)
+	VMOVUPS Z17, 128(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile7x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile7x3AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	VXORPS  Z18, Z18, Z18
-	VXORPS  Z19, Z19, Z19
-	VXORPS  Z20, Z20, Z20
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z3
+	VMOVUPS 64(R10), Z4
+	VMOVUPS 128(R10), Z5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	VMOVUPS 128(R10), Z8
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z9
+	VMOVUPS 64(R10), Z10
+	VMOVUPS 128(R10), Z11
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z12
+	VMOVUPS 64(R10), Z13
+	VMOVUPS 128(R10), Z14
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z15
+	VMOVUPS 64(R10), Z16
+	VMOVUPS 128(R10), Z17
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x18, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z18
+	VMOVUPS      64(R11), Z19
+	VMOVUPS      128(R11), Z20
+	VBROADCASTSS (R10), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS 4(R10), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS 8(R10), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS 12(R10), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS 16(R10), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS 20(R10), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	VMOVUPS      (R11)(SI*1), Z18
+	VMOVUPS      64(R11)(SI*1), Z19
+	VMOVUPS      128(R11)(SI*1), Z20
+	VBROADCASTSS (R10)(AX*1), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS 4(R10)(AX*1), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS 8(R10)(AX*1), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS 12(R10)(AX*1), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS 16(R10)(AX*1), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS 20(R10)(AX*1), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	VMOVUPS      (R11)(SI*2), Z18
+	VMOVUPS      64(R11)(SI*2), Z19
+	VMOVUPS      128(R11)(SI*2), Z20
+	VBROADCASTSS (R10)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS 4(R10)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS 8(R10)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS 12(R10)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS 16(R10)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS 20(R10)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	VMOVUPS      (R11)(DI*1), Z18
+	VMOVUPS      64(R11)(DI*1), Z19
+	VMOVUPS      128(R11)(DI*1), Z20
+	VBROADCASTSS (R10)(CX*1), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS 4(R10)(CX*1), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS 8(R10)(CX*1), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS 12(R10)(CX*1), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS 16(R10)(CX*1), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS 20(R10)(CX*1), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z18
+	VMOVUPS      64(R11), Z19
+	VMOVUPS      128(R11), Z20
+	VBROADCASTSS (R10), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS 4(R10), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS 8(R10), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS 12(R10), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS 16(R10), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS 20(R10), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	VMOVUPS Z8, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z9, (DX)
+	VMOVUPS Z10, 64(DX)
+	VMOVUPS Z11, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, 64(DX)
+	VMOVUPS Z14, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z15, (DX)
+	VMOVUPS Z16, 64(DX)
+	VMOVUPS Z17, 128(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile7x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile7x3AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	VMOVUPS 128(R9), Z2
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z3
 	VMOVUPS 64(R9), Z4
 	VMOVUPS 128(R9), Z5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
 	VMOVUPS 128(R9), Z8
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z9
 	VMOVUPS 64(R9), Z10
 	VMOVUPS 128(R9), Z11
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z12
 	VMOVUPS 64(R9), Z13
 	VMOVUPS 128(R9), Z14
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z15
 	VMOVUPS 64(R9), Z16
 	VMOVUPS 128(R9), Z17
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z18
 	VMOVUPS 64(R9), Z19
 	VMOVUPS 128(R9), Z20
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R11
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R12
-	MOVQ    CX, R13
-	MOVQ    $0x0000001c, R14
-	CMPQ    SI, R14
-	CMOVQGT SI, R14
-	MOVQ    depth+104(FP), R15
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R11
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R12
+	MOVQ depth+104(FP), R13
+	SUBQ $0x00000004, R13
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R12), Z21
 	VMOVUPS      64(R12), Z22
 	VMOVUPS      128(R12), Z23
@@ -2131,11 +8514,11 @@ loop3:
 	VFMADD231PS  Z21, Z24, Z0
 	VFMADD231PS  Z22, Z24, Z1
 	VFMADD231PS  Z23, Z24, Z2
-	VBROADCASTSS (R9)(BX*1), Z24
+	VBROADCASTSS (R9)(AX*1), Z24
 	VFMADD231PS  Z21, Z24, Z3
 	VFMADD231PS  Z22, Z24, Z4
 	VFMADD231PS  Z23, Z24, Z5
-	VBROADCASTSS (R9)(BX*2), Z24
+	VBROADCASTSS (R9)(AX*2), Z24
 	VFMADD231PS  Z21, Z24, Z6
 	VFMADD231PS  Z22, Z24, Z7
 	VFMADD231PS  Z23, Z24, Z8
@@ -2143,11 +8526,11 @@ loop3:
 	VFMADD231PS  Z21, Z24, Z9
 	VFMADD231PS  Z22, Z24, Z10
 	VFMADD231PS  Z23, Z24, Z11
-	VBROADCASTSS (R10)(BX*1), Z24
+	VBROADCASTSS (R10)(AX*1), Z24
 	VFMADD231PS  Z21, Z24, Z12
 	VFMADD231PS  Z22, Z24, Z13
 	VFMADD231PS  Z23, Z24, Z14
-	VBROADCASTSS (R10)(BX*2), Z24
+	VBROADCASTSS (R10)(AX*2), Z24
 	VFMADD231PS  Z21, Z24, Z15
 	VFMADD231PS  Z22, Z24, Z16
 	VFMADD231PS  Z23, Z24, Z17
@@ -2155,143 +8538,632 @@ loop3:
 	VFMADD231PS  Z21, Z24, Z18
 	VFMADD231PS  Z22, Z24, Z19
 	VFMADD231PS  Z23, Z24, Z20
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         SI, R11
-	ADDQ         DI, R12
-	PREFETCHT0   64(R13)
-	ADDQ         R14, R13
-	DECQ         R15
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z3, (AX)
-	VMOVUPS      Z4, 64(AX)
-	VMOVUPS      Z5, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	VMOVUPS      Z8, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z9, (AX)
-	VMOVUPS      Z10, 64(AX)
-	VMOVUPS      Z11, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	VMOVUPS      Z14, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z15, (AX)
-	VMOVUPS      Z16, 64(AX)
-	VMOVUPS      Z17, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z18, (AX)
-	VMOVUPS      Z19, 64(AX)
-	VMOVUPS      Z20, 128(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R12)(BX*1), Z21
+	VMOVUPS      64(R12)(BX*1), Z22
+	VMOVUPS      128(R12)(BX*1), Z23
+	VBROADCASTSS 4(R9), Z24
+	VFMADD231PS  Z21, Z24, Z0
+	VFMADD231PS  Z22, Z24, Z1
+	VFMADD231PS  Z23, Z24, Z2
+	VBROADCASTSS 4(R9)(AX*1), Z24
+	VFMADD231PS  Z21, Z24, Z3
+	VFMADD231PS  Z22, Z24, Z4
+	VFMADD231PS  Z23, Z24, Z5
+	VBROADCASTSS 4(R9)(AX*2), Z24
+	VFMADD231PS  Z21, Z24, Z6
+	VFMADD231PS  Z22, Z24, Z7
+	VFMADD231PS  Z23, Z24, Z8
+	VBROADCASTSS 4(R10), Z24
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS 4(R10)(AX*1), Z24
+	VFMADD231PS  Z21, Z24, Z12
+	VFMADD231PS  Z22, Z24, Z13
+	VFMADD231PS  Z23, Z24, Z14
+	VBROADCASTSS 4(R10)(AX*2), Z24
+	VFMADD231PS  Z21, Z24, Z15
+	VFMADD231PS  Z22, Z24, Z16
+	VFMADD231PS  Z23, Z24, Z17
+	VBROADCASTSS 4(R11), Z24
+	VFMADD231PS  Z21, Z24, Z18
+	VFMADD231PS  Z22, Z24, Z19
+	VFMADD231PS  Z23, Z24, Z20
+	VMOVUPS      (R12)(BX*2), Z21
+	VMOVUPS      64(R12)(BX*2), Z22
+	VMOVUPS      128(R12)(BX*2), Z23
+	VBROADCASTSS 8(R9), Z24
+	VFMADD231PS  Z21, Z24, Z0
+	VFMADD231PS  Z22, Z24, Z1
+	VFMADD231PS  Z23, Z24, Z2
+	VBROADCASTSS 8(R9)(AX*1), Z24
+	VFMADD231PS  Z21, Z24, Z3
+	VFMADD231PS  Z22, Z24, Z4
+	VFMADD231PS  Z23, Z24, Z5
+	VBROADCASTSS 8(R9)(AX*2), Z24
+	VFMADD231PS  Z21, Z24, Z6
+	VFMADD231PS  Z22, Z24, Z7
+	VFMADD231PS  Z23, Z24, Z8
+	VBROADCASTSS 8(R10), Z24
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS 8(R10)(AX*1), Z24
+	VFMADD231PS  Z21, Z24, Z12
+	VFMADD231PS  Z22, Z24, Z13
+	VFMADD231PS  Z23, Z24, Z14
+	VBROADCASTSS 8(R10)(AX*2), Z24
+	VFMADD231PS  Z21, Z24, Z15
+	VFMADD231PS  Z22, Z24, Z16
+	VFMADD231PS  Z23, Z24, Z17
+	VBROADCASTSS 8(R11), Z24
+	VFMADD231PS  Z21, Z24, Z18
+	VFMADD231PS  Z22, Z24, Z19
+	VFMADD231PS  Z23, Z24, Z20
+	VMOVUPS      (R12)(SI*1), Z21
+	VMOVUPS      64(R12)(SI*1), Z22
+	VMOVUPS      128(R12)(SI*1), Z23
+	VBROADCASTSS 12(R9), Z24
+	VFMADD231PS  Z21, Z24, Z0
+	VFMADD231PS  Z22, Z24, Z1
+	VFMADD231PS  Z23, Z24, Z2
+	VBROADCASTSS 12(R9)(AX*1), Z24
+	VFMADD231PS  Z21, Z24, Z3
+	VFMADD231PS  Z22, Z24, Z4
+	VFMADD231PS  Z23, Z24, Z5
+	VBROADCASTSS 12(R9)(AX*2), Z24
+	VFMADD231PS  Z21, Z24, Z6
+	VFMADD231PS  Z22, Z24, Z7
+	VFMADD231PS  Z23, Z24, Z8
+	VBROADCASTSS 12(R10), Z24
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS 12(R10)(AX*1), Z24
+	VFMADD231PS  Z21, Z24, Z12
+	VFMADD231PS  Z22, Z24, Z13
+	VFMADD231PS  Z23, Z24, Z14
+	VBROADCASTSS 12(R10)(AX*2), Z24
+	VFMADD231PS  Z21, Z24, Z15
+	VFMADD231PS  Z22, Z24, Z16
+	VFMADD231PS  Z23, Z24, Z17
+	VBROADCASTSS 12(R11), Z24
+	VFMADD231PS  Z21, Z24, Z18
+	VFMADD231PS  Z22, Z24, Z19
+	VFMADD231PS  Z23, Z24, Z20
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	ADDQ         $0x10, R11
+	LEAQ         (R12)(BX*4), R12
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R13
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R13
+	SUBQ $0x00000001, R13
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R12), Z21
+	VMOVUPS      64(R12), Z22
+	VMOVUPS      128(R12), Z23
+	VBROADCASTSS (R9), Z24
+	VFMADD231PS  Z21, Z24, Z0
+	VFMADD231PS  Z22, Z24, Z1
+	VFMADD231PS  Z23, Z24, Z2
+	VBROADCASTSS (R9)(AX*1), Z24
+	VFMADD231PS  Z21, Z24, Z3
+	VFMADD231PS  Z22, Z24, Z4
+	VFMADD231PS  Z23, Z24, Z5
+	VBROADCASTSS (R9)(AX*2), Z24
+	VFMADD231PS  Z21, Z24, Z6
+	VFMADD231PS  Z22, Z24, Z7
+	VFMADD231PS  Z23, Z24, Z8
+	VBROADCASTSS (R10), Z24
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS (R10)(AX*1), Z24
+	VFMADD231PS  Z21, Z24, Z12
+	VFMADD231PS  Z22, Z24, Z13
+	VFMADD231PS  Z23, Z24, Z14
+	VBROADCASTSS (R10)(AX*2), Z24
+	VFMADD231PS  Z21, Z24, Z15
+	VFMADD231PS  Z22, Z24, Z16
+	VFMADD231PS  Z23, Z24, Z17
+	VBROADCASTSS (R11), Z24
+	VFMADD231PS  Z21, Z24, Z18
+	VFMADD231PS  Z22, Z24, Z19
+	VFMADD231PS  Z23, Z24, Z20
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	ADDQ         $0x04, R11
+	LEAQ         (R12)(BX*1), R12
+	SUBQ         $0x00000001, R13
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z15, (CX)
+	VMOVUPS Z16, 64(CX)
+	VMOVUPS Z17, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z18, (CX)
+	VMOVUPS Z19, 64(CX)
+	VMOVUPS Z20, 128(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
 	VZEROUPPER
 	RET
 
-// func tile8x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·tile8x3AVX512(SB), NOSPLIT, $0-121
-	MOVQ c_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ cStride+72(FP), DX
-	SHLQ $0x02, DX
-	MOVQ aRow+80(FP), BX
-	SHLQ $0x02, BX
-	MOVQ aStep+88(FP), SI
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
 	SHLQ $0x02, SI
-	MOVQ bStride+96(FP), DI
-	SHLQ $0x02, DI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
 	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
 
-loop1:
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	VXORPS  Z18, Z18, Z18
-	VXORPS  Z19, Z19, Z19
-	VXORPS  Z20, Z20, Z20
-	VXORPS  Z21, Z21, Z21
-	VXORPS  Z22, Z22, Z22
-	VXORPS  Z23, Z23, Z23
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
 	CMPB    add+120(FP), $0x00
-	JEQ     started2
-	MOVQ    AX, R9
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z3
+	VMOVUPS 64(R10), Z4
+	VMOVUPS 128(R10), Z5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	VMOVUPS 128(R10), Z8
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z9
+	VMOVUPS 64(R10), Z10
+	VMOVUPS 128(R10), Z11
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z12
+	VMOVUPS 64(R10), Z13
+	VMOVUPS 128(R10), Z14
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z15
+	VMOVUPS 64(R10), Z16
+	VMOVUPS 128(R10), Z17
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z18
+	VMOVUPS 64(R10), Z19
+	VMOVUPS 128(R10), Z20
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x1c, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z21
+	VMOVUPS      64(R11), Z22
+	VMOVUPS      128(R11), Z23
+	VBROADCASTSS (R10), Z24
+	VFMADD231PS  Z21, Z24, Z0
+	VFMADD231PS  Z22, Z24, Z1
+	VFMADD231PS  Z23, Z24, Z2
+	VBROADCASTSS 4(R10), Z24
+	VFMADD231PS  Z21, Z24, Z3
+	VFMADD231PS  Z22, Z24, Z4
+	VFMADD231PS  Z23, Z24, Z5
+	VBROADCASTSS 8(R10), Z24
+	VFMADD231PS  Z21, Z24, Z6
+	VFMADD231PS  Z22, Z24, Z7
+	VFMADD231PS  Z23, Z24, Z8
+	VBROADCASTSS 12(R10), Z24
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS 16(R10), Z24
+	VFMADD231PS  Z21, Z24, Z12
+	VFMADD231PS  Z22, Z24, Z13
+	VFMADD231PS  Z23, Z24, Z14
+	VBROADCASTSS 20(R10), Z24
+	VFMADD231PS  Z21, Z24, Z15
+	VFMADD231PS  Z22, Z24, Z16
+	VFMADD231PS  Z23, Z24, Z17
+	VBROADCASTSS 24(R10), Z24
+	VFMADD231PS  Z21, Z24, Z18
+	VFMADD231PS  Z22, Z24, Z19
+	VFMADD231PS  Z23, Z24, Z20
+	VMOVUPS      (R11)(SI*1), Z21
+	VMOVUPS      64(R11)(SI*1), Z22
+	VMOVUPS      128(R11)(SI*1), Z23
+	VBROADCASTSS (R10)(AX*1), Z24
+	VFMADD231PS  Z21, Z24, Z0
+	VFMADD231PS  Z22, Z24, Z1
+	VFMADD231PS  Z23, Z24, Z2
+	VBROADCASTSS 4(R10)(AX*1), Z24
+	VFMADD231PS  Z21, Z24, Z3
+	VFMADD231PS  Z22, Z24, Z4
+	VFMADD231PS  Z23, Z24, Z5
+	VBROADCASTSS 8(R10)(AX*1), Z24
+	VFMADD231PS  Z21, Z24, Z6
+	VFMADD231PS  Z22, Z24, Z7
+	VFMADD231PS  Z23, Z24, Z8
+	VBROADCASTSS 12(R10)(AX*1), Z24
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS 16(R10)(AX*1), Z24
+	VFMADD231PS  Z21, Z24, Z12
+	VFMADD231PS  Z22, Z24, Z13
+	VFMADD231PS  Z23, Z24, Z14
+	VBROADCASTSS 20(R10)(AX*1), Z24
+	VFMADD231PS  Z21, Z24, Z15
+	VFMADD231PS  Z22, Z24, Z16
+	VFMADD231PS  Z23, Z24, Z17
+	VBROADCASTSS 24(R10)(AX*1), Z24
+	VFMADD231PS  Z21, Z24, Z18
+	VFMADD231PS  Z22, Z24, Z19
+	VFMADD231PS  Z23, Z24, Z20
+	VMOVUPS      (R11)(SI*2), Z21
+	VMOVUPS      64(R11)(SI*2), Z22
+	VMOVUPS      128(R11)(SI*2), Z23
+	VBROADCASTSS (R10)(AX*2), Z24
+	VFMADD231PS  Z21, Z24, Z0
+	VFMADD231PS  Z22, Z24, Z1
+	VFMADD231PS  Z23, Z24, Z2
+	VBROADCASTSS 4(R10)(AX*2), Z24
+	VFMADD231PS  Z21, Z24, Z3
+	VFMADD231PS  Z22, Z24, Z4
+	VFMADD231PS  Z23, Z24, Z5
+	VBROADCASTSS 8(R10)(AX*2), Z24
+	VFMADD231PS  Z21, Z24, Z6
+	VFMADD231PS  Z22, Z24, Z7
+	VFMADD231PS  Z23, Z24, Z8
+	VBROADCASTSS 12(R10)(AX*2), Z24
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS 16(R10)(AX*2), Z24
+	VFMADD231PS  Z21, Z24, Z12
+	VFMADD231PS  Z22, Z24, Z13
+	VFMADD231PS  Z23, Z24, Z14
+	VBROADCASTSS 20(R10)(AX*2), Z24
+	VFMADD231PS  Z21, Z24, Z15
+	VFMADD231PS  Z22, Z24, Z16
+	VFMADD231PS  Z23, Z24, Z17
+	VBROADCASTSS 24(R10)(AX*2), Z24
+	VFMADD231PS  Z21, Z24, Z18
+	VFMADD231PS  Z22, Z24, Z19
+	VFMADD231PS  Z23, Z24, Z20
+	VMOVUPS      (R11)(DI*1), Z21
+	VMOVUPS      64(R11)(DI*1), Z22
+	VMOVUPS      128(R11)(DI*1), Z23
+	VBROADCASTSS (R10)(CX*1), Z24
+	VFMADD231PS  Z21, Z24, Z0
+	VFMADD231PS  Z22, Z24, Z1
+	VFMADD231PS  Z23, Z24, Z2
+	VBROADCASTSS 4(R10)(CX*1), Z24
+	VFMADD231PS  Z21, Z24, Z3
+	VFMADD231PS  Z22, Z24, Z4
+	VFMADD231PS  Z23, Z24, Z5
+	VBROADCASTSS 8(R10)(CX*1), Z24
+	VFMADD231PS  Z21, Z24, Z6
+	VFMADD231PS  Z22, Z24, Z7
+	VFMADD231PS  Z23, Z24, Z8
+	VBROADCASTSS 12(R10)(CX*1), Z24
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS 16(R10)(CX*1), Z24
+	VFMADD231PS  Z21, Z24, Z12
+	VFMADD231PS  Z22, Z24, Z13
+	VFMADD231PS  Z23, Z24, Z14
+	VBROADCASTSS 20(R10)(CX*1), Z24
+	VFMADD231PS  Z21, Z24, Z15
+	VFMADD231PS  Z22, Z24, Z16
+	VFMADD231PS  Z23, Z24, Z17
+	VBROADCASTSS 24(R10)(CX*1), Z24
+	VFMADD231PS  Z21, Z24, Z18
+	VFMADD231PS  Z22, Z24, Z19
+	VFMADD231PS  Z23, Z24, Z20
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z21
+	VMOVUPS      64(R11), Z22
+	VMOVUPS      128(R11), Z23
+	VBROADCASTSS (R10), Z24
+	VFMADD231PS  Z21, Z24, Z0
+	VFMADD231PS  Z22, Z24, Z1
+	VFMADD231PS  Z23, Z24, Z2
+	VBROADCASTSS 4(R10), Z24
+	VFMADD231PS  Z21, Z24, Z3
+	VFMADD231PS  Z22, Z24, Z4
+	VFMADD231PS  Z23, Z24, Z5
+	VBROADCASTSS 8(R10), Z24
+	VFMADD231PS  Z21, Z24, Z6
+	VFMADD231PS  Z22, Z24, Z7
+	VFMADD231PS  Z23, Z24, Z8
+	VBROADCASTSS 12(R10), Z24
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS 16(R10), Z24
+	VFMADD231PS  Z21, Z24, Z12
+	VFMADD231PS  Z22, Z24, Z13
+	VFMADD231PS  Z23, Z24, Z14
+	VBROADCASTSS 20(R10), Z24
+	VFMADD231PS  Z21, Z24, Z15
+	VFMADD231PS  Z22, Z24, Z16
+	VFMADD231PS  Z23, Z24, Z17
+	VBROADCASTSS 24(R10), Z24
+	VFMADD231PS  Z21, Z24, Z18
+	VFMADD231PS  Z22, Z24, Z19
+	VFMADD231PS  Z23, Z24, Z20
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	VMOVUPS Z8, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z9, (DX)
+	VMOVUPS Z10, 64(DX)
+	VMOVUPS Z11, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, 64(DX)
+	VMOVUPS Z14, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z15, (DX)
+	VMOVUPS Z16, 64(DX)
+	VMOVUPS Z17, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z18, (DX)
+	VMOVUPS Z19, 64(DX)
+	VMOVUPS Z20, 128(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
+	VZEROUPPER
+	RET
+
+// func tile8x3AVX512(c []float32, a []float32, b []float32, cStride int, aRow int, aStep int, bStride int, depth int, tiles int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·tile8x3AVX512(SB), NOSPLIT, $64-136
+	CMPQ aStep+88(FP), $0x01
+	JNE  byColumns1
+	MOVQ aRow+80(FP), AX
+	SHLQ $0x02, AX
+	MOVQ c_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ bStride+96(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ cStride+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ DI, (SP)
+	MOVQ tiles+112(FP), DI
+	MOVQ DI, 8(SP)
+	MOVQ b_base+48(FP), DI
+	MOVQ b_base+48(FP), R8
+	MOVQ $0x00000000, 16(SP)
+	MOVQ $0x00000000, 24(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none2
+	MOVQ ahead+128(FP), R9
+	MOVQ (R9), DI
+	MOVQ 8(R9), R9
+	MOVQ R9, 16(SP)
+
+none2:
+loop3:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none4
+	MOVQ   ahead+128(FP), R8
+	MOVQ   depth+104(FP), R9
+	SHRQ   $0x02, R9
+	IMUL3Q $0x18, 40(R8), R10
+	ADDQ   16(R8), R10
+	SUBQ   R9, 16(R10)
+	ADCQ   $0x00, 40(R8)
+	MOVQ   8(R10), R8
+	MOVQ   R8, 24(SP)
+	IMULQ  R8, R9
+	MOVQ   (R10), R8
+	ADDQ   R9, (R10)
+
+none4:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh5
+	MOVQ    CX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	VMOVUPS 128(R9), Z2
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z3
 	VMOVUPS 64(R9), Z4
 	VMOVUPS 128(R9), Z5
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
 	VMOVUPS 128(R9), Z8
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z9
 	VMOVUPS 64(R9), Z10
 	VMOVUPS 128(R9), Z11
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z12
 	VMOVUPS 64(R9), Z13
 	VMOVUPS 128(R9), Z14
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z15
 	VMOVUPS 64(R9), Z16
 	VMOVUPS 128(R9), Z17
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z18
 	VMOVUPS 64(R9), Z19
 	VMOVUPS 128(R9), Z20
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
 	VMOVUPS (R9), Z21
 	VMOVUPS 64(R9), Z22
 	VMOVUPS 128(R9), Z23
-	ADDQ    DX, R9
+	ADDQ    (SP), R9
+	JMP     started6
 
-started2:
-	MOVQ    CX, R9
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R10
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    CX, R11
-	ADDQ    BX, CX
-	ADDQ    BX, CX
-	MOVQ    b_base+48(FP), R12
-	MOVQ    CX, R13
-	MOVQ    $0x00000020, R14
-	CMPQ    SI, R14
-	CMOVQGT SI, R14
-	MOVQ    depth+104(FP), R15
+fresh5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
 
-loop3:
+started6:
+	MOVQ DX, R9
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R10
+	ADDQ AX, DX
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ DX, R11
+	ADDQ AX, DX
+	ADDQ AX, DX
+	MOVQ b_base+48(FP), R12
+	MOVQ depth+104(FP), R13
+	SUBQ $0x00000004, R13
+	JLT  done8
+
+unrolled7:
 	VMOVUPS      (R12), Z24
 	VMOVUPS      64(R12), Z25
 	VMOVUPS      128(R12), Z26
@@ -2299,11 +9171,11 @@ loop3:
 	VFMADD231PS  Z24, Z27, Z0
 	VFMADD231PS  Z25, Z27, Z1
 	VFMADD231PS  Z26, Z27, Z2
-	VBROADCASTSS (R9)(BX*1), Z27
+	VBROADCASTSS (R9)(AX*1), Z27
 	VFMADD231PS  Z24, Z27, Z3
 	VFMADD231PS  Z25, Z27, Z4
 	VFMADD231PS  Z26, Z27, Z5
-	VBROADCASTSS (R9)(BX*2), Z27
+	VBROADCASTSS (R9)(AX*2), Z27
 	VFMADD231PS  Z24, Z27, Z6
 	VFMADD231PS  Z25, Z27, Z7
 	VFMADD231PS  Z26, Z27, Z8
@@ -2311,11 +9183,11 @@ loop3:
 	VFMADD231PS  Z24, Z27, Z9
 	VFMADD231PS  Z25, Z27, Z10
 	VFMADD231PS  Z26, Z27, Z11
-	VBROADCASTSS (R10)(BX*1), Z27
+	VBROADCASTSS (R10)(AX*1), Z27
 	VFMADD231PS  Z24, Z27, Z12
 	VFMADD231PS  Z25, Z27, Z13
 	VFMADD231PS  Z26, Z27, Z14
-	VBROADCASTSS (R10)(BX*2), Z27
+	VBROADCASTSS (R10)(AX*2), Z27
 	VFMADD231PS  Z24, Z27, Z15
 	VFMADD231PS  Z25, Z27, Z16
 	VFMADD231PS  Z26, Z27, Z17
@@ -2323,52 +9195,557 @@ loop3:
 	VFMADD231PS  Z24, Z27, Z18
 	VFMADD231PS  Z25, Z27, Z19
 	VFMADD231PS  Z26, Z27, Z20
-	VBROADCASTSS (R11)(BX*1), Z27
+	VBROADCASTSS (R11)(AX*1), Z27
 	VFMADD231PS  Z24, Z27, Z21
 	VFMADD231PS  Z25, Z27, Z22
 	VFMADD231PS  Z26, Z27, Z23
-	ADDQ         SI, R9
-	ADDQ         SI, R10
-	ADDQ         SI, R11
-	ADDQ         DI, R12
-	PREFETCHT0   64(R13)
-	ADDQ         R14, R13
-	DECQ         R15
-	JNZ          loop3
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z3, (AX)
-	VMOVUPS      Z4, 64(AX)
-	VMOVUPS      Z5, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	VMOVUPS      Z8, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z9, (AX)
-	VMOVUPS      Z10, 64(AX)
-	VMOVUPS      Z11, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	VMOVUPS      Z14, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z15, (AX)
-	VMOVUPS      Z16, 64(AX)
-	VMOVUPS      Z17, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z18, (AX)
-	VMOVUPS      Z19, 64(AX)
-	VMOVUPS      Z20, 128(AX)
-	ADDQ         DX, AX
-	VMOVUPS      Z21, (AX)
-	VMOVUPS      Z22, 64(AX)
-	VMOVUPS      Z23, 128(AX)
-	ADDQ         DX, AX
-	DECQ         R8
-	JNZ          loop1
+	VMOVUPS      (R12)(BX*1), Z24
+	VMOVUPS      64(R12)(BX*1), Z25
+	VMOVUPS      128(R12)(BX*1), Z26
+	VBROADCASTSS 4(R9), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R9)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 4(R9)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 4(R10), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS 4(R10)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS 4(R10)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS 4(R11), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS 4(R11)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	VMOVUPS      (R12)(BX*2), Z24
+	VMOVUPS      64(R12)(BX*2), Z25
+	VMOVUPS      128(R12)(BX*2), Z26
+	VBROADCASTSS 8(R9), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 8(R9)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R9)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 8(R10), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS 8(R10)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS 8(R10)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS 8(R11), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS 8(R11)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	VMOVUPS      (R12)(SI*1), Z24
+	VMOVUPS      64(R12)(SI*1), Z25
+	VMOVUPS      128(R12)(SI*1), Z26
+	VBROADCASTSS 12(R9), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 12(R9)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 12(R9)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS 12(R10)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS 12(R10)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS 12(R11), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS 12(R11)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R10
+	ADDQ         $0x10, R11
+	LEAQ         (R12)(BX*4), R12
+	PREFETCHT1   (DI)
+	ADDQ         16(SP), DI
+	PREFETCHT1   (R8)
+	ADDQ         24(SP), R8
+	SUBQ         $0x00000004, R13
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000004, R13
+	SUBQ $0x00000001, R13
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (R12), Z24
+	VMOVUPS      64(R12), Z25
+	VMOVUPS      128(R12), Z26
+	VBROADCASTSS (R9), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS (R9)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS (R9)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS (R10), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS (R10)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS (R10)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS (R11), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS (R11)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	ADDQ         $0x04, R9
+	ADDQ         $0x04, R10
+	ADDQ         $0x04, R11
+	LEAQ         (R12)(BX*1), R12
+	SUBQ         $0x00000001, R13
+	JGE          unrolled9
+
+done10:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z15, (CX)
+	VMOVUPS Z16, 64(CX)
+	VMOVUPS Z17, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z18, (CX)
+	VMOVUPS Z19, 64(CX)
+	VMOVUPS Z20, 128(CX)
+	ADDQ    (SP), CX
+	VMOVUPS Z21, (CX)
+	VMOVUPS Z22, 64(CX)
+	VMOVUPS Z23, 128(CX)
+	ADDQ    (SP), CX
+	DECQ    8(SP)
+	JNZ     loop3
+	VZEROUPPER
+	RET
+
+byColumns1:
+	MOVQ aStep+88(FP), AX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	MOVQ c_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ bStride+96(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ cStride+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, 32(SP)
+	MOVQ tiles+112(FP), R8
+	MOVQ R8, 40(SP)
+	MOVQ b_base+48(FP), R8
+	MOVQ b_base+48(FP), R9
+	MOVQ $0x00000000, 48(SP)
+	MOVQ $0x00000000, 56(SP)
+	CMPQ ahead+128(FP), $0x00
+	JEQ  none11
+	MOVQ ahead+128(FP), R10
+	MOVQ (R10), R8
+	MOVQ 8(R10), R10
+	MOVQ R10, 48(SP)
+
+none11:
+loop12:
+	CMPQ   ahead+128(FP), $0x00
+	JEQ    none13
+	MOVQ   ahead+128(FP), R9
+	MOVQ   depth+104(FP), R10
+	SHRQ   $0x02, R10
+	IMUL3Q $0x18, 40(R9), R11
+	ADDQ   16(R9), R11
+	SUBQ   R10, 16(R11)
+	ADCQ   $0x00, 40(R9)
+	MOVQ   8(R11), R9
+	MOVQ   R9, 56(SP)
+	IMULQ  R9, R10
+	MOVQ   (R11), R9
+	ADDQ   R10, (R11)
+
+none13:
+	CMPB    add+120(FP), $0x00
+	JEQ     fresh14
+	MOVQ    DX, R10
+	VMOVUPS (R10), Z0
+	VMOVUPS 64(R10), Z1
+	VMOVUPS 128(R10), Z2
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z3
+	VMOVUPS 64(R10), Z4
+	VMOVUPS 128(R10), Z5
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z6
+	VMOVUPS 64(R10), Z7
+	VMOVUPS 128(R10), Z8
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z9
+	VMOVUPS 64(R10), Z10
+	VMOVUPS 128(R10), Z11
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z12
+	VMOVUPS 64(R10), Z13
+	VMOVUPS 128(R10), Z14
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z15
+	VMOVUPS 64(R10), Z16
+	VMOVUPS 128(R10), Z17
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z18
+	VMOVUPS 64(R10), Z19
+	VMOVUPS 128(R10), Z20
+	ADDQ    32(SP), R10
+	VMOVUPS (R10), Z21
+	VMOVUPS 64(R10), Z22
+	VMOVUPS 128(R10), Z23
+	ADDQ    32(SP), R10
+	JMP     started15
+
+fresh14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+
+started15:
+	MOVQ BX, R10
+	ADDQ $0x20, BX
+	MOVQ b_base+48(FP), R11
+	MOVQ depth+104(FP), R12
+	SUBQ $0x00000004, R12
+	JLT  done17
+
+unrolled16:
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VMOVUPS      128(R11), Z26
+	VBROADCASTSS (R10), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS 16(R10), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS 20(R10), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS 24(R10), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS 28(R10), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	VMOVUPS      (R11)(SI*1), Z24
+	VMOVUPS      64(R11)(SI*1), Z25
+	VMOVUPS      128(R11)(SI*1), Z26
+	VBROADCASTSS (R10)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS 16(R10)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS 20(R10)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS 24(R10)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS 28(R10)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	VMOVUPS      (R11)(SI*2), Z24
+	VMOVUPS      64(R11)(SI*2), Z25
+	VMOVUPS      128(R11)(SI*2), Z26
+	VBROADCASTSS (R10)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS 16(R10)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS 20(R10)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS 24(R10)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS 28(R10)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	VMOVUPS      (R11)(DI*1), Z24
+	VMOVUPS      64(R11)(DI*1), Z25
+	VMOVUPS      128(R11)(DI*1), Z26
+	VBROADCASTSS (R10)(CX*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(CX*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10)(CX*1), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10)(CX*1), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS 16(R10)(CX*1), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS 20(R10)(CX*1), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS 24(R10)(CX*1), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS 28(R10)(CX*1), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	LEAQ         (R10)(AX*4), R10
+	LEAQ         (R11)(SI*4), R11
+	PREFETCHT1   (R8)
+	ADDQ         48(SP), R8
+	PREFETCHT1   (R9)
+	ADDQ         56(SP), R9
+	SUBQ         $0x00000004, R12
+	JGE          unrolled16
+
+done17:
+	ADDQ $0x00000004, R12
+	SUBQ $0x00000001, R12
+	JLT  done19
+
+unrolled18:
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VMOVUPS      128(R11), Z26
+	VBROADCASTSS (R10), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS 16(R10), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS 20(R10), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS 24(R10), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS 28(R10), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	LEAQ         (R10)(AX*1), R10
+	LEAQ         (R11)(SI*1), R11
+	SUBQ         $0x00000001, R12
+	JGE          unrolled18
+
+done19:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	VMOVUPS Z8, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z9, (DX)
+	VMOVUPS Z10, 64(DX)
+	VMOVUPS Z11, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, 64(DX)
+	VMOVUPS Z14, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z15, (DX)
+	VMOVUPS Z16, 64(DX)
+	VMOVUPS Z17, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z18, (DX)
+	VMOVUPS Z19, 64(DX)
+	VMOVUPS Z20, 128(DX)
+	ADDQ    32(SP), DX
+	VMOVUPS Z21, (DX)
+	VMOVUPS Z22, 64(DX)
+	VMOVUPS Z23, 128(DX)
+	ADDQ    32(SP), DX
+	DECQ    40(SP)
+	JNZ     loop12
 	VZEROUPPER
 	RET
 
@@ -2415,6 +9792,1042 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func sparseRows1AVX512(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparseRows1AVX512(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Z0, Z0, Z0
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Z0
+	PREFETCHT0 (AX)(BX*2)
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Z1
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Z1, Z0
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Z0, (AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func sparseRows2AVX512(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparseRows2AVX512(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Z0
+	PREFETCHT0 (AX)(BX*2)
+	VMOVUPS    64(AX), Z1
+	PREFETCHT0 64(AX)(BX*2)
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Z2
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Z2, Z0
+	VFMADD231PS  64(R9), Z2, Z1
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func sparseRows3AVX512(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparseRows3AVX512(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Z0
+	PREFETCHT0 (AX)(BX*2)
+	VMOVUPS    64(AX), Z1
+	PREFETCHT0 64(AX)(BX*2)
+	VMOVUPS    128(AX), Z2
+	PREFETCHT0 128(AX)(BX*2)
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Z3
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Z3, Z0
+	VFMADD231PS  64(R9), Z3, Z1
+	VFMADD231PS  128(R9), Z3, Z2
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func sparseRows4AVX512(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparseRows4AVX512(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Z0
+	PREFETCHT0 (AX)(BX*2)
+	VMOVUPS    64(AX), Z1
+	PREFETCHT0 64(AX)(BX*2)
+	VMOVUPS    128(AX), Z2
+	PREFETCHT0 128(AX)(BX*2)
+	VMOVUPS    192(AX), Z3
+	PREFETCHT0 192(AX)(BX*2)
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Z4
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Z4, Z0
+	VFMADD231PS  64(R9), Z4, Z1
+	VFMADD231PS  128(R9), Z4, Z2
+	VFMADD231PS  192(R9), Z4, Z3
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func sparseRows5AVX512(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparseRows5AVX512(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Z0
+	PREFETCHT0 (AX)(BX*2)
+	VMOVUPS    64(AX), Z1
+	PREFETCHT0 64(AX)(BX*2)
+	VMOVUPS    128(AX), Z2
+	PREFETCHT0 128(AX)(BX*2)
+	VMOVUPS    192(AX), Z3
+	PREFETCHT0 192(AX)(BX*2)
+	VMOVUPS    256(AX), Z4
+	PREFETCHT0 256(AX)(BX*2)
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Z5
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Z5, Z0
+	VFMADD231PS  64(R9), Z5, Z1
+	VFMADD231PS  128(R9), Z5, Z2
+	VFMADD231PS  192(R9), Z5, Z3
+	VFMADD231PS  256(R9), Z5, Z4
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func sparseRows6AVX512(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparseRows6AVX512(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Z0
+	PREFETCHT0 (AX)(BX*2)
+	VMOVUPS    64(AX), Z1
+	PREFETCHT0 64(AX)(BX*2)
+	VMOVUPS    128(AX), Z2
+	PREFETCHT0 128(AX)(BX*2)
+	VMOVUPS    192(AX), Z3
+	PREFETCHT0 192(AX)(BX*2)
+	VMOVUPS    256(AX), Z4
+	PREFETCHT0 256(AX)(BX*2)
+	VMOVUPS    320(AX), Z5
+	PREFETCHT0 320(AX)(BX*2)
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Z6
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Z6, Z0
+	VFMADD231PS  64(R9), Z6, Z1
+	VFMADD231PS  128(R9), Z6, Z2
+	VFMADD231PS  192(R9), Z6, Z3
+	VFMADD231PS  256(R9), Z6, Z4
+	VFMADD231PS  320(R9), Z6, Z5
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	VMOVUPS Z5, 320(AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func sparseRows7AVX512(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparseRows7AVX512(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Z0
+	PREFETCHT0 (AX)(BX*2)
+	VMOVUPS    64(AX), Z1
+	PREFETCHT0 64(AX)(BX*2)
+	VMOVUPS    128(AX), Z2
+	PREFETCHT0 128(AX)(BX*2)
+	VMOVUPS    192(AX), Z3
+	PREFETCHT0 192(AX)(BX*2)
+	VMOVUPS    256(AX), Z4
+	PREFETCHT0 256(AX)(BX*2)
+	VMOVUPS    320(AX), Z5
+	PREFETCHT0 320(AX)(BX*2)
+	VMOVUPS    384(AX), Z6
+	PREFETCHT0 384(AX)(BX*2)
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Z7
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Z7, Z0
+	VFMADD231PS  64(R9), Z7, Z1
+	VFMADD231PS  128(R9), Z7, Z2
+	VFMADD231PS  192(R9), Z7, Z3
+	VFMADD231PS  256(R9), Z7, Z4
+	VFMADD231PS  320(R9), Z7, Z5
+	VFMADD231PS  384(R9), Z7, Z6
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	VMOVUPS Z5, 320(AX)
+	VMOVUPS Z6, 384(AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func sparseRows8AVX512(c []float32, b []float32, values []float32, index []int32, starts []int32, cStride int, bStride int, add bool, ahead *struct{panel uintptr; panelPace uintptr; spans []byte; next int})
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparseRows8AVX512(SB), NOSPLIT, $24-152
+	MOVQ c_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ starts_base+96(FP), DX
+	MOVQ cStride+120(FP), BX
+	SHLQ $0x02, BX
+	MOVQ bStride+128(FP), SI
+	SHLQ $0x02, SI
+	MOVQ starts_len+104(FP), DI
+	DECQ DI
+	MOVQ b_base+24(FP), R8
+	MOVQ b_base+24(FP), R9
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000000, 8(SP)
+	CMPQ ahead+144(FP), $0x00
+	JEQ  none1
+	MOVQ ahead+144(FP), R9
+	MOVQ (R9), R8
+	MOVQ 8(R9), R9
+	MOVQ R9, (SP)
+
+none1:
+	MOVQ DI, 16(SP)
+
+loop2:
+	CMPQ       ahead+144(FP), $0x00
+	JEQ        none3
+	MOVQ       ahead+144(FP), R9
+	MOVQ       $0x00000006, DI
+	IMUL3Q     $0x18, 40(R9), R10
+	ADDQ       16(R9), R10
+	SUBQ       DI, 16(R10)
+	ADCQ       $0x00, 40(R9)
+	MOVQ       8(R10), R9
+	MOVQ       R9, 8(SP)
+	IMULQ      R9, DI
+	MOVQ       (R10), R9
+	ADDQ       DI, (R10)
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R9)
+	ADDQ       8(SP), R9
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+	PREFETCHT1 (R8)
+	ADDQ       (SP), R8
+
+none3:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	CMPB       add+136(FP), $0x00
+	JEQ        started4
+	VMOVUPS    (AX), Z0
+	PREFETCHT0 (AX)(BX*2)
+	VMOVUPS    64(AX), Z1
+	PREFETCHT0 64(AX)(BX*2)
+	VMOVUPS    128(AX), Z2
+	PREFETCHT0 128(AX)(BX*2)
+	VMOVUPS    192(AX), Z3
+	PREFETCHT0 192(AX)(BX*2)
+	VMOVUPS    256(AX), Z4
+	PREFETCHT0 256(AX)(BX*2)
+	VMOVUPS    320(AX), Z5
+	PREFETCHT0 320(AX)(BX*2)
+	VMOVUPS    384(AX), Z6
+	PREFETCHT0 384(AX)(BX*2)
+	VMOVUPS    448(AX), Z7
+	PREFETCHT0 448(AX)(BX*2)
+
+started4:
+	MOVLQSX (DX), DI
+	MOVLQSX 4(DX), R9
+	SUBQ    R9, DI
+	JEQ     done6
+	MOVQ    values_base+48(FP), R10
+	MOVQ    index_base+72(FP), R11
+	LEAQ    (R10)(R9*4), R10
+	LEAQ    (R11)(R9*4), R11
+
+entries5:
+	VBROADCASTSS (R10)(DI*4), Z8
+	MOVLQSX      (R11)(DI*4), R9
+	IMULQ        SI, R9
+	ADDQ         CX, R9
+	VFMADD231PS  (R9), Z8, Z0
+	VFMADD231PS  64(R9), Z8, Z1
+	VFMADD231PS  128(R9), Z8, Z2
+	VFMADD231PS  192(R9), Z8, Z3
+	VFMADD231PS  256(R9), Z8, Z4
+	VFMADD231PS  320(R9), Z8, Z5
+	VFMADD231PS  384(R9), Z8, Z6
+	VFMADD231PS  448(R9), Z8, Z7
+	INCQ         DI
+	JNE          entries5
+
+done6:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	VMOVUPS Z5, 320(AX)
+	VMOVUPS Z6, 384(AX)
+	VMOVUPS Z7, 448(AX)
+	ADDQ    BX, AX
+	ADDQ    $0x04, DX
+	DECQ    16(SP)
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func compressAVX512(values []float32, index []int32, starts []int32, a []float32, stride int, width int)
+// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+TEXT ·compressAVX512(SB), NOSPLIT, $0-112
+	MOVQ    values_base+0(FP), AX
+	MOVQ    index_base+24(FP), CX
+	MOVQ    starts_base+48(FP), DX
+	MOVQ    a_base+72(FP), BX
+	MOVQ    stride+96(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    width+104(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    starts_len+56(FP), R8
+	DECQ    R8
+	MOVLQSX (DX), R9
+	VXORPS  Z0, Z0, Z0
+	VMOVUPS lanes<>+0(SB), Z1
+
+loop1:
+	VXORPS Z2, Z2, Z2
+	XORQ   R10, R10
+
+along2:
+	VMOVUPS       (BX)(R10*1), Z3
+	VCMPPS        $0x04, Z0, Z3, K1
+	VCOMPRESSPS.Z Z3, K1, Z3
+	VPCOMPRESSD.Z Z1, K1, Z4
+	KMOVW         K1, R11
+	VMOVUPS       Z3, (AX)(R9*4)
+	VPADDD        Z2, Z4, Z3
+	VMOVUPS       Z3, (CX)(R9*4)
+	POPCNTQ       R11, R11
+	ADDQ          R11, R9
+	VPADDD        x00000010<>+0(SB), Z2, Z2
+	ADDQ          $0x40, R10
+	CMPQ          R10, DI
+	JLT           along2
+	ADDQ          $0x04, DX
+	MOVL          R9, (DX)
+	ADDQ          SI, BX
+	DECQ          R8
+	JNZ           loop1
+	VZEROUPPER
+	RET
+
+DATA lanes<>+0(SB)/8, $0x0000000100000000
+DATA lanes<>+8(SB)/8, $0x0000000300000002
+DATA lanes<>+16(SB)/8, $0x0000000500000004
+DATA lanes<>+24(SB)/8, $0x0000000700000006
+DATA lanes<>+32(SB)/8, $0x0000000900000008
+DATA lanes<>+40(SB)/8, $0x0000000b0000000a
+DATA lanes<>+48(SB)/8, $0x0000000d0000000c
+DATA lanes<>+56(SB)/8, $0x0000000f0000000e
+GLOBL lanes<>(SB), RODATA|NOPTR, $64
+
+DATA x00000010<>+0(SB)/8, $0x0000001000000010
+DATA x00000010<>+8(SB)/8, $0x0000001000000010
+DATA x00000010<>+16(SB)/8, $0x0000001000000010
+DATA x00000010<>+24(SB)/8, $0x0000001000000010
+DATA x00000010<>+32(SB)/8, $0x0000001000000010
+DATA x00000010<>+40(SB)/8, $0x0000001000000010
+DATA x00000010<>+48(SB)/8, $0x0000001000000010
+DATA x00000010<>+56(SB)/8, $0x0000001000000010
+GLOBL x00000010<>(SB), RODATA|NOPTR, $64
+
 // func setRowsAVX512(to []float32, from []float32, index []int32, toStride int, fromStride int, width int, scale float32)
 // Requires: AVX, AVX512F, CMOV, MMX+
 TEXT ·setRowsAVX512(SB), NOSPLIT, $0-100
@@ -2431,56 +10844,57 @@ TEXT ·setRowsAVX512(SB), NOSPLIT, $0-100
 	VBROADCASTSS scale+96(FP), Z0
 	TESTQ        BX, BX
 	JZ           done1
+	MOVQ         index_cap+64(FP), R9
 
 loop2:
-	MOVQ    $0x00000004, R10
-	CMPQ    BX, R10
-	CMOVQLE BX, R10
-	MOVLQSX -4(DX)(R10*4), R10
-	MOVLQSX (DX), R9
-	IMULQ   DI, R9
-	ADDQ    CX, R9
+	MOVQ    $0x00000004, R11
+	CMPQ    R9, R11
+	CMOVQLE R9, R11
+	DECQ    R9
+	MOVLQSX -4(DX)(R11*4), R11
+	MOVLQSX (DX), R10
 	IMULQ   DI, R10
 	ADDQ    CX, R10
-	MOVQ    R8, R12
-	XORQ    R11, R11
-	CMPQ    R12, $0x00000100
+	IMULQ   DI, R11
+	ADDQ    CX, R11
+	MOVQ    R8, R13
+	XORQ    R12, R12
+	SUBQ    $0x00000100, R13
 	JLT     done4
 
 unrolled3:
-	PREFETCHT0 (R10)(R11*1)
-	VMOVUPS    (R9)(R11*1), Z1
+	PREFETCHT0 (R11)(R12*1)
+	VMOVUPS    (R10)(R12*1), Z1
 	VMULPS     Z0, Z1, Z1
-	VMOVUPS    Z1, (AX)(R11*1)
-	PREFETCHT0 64(R10)(R11*1)
-	VMOVUPS    64(R9)(R11*1), Z1
+	VMOVUPS    Z1, (AX)(R12*1)
+	PREFETCHT0 64(R11)(R12*1)
+	VMOVUPS    64(R10)(R12*1), Z1
 	VMULPS     Z0, Z1, Z1
-	VMOVUPS    Z1, 64(AX)(R11*1)
-	PREFETCHT0 128(R10)(R11*1)
-	VMOVUPS    128(R9)(R11*1), Z1
+	VMOVUPS    Z1, 64(AX)(R12*1)
+	PREFETCHT0 128(R11)(R12*1)
+	VMOVUPS    128(R10)(R12*1), Z1
 	VMULPS     Z0, Z1, Z1
-	VMOVUPS    Z1, 128(AX)(R11*1)
-	PREFETCHT0 192(R10)(R11*1)
-	VMOVUPS    192(R9)(R11*1), Z1
+	VMOVUPS    Z1, 128(AX)(R12*1)
+	PREFETCHT0 192(R11)(R12*1)
+	VMOVUPS    192(R10)(R12*1), Z1
 	VMULPS     Z0, Z1, Z1
-	VMOVUPS    Z1, 192(AX)(R11*1)
-	ADDQ       $0x00000100, R11
-	SUBQ       $0x00000100, R12
-	CMPQ       R12, $0x00000100
+	VMOVUPS    Z1, 192(AX)(R12*1)
+	ADDQ       $0x00000100, R12
+	SUBQ       $0x00000100, R13
 	JGE        unrolled3
 
 done4:
-	CMPQ R12, $0x00000040
+	ADDQ $0x00000100, R13
+	SUBQ $0x00000040, R13
 	JLT  done6
 
 unrolled5:
-	PREFETCHT0 (R10)(R11*1)
-	VMOVUPS    (R9)(R11*1), Z1
+	PREFETCHT0 (R11)(R12*1)
+	VMOVUPS    (R10)(R12*1), Z1
 	VMULPS     Z0, Z1, Z1
-	VMOVUPS    Z1, (AX)(R11*1)
-	ADDQ       $0x00000040, R11
-	SUBQ       $0x00000040, R12
-	CMPQ       R12, $0x00000040
+	VMOVUPS    Z1, (AX)(R12*1)
+	ADDQ       $0x00000040, R12
+	SUBQ       $0x00000040, R13
 	JGE        unrolled5
 
 done6:
@@ -2509,56 +10923,57 @@ TEXT ·addRowsAVX512(SB), NOSPLIT, $0-100
 	VBROADCASTSS scale+96(FP), Z0
 	TESTQ        BX, BX
 	JZ           done1
+	MOVQ         index_cap+64(FP), R9
 
 loop2:
-	MOVQ    $0x00000004, R10
-	CMPQ    BX, R10
-	CMOVQLE BX, R10
-	MOVLQSX -4(DX)(R10*4), R10
-	MOVLQSX (DX), R9
-	IMULQ   DI, R9
-	ADDQ    CX, R9
+	MOVQ    $0x00000004, R11
+	CMPQ    R9, R11
+	CMOVQLE R9, R11
+	DECQ    R9
+	MOVLQSX -4(DX)(R11*4), R11
+	MOVLQSX (DX), R10
 	IMULQ   DI, R10
 	ADDQ    CX, R10
-	MOVQ    R8, R12
-	XORQ    R11, R11
-	CMPQ    R12, $0x00000100
+	IMULQ   DI, R11
+	ADDQ    CX, R11
+	MOVQ    R8, R13
+	XORQ    R12, R12
+	SUBQ    $0x00000100, R13
 	JLT     done4
 
 unrolled3:
-	PREFETCHT0  (R10)(R11*1)
-	VMOVUPS     (R9)(R11*1), Z1
-	VFMADD213PS (AX)(R11*1), Z0, Z1
-	VMOVUPS     Z1, (AX)(R11*1)
-	PREFETCHT0  64(R10)(R11*1)
-	VMOVUPS     64(R9)(R11*1), Z1
-	VFMADD213PS 64(AX)(R11*1), Z0, Z1
-	VMOVUPS     Z1, 64(AX)(R11*1)
-	PREFETCHT0  128(R10)(R11*1)
-	VMOVUPS     128(R9)(R11*1), Z1
-	VFMADD213PS 128(AX)(R11*1), Z0, Z1
-	VMOVUPS     Z1, 128(AX)(R11*1)
-	PREFETCHT0  192(R10)(R11*1)
-	VMOVUPS     192(R9)(R11*1), Z1
-	VFMADD213PS 192(AX)(R11*1), Z0, Z1
-	VMOVUPS     Z1, 192(AX)(R11*1)
-	ADDQ        $0x00000100, R11
-	SUBQ        $0x00000100, R12
-	CMPQ        R12, $0x00000100
+	PREFETCHT0  (R11)(R12*1)
+	VMOVUPS     (R10)(R12*1), Z1
+	VFMADD213PS (AX)(R12*1), Z0, Z1
+	VMOVUPS     Z1, (AX)(R12*1)
+	PREFETCHT0  64(R11)(R12*1)
+	VMOVUPS     64(R10)(R12*1), Z1
+	VFMADD213PS 64(AX)(R12*1), Z0, Z1
+	VMOVUPS     Z1, 64(AX)(R12*1)
+	PREFETCHT0  128(R11)(R12*1)
+	VMOVUPS     128(R10)(R12*1), Z1
+	VFMADD213PS 128(AX)(R12*1), Z0, Z1
+	VMOVUPS     Z1, 128(AX)(R12*1)
+	PREFETCHT0  192(R11)(R12*1)
+	VMOVUPS     192(R10)(R12*1), Z1
+	VFMADD213PS 192(AX)(R12*1), Z0, Z1
+	VMOVUPS     Z1, 192(AX)(R12*1)
+	ADDQ        $0x00000100, R12
+	SUBQ        $0x00000100, R13
 	JGE         unrolled3
 
 done4:
-	CMPQ R12, $0x00000040
+	ADDQ $0x00000100, R13
+	SUBQ $0x00000040, R13
 	JLT  done6
 
 unrolled5:
-	PREFETCHT0  (R10)(R11*1)
-	VMOVUPS     (R9)(R11*1), Z1
-	VFMADD213PS (AX)(R11*1), Z0, Z1
-	VMOVUPS     Z1, (AX)(R11*1)
-	ADDQ        $0x00000040, R11
-	SUBQ        $0x00000040, R12
-	CMPQ        R12, $0x00000040
+	PREFETCHT0  (R11)(R12*1)
+	VMOVUPS     (R10)(R12*1), Z1
+	VFMADD213PS (AX)(R12*1), Z0, Z1
+	VMOVUPS     Z1, (AX)(R12*1)
+	ADDQ        $0x00000040, R12
+	SUBQ        $0x00000040, R13
 	JGE         unrolled5
 
 done6:
@@ -2571,23 +10986,131 @@ done1:
 	VZEROUPPER
 	RET
 
-// func multiplyAVX512(out []float32, a []float32, b []float32)
+// func multiplyRowsAVX512(out []float32, a []float32, b []float32, aIndex []int32, bIndex []int32, aStride int, bStride int, width int)
 // Requires: AVX, AVX512F
-TEXT ·multiplyAVX512(SB), NOSPLIT, $0-72
+TEXT ·multiplyRowsAVX512(SB), NOSPLIT, $0-144
 	MOVQ out_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ b_base+48(FP), DX
-	MOVQ out_len+8(FP), BX
-	SHLQ $0x02, BX
-	XORQ SI, SI
+	XORQ CX, CX
+	MOVQ aIndex_len+80(FP), DX
 
-along1:
-	VMOVUPS (CX)(SI*1), Z0
-	VMULPS  (DX)(SI*1), Z0, Z0
-	VMOVUPS Z0, (AX)(SI*1)
-	ADDQ    $0x40, SI
-	CMPQ    SI, BX
-	JLT     along1
+loop1:
+	MOVQ    aIndex_base+72(FP), BX
+	MOVLQSX (BX)(CX*4), BX
+	IMULQ   aStride+120(FP), BX
+	MOVQ    a_base+24(FP), SI
+	LEAQ    (SI)(BX*4), BX
+	MOVQ    bIndex_base+96(FP), SI
+	MOVLQSX (SI)(CX*4), SI
+	IMULQ   bStride+128(FP), SI
+	MOVQ    b_base+48(FP), DI
+	LEAQ    (DI)(SI*4), SI
+	MOVQ    width+136(FP), DI
+	SUBQ    $0x00000040, DI
+	JLT     done3
+
+unrolled2:
+	VMOVUPS (BX), Z0
+	VMULPS  (SI), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(BX), Z0
+	VMULPS  64(SI), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	VMOVUPS 128(BX), Z0
+	VMULPS  128(SI), Z0, Z0
+	VMOVUPS Z0, 128(AX)
+	VMOVUPS 192(BX), Z0
+	VMULPS  192(SI), Z0, Z0
+	VMOVUPS Z0, 192(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000100, BX
+	ADDQ    $0x00000100, SI
+	SUBQ    $0x00000040, DI
+	JGE     unrolled2
+
+done3:
+	ADDQ $0x00000040, DI
+	SUBQ $0x00000010, DI
+	JLT  done5
+
+unrolled4:
+	VMOVUPS (BX), Z0
+	VMULPS  (SI), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, BX
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000010, DI
+	JGE     unrolled4
+
+done5:
+	INCQ CX
+	DECQ DX
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func blendRowsAVX512(out []float32, a []float32, b []float32, aIndex []int32, bIndex []int32, aStride int, bStride int, width int, aScale float32, bScale float32)
+// Requires: AVX, AVX512F
+TEXT ·blendRowsAVX512(SB), NOSPLIT, $0-152
+	MOVQ         out_base+0(FP), AX
+	VBROADCASTSS aScale+144(FP), Z0
+	VBROADCASTSS bScale+148(FP), Z1
+	XORQ         CX, CX
+	MOVQ         aIndex_len+80(FP), DX
+
+loop1:
+	MOVQ    aIndex_base+72(FP), BX
+	MOVLQSX (BX)(CX*4), BX
+	IMULQ   aStride+120(FP), BX
+	MOVQ    a_base+24(FP), SI
+	LEAQ    (SI)(BX*4), BX
+	MOVQ    bIndex_base+96(FP), SI
+	MOVLQSX (SI)(CX*4), SI
+	IMULQ   bStride+128(FP), SI
+	MOVQ    b_base+48(FP), DI
+	LEAQ    (DI)(SI*4), SI
+	MOVQ    width+136(FP), DI
+	SUBQ    $0x00000040, DI
+	JLT     done3
+
+unrolled2:
+	VMULPS      (BX), Z0, Z2
+	VFMADD231PS (SI), Z1, Z2
+	VMOVUPS     Z2, (AX)
+	VMULPS      64(BX), Z0, Z2
+	VFMADD231PS 64(SI), Z1, Z2
+	VMOVUPS     Z2, 64(AX)
+	VMULPS      128(BX), Z0, Z2
+	VFMADD231PS 128(SI), Z1, Z2
+	VMOVUPS     Z2, 128(AX)
+	VMULPS      192(BX), Z0, Z2
+	VFMADD231PS 192(SI), Z1, Z2
+	VMOVUPS     Z2, 192(AX)
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x00000100, BX
+	ADDQ        $0x00000100, SI
+	SUBQ        $0x00000040, DI
+	JGE         unrolled2
+
+done3:
+	ADDQ $0x00000040, DI
+	SUBQ $0x00000010, DI
+	JLT  done5
+
+unrolled4:
+	VMULPS      (BX), Z0, Z2
+	VFMADD231PS (SI), Z1, Z2
+	VMOVUPS     Z2, (AX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, BX
+	ADDQ        $0x00000040, SI
+	SUBQ        $0x00000010, DI
+	JGE         unrolled4
+
+done5:
+	INCQ CX
+	DECQ DX
+	JNZ  loop1
 	VZEROUPPER
 	RET
 
@@ -2647,73 +11170,178 @@ along1:
 	VZEROUPPER
 	RET
 
-// func normalizeAVX512(out []float32, in []float32, ones []float32, share float32) float32
+// func normalizeAVX512(out []float32, in []float32, ones []float32, scales []float32, share float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·normalizeAVX512(SB), NOSPLIT, $0-84
-	VBROADCASTSS share+72(FP), Z0
-	VXORPS       Z1, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	MOVQ         out_base+0(FP), AX
+TEXT ·normalizeAVX512(SB), NOSPLIT, $0-100
+	VBROADCASTSS share+96(FP), Z0
 	MOVQ         in_base+24(FP), AX
-	MOVQ         out_len+8(FP), CX
-	SHLQ         $0x02, CX
-	XORQ         DX, DX
+	MOVQ         scales_base+72(FP), CX
+	MOVQ         ones_base+48(FP), DX
+	MOVQ         ones_len+56(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         scales_len+80(FP), BX
 
-along1:
-	VADDPS     (AX)(DX*1), Z1, Z1
-	ADDQ       $0x40, DX
-	CMPQ       DX, CX
-	JLT        along1
-	VSHUFF32X4 $0x4e, Z1, Z1, Z3
-	VADDPS     Z3, Z1, Z1
-	VSHUFF32X4 $0xb1, Z1, Z1, Z3
-	VADDPS     Z3, Z1, Z1
-	VPERMILPS  $0x4e, Z1, Z3
-	VADDPS     Z3, Z1, Z1
-	VPERMILPS  $0xb1, Z1, Z3
-	VADDPS     Z3, Z1, Z1
+loop1:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	XORQ   SI, SI
+	MOVQ   DX, DI
+	SUBQ   $0x00000100, DI
+	JLT    done3
+
+unrolled2:
+	VADDPS (AX)(SI*1), Z1, Z1
+	VADDPS 64(AX)(SI*1), Z2, Z2
+	VADDPS 128(AX)(SI*1), Z1, Z1
+	VADDPS 192(AX)(SI*1), Z2, Z2
+	ADDQ   $0x00000100, SI
+	SUBQ   $0x00000100, DI
+	JGE    unrolled2
+
+done3:
+	ADDQ $0x00000100, DI
+	SUBQ $0x00000040, DI
+	JLT  done5
+
+unrolled4:
+	VADDPS (AX)(SI*1), Z1, Z1
+	ADDQ   $0x00000040, SI
+	SUBQ   $0x00000040, DI
+	JGE    unrolled4
+
+done5:
+	VADDPS     Z2, Z1, Z1
+	VSHUFF32X4 $0x4e, Z1, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VSHUFF32X4 $0xb1, Z1, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VPERMILPS  $0x4e, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VPERMILPS  $0xb1, Z1, Z2
+	VADDPS     Z2, Z1, Z1
 	VMULPS     Z0, Z1, Z1
+	VMOVSS     X1, (CX)
+	ADDQ       DX, AX
+	ADDQ       $0x04, CX
+	DECQ       BX
+	JNZ        loop1
 	MOVQ       out_base+0(FP), AX
 	MOVQ       in_base+24(FP), CX
+	MOVQ       scales_base+72(FP), DX
+	MOVQ       ones_base+48(FP), BX
+	MOVQ       ones_len+56(FP), SI
+	SHLQ       $0x02, SI
+	MOVQ       scales_len+80(FP), DI
+
+loop6:
+	VBROADCASTSS (DX), Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	XORQ         R8, R8
+	MOVQ         SI, R9
+	SUBQ         $0x00000100, R9
+	JLT          done8
+
+unrolled7:
+	VMOVUPS      (CX)(R8*1), Z4
+	VFNMADD231PS (BX)(R8*1), Z1, Z4
+	VFMADD231PS  Z4, Z4, Z2
+	VMOVUPS      Z4, (AX)(R8*1)
+	VMOVUPS      64(CX)(R8*1), Z4
+	VFNMADD231PS 64(BX)(R8*1), Z1, Z4
+	VFMADD231PS  Z4, Z4, Z3
+	VMOVUPS      Z4, 64(AX)(R8*1)
+	VMOVUPS      128(CX)(R8*1), Z4
+	VFNMADD231PS 128(BX)(R8*1), Z1, Z4
+	VFMADD231PS  Z4, Z4, Z2
+	VMOVUPS      Z4, 128(AX)(R8*1)
+	VMOVUPS      192(CX)(R8*1), Z4
+	VFNMADD231PS 192(BX)(R8*1), Z1, Z4
+	VFMADD231PS  Z4, Z4, Z3
+	VMOVUPS      Z4, 192(AX)(R8*1)
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000100, R9
+	JGE          unrolled7
+
+done8:
+	ADDQ $0x00000100, R9
+	SUBQ $0x00000040, R9
+	JLT  done10
+
+unrolled9:
+	VMOVUPS      (CX)(R8*1), Z4
+	VFNMADD231PS (BX)(R8*1), Z1, Z4
+	VFMADD231PS  Z4, Z4, Z2
+	VMOVUPS      Z4, (AX)(R8*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000040, R9
+	JGE          unrolled9
+
+done10:
+	VADDPS     Z3, Z2, Z1
+	VSHUFF32X4 $0x4e, Z1, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VSHUFF32X4 $0xb1, Z1, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VPERMILPS  $0x4e, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VPERMILPS  $0xb1, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VMULPS     Z0, Z1, Z1
+	VADDSS     x3727c5ac<>+0(SB), X1, X1
+	VSQRTSS    X1, X1, X1
+	VMOVSS     x3f800000<>+0(SB), X2
+	VDIVSS     X1, X2, X1
+	VMOVSS     X1, (DX)
+	ADDQ       SI, AX
+	ADDQ       SI, CX
+	ADDQ       $0x04, DX
+	DECQ       DI
+	JNZ        loop6
+	MOVQ       out_base+0(FP), AX
+	MOVQ       scales_base+72(FP), CX
 	MOVQ       ones_base+48(FP), DX
-	MOVQ       out_len+8(FP), BX
-	SHLQ       $0x02, BX
-	XORQ       SI, SI
+	MOVQ       ones_len+56(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       scales_len+80(FP), BX
 
-along2:
-	VMOVUPS      (CX)(SI*1), Z3
-	VFNMADD231PS (DX)(SI*1), Z1, Z3
-	VFMADD231PS  Z3, Z3, Z2
-	VMOVUPS      Z3, (AX)(SI*1)
-	ADDQ         $0x40, SI
-	CMPQ         SI, BX
-	JLT          along2
-	VSHUFF32X4   $0x4e, Z2, Z2, Z1
-	VADDPS       Z1, Z2, Z2
-	VSHUFF32X4   $0xb1, Z2, Z2, Z1
-	VADDPS       Z1, Z2, Z2
-	VPERMILPS    $0x4e, Z2, Z1
-	VADDPS       Z1, Z2, Z2
-	VPERMILPS    $0xb1, Z2, Z1
-	VADDPS       Z1, Z2, Z2
-	VMULPS       Z0, Z2, Z0
-	VADDPS       x3727c5ac<>+0(SB), Z0, Z0
-	VSQRTSS      X0, X0, X0
-	VMOVSS       x3f800000<>+0(SB), X1
-	VDIVSS       X0, X1, X0
-	VMOVSS       X0, ret+80(FP)
-	VBROADCASTSS X0, Z0
-	MOVQ         out_base+0(FP), AX
-	MOVQ         out_len+8(FP), CX
-	SHLQ         $0x02, CX
-	XORQ         DX, DX
+loop11:
+	VBROADCASTSS (CX), Z0
+	XORQ         SI, SI
+	MOVQ         DX, DI
+	SUBQ         $0x00000100, DI
+	JLT          done13
 
-along3:
-	VMULPS  (AX)(DX*1), Z0, Z1
-	VMOVUPS Z1, (AX)(DX*1)
-	ADDQ    $0x40, DX
-	CMPQ    DX, CX
-	JLT     along3
+unrolled12:
+	VMULPS  (AX)(SI*1), Z0, Z1
+	VMOVUPS Z1, (AX)(SI*1)
+	VMULPS  64(AX)(SI*1), Z0, Z1
+	VMOVUPS Z1, 64(AX)(SI*1)
+	VMULPS  128(AX)(SI*1), Z0, Z1
+	VMOVUPS Z1, 128(AX)(SI*1)
+	VMULPS  192(AX)(SI*1), Z0, Z1
+	VMOVUPS Z1, 192(AX)(SI*1)
+	ADDQ    $0x00000100, SI
+	SUBQ    $0x00000100, DI
+	JGE     unrolled12
+
+done13:
+	ADDQ $0x00000100, DI
+	SUBQ $0x00000040, DI
+	JLT  done15
+
+unrolled14:
+	VMULPS  (AX)(SI*1), Z0, Z1
+	VMOVUPS Z1, (AX)(SI*1)
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, DI
+	JGE     unrolled14
+
+done15:
+	ADDQ DX, AX
+	ADDQ $0x04, CX
+	DECQ BX
+	JNZ  loop11
 	VZEROUPPER
 	RET
 
@@ -2737,107 +11365,179 @@ DATA x3f800000<>+48(SB)/8, $0x3f8000003f800000
 DATA x3f800000<>+56(SB)/8, $0x3f8000003f800000
 GLOBL x3f800000<>(SB), RODATA|NOPTR, $64
 
-// func normalizeGradientAVX512(y []float32, gradient []float32, ones []float32, share float32, scale float32)
+// func normalizeGradientAVX512(y []float32, gradient []float32, ones []float32, scales []float32, share float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·normalizeGradientAVX512(SB), NOSPLIT, $0-80
-	VBROADCASTSS share+72(FP), Z0
-	VBROADCASTSS scale+76(FP), Z1
-	VXORPS       Z2, Z2, Z2
-	VXORPS       Z3, Z3, Z3
+TEXT ·normalizeGradientAVX512(SB), NOSPLIT, $0-100
+	VBROADCASTSS share+96(FP), Z0
 	MOVQ         y_base+0(FP), AX
 	MOVQ         gradient_base+24(FP), CX
-	MOVQ         y_len+8(FP), DX
-	SHLQ         $0x02, DX
-	XORQ         BX, BX
+	MOVQ         scales_base+72(FP), DX
+	MOVQ         ones_base+48(FP), BX
+	MOVQ         ones_len+56(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         scales_len+80(FP), DI
 
-along1:
-	VMOVUPS     (CX)(BX*1), Z4
-	VADDPS      Z4, Z2, Z2
-	VFMADD231PS (AX)(BX*1), Z4, Z3
-	ADDQ        $0x40, BX
-	CMPQ        BX, DX
-	JLT         along1
-	VSHUFF32X4  $0x4e, Z2, Z2, Z4
-	VADDPS      Z4, Z2, Z2
-	VSHUFF32X4  $0xb1, Z2, Z2, Z4
-	VADDPS      Z4, Z2, Z2
-	VPERMILPS   $0x4e, Z2, Z4
-	VADDPS      Z4, Z2, Z2
-	VPERMILPS   $0xb1, Z2, Z4
-	VADDPS      Z4, Z2, Z2
-	VMULPS      Z0, Z2, Z2
-	VSHUFF32X4  $0x4e, Z3, Z3, Z4
-	VADDPS      Z4, Z3, Z3
-	VSHUFF32X4  $0xb1, Z3, Z3, Z4
-	VADDPS      Z4, Z3, Z3
-	VPERMILPS   $0x4e, Z3, Z4
-	VADDPS      Z4, Z3, Z3
-	VPERMILPS   $0xb1, Z3, Z4
-	VADDPS      Z4, Z3, Z3
-	VMULPS      Z0, Z3, Z0
-	MOVQ        y_base+0(FP), AX
-	MOVQ        gradient_base+24(FP), CX
-	MOVQ        ones_base+48(FP), DX
-	MOVQ        y_len+8(FP), BX
-	SHLQ        $0x02, BX
-	XORQ        SI, SI
+loop1:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	XORQ   R8, R8
+	MOVQ   SI, R9
+	SUBQ   $0x00000100, R9
+	JLT    done3
 
-along2:
-	VMOVUPS      (CX)(SI*1), Z3
-	VFNMADD231PS (DX)(SI*1), Z2, Z3
-	VFNMADD231PS (AX)(SI*1), Z0, Z3
-	VMULPS       Z1, Z3, Z3
-	VMOVUPS      Z3, (AX)(SI*1)
-	ADDQ         $0x40, SI
-	CMPQ         SI, BX
-	JLT          along2
+unrolled2:
+	VMOVUPS     (CX)(R8*1), Z5
+	VADDPS      Z5, Z1, Z1
+	VFMADD231PS (AX)(R8*1), Z5, Z3
+	VMOVUPS     64(CX)(R8*1), Z5
+	VADDPS      Z5, Z2, Z2
+	VFMADD231PS 64(AX)(R8*1), Z5, Z4
+	VMOVUPS     128(CX)(R8*1), Z5
+	VADDPS      Z5, Z1, Z1
+	VFMADD231PS 128(AX)(R8*1), Z5, Z3
+	VMOVUPS     192(CX)(R8*1), Z5
+	VADDPS      Z5, Z2, Z2
+	VFMADD231PS 192(AX)(R8*1), Z5, Z4
+	ADDQ        $0x00000100, R8
+	SUBQ        $0x00000100, R9
+	JGE         unrolled2
+
+done3:
+	ADDQ $0x00000100, R9
+	SUBQ $0x00000040, R9
+	JLT  done5
+
+unrolled4:
+	VMOVUPS     (CX)(R8*1), Z5
+	VADDPS      Z5, Z1, Z1
+	VFMADD231PS (AX)(R8*1), Z5, Z3
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000040, R9
+	JGE         unrolled4
+
+done5:
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0x4e, Z1, Z1, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0xb1, Z1, Z1, Z2
+	VADDPS       Z2, Z1, Z1
+	VPERMILPS    $0x4e, Z1, Z2
+	VADDPS       Z2, Z1, Z1
+	VPERMILPS    $0xb1, Z1, Z2
+	VADDPS       Z2, Z1, Z1
+	VMULPS       Z0, Z1, Z1
+	VADDPS       Z4, Z3, Z2
+	VSHUFF32X4   $0x4e, Z2, Z2, Z3
+	VADDPS       Z3, Z2, Z2
+	VSHUFF32X4   $0xb1, Z2, Z2, Z3
+	VADDPS       Z3, Z2, Z2
+	VPERMILPS    $0x4e, Z2, Z3
+	VADDPS       Z3, Z2, Z2
+	VPERMILPS    $0xb1, Z2, Z3
+	VADDPS       Z3, Z2, Z2
+	VMULPS       Z0, Z2, Z2
+	VBROADCASTSS (DX), Z3
+	XORQ         R8, R8
+	MOVQ         SI, R9
+	SUBQ         $0x00000100, R9
+	JLT          done7
+
+unrolled6:
+	VMOVUPS      (CX)(R8*1), Z4
+	VFNMADD231PS (BX)(R8*1), Z1, Z4
+	VFNMADD231PS (AX)(R8*1), Z2, Z4
+	VMULPS       Z3, Z4, Z4
+	VMOVUPS      Z4, (AX)(R8*1)
+	VMOVUPS      64(CX)(R8*1), Z4
+	VFNMADD231PS 64(BX)(R8*1), Z1, Z4
+	VFNMADD231PS 64(AX)(R8*1), Z2, Z4
+	VMULPS       Z3, Z4, Z4
+	VMOVUPS      Z4, 64(AX)(R8*1)
+	VMOVUPS      128(CX)(R8*1), Z4
+	VFNMADD231PS 128(BX)(R8*1), Z1, Z4
+	VFNMADD231PS 128(AX)(R8*1), Z2, Z4
+	VMULPS       Z3, Z4, Z4
+	VMOVUPS      Z4, 128(AX)(R8*1)
+	VMOVUPS      192(CX)(R8*1), Z4
+	VFNMADD231PS 192(BX)(R8*1), Z1, Z4
+	VFNMADD231PS 192(AX)(R8*1), Z2, Z4
+	VMULPS       Z3, Z4, Z4
+	VMOVUPS      Z4, 192(AX)(R8*1)
+	ADDQ         $0x00000100, R8
+	SUBQ         $0x00000100, R9
+	JGE          unrolled6
+
+done7:
+	ADDQ $0x00000100, R9
+	SUBQ $0x00000040, R9
+	JLT  done9
+
+unrolled8:
+	VMOVUPS      (CX)(R8*1), Z4
+	VFNMADD231PS (BX)(R8*1), Z1, Z4
+	VFNMADD231PS (AX)(R8*1), Z2, Z4
+	VMULPS       Z3, Z4, Z4
+	VMOVUPS      Z4, (AX)(R8*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000040, R9
+	JGE          unrolled8
+
+done9:
+	ADDQ SI, AX
+	ADDQ SI, CX
+	ADDQ $0x04, DX
+	DECQ DI
+	JNZ  loop1
 	VZEROUPPER
 	RET
 
-// func dropoutAVX512(out []float32, in []float32, counter uint32, threshold uint32, scale float32)
+// func dropoutAVX512(out []float32, in []float32, width int, counter uint32, cols uint32, threshold uint32, scale float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dropoutAVX512(SB), NOSPLIT, $0-60
-	VBROADCASTSS threshold+52(FP), Z0
-	VBROADCASTSS scale+56(FP), Z1
-	VBROADCASTSS counter+48(FP), Z2
-	VPADDD       lanes<>+0(SB), Z2, Z2
+TEXT ·dropoutAVX512(SB), NOSPLIT, $0-72
+	VBROADCASTSS threshold+64(FP), Z0
+	VBROADCASTSS scale+68(FP), Z1
+	VBROADCASTSS cols+60(FP), Z2
+	VBROADCASTSS counter+56(FP), Z3
+	VPADDD       lanes<>+0(SB), Z3, Z3
 	MOVQ         out_base+0(FP), AX
 	MOVQ         in_base+24(FP), CX
-	MOVQ         out_len+8(FP), DX
+	MOVQ         width+48(FP), DX
 	SHLQ         $0x02, DX
-	XORQ         BX, BX
+	MOVQ         out_len+8(FP), BX
+	SHLQ         $0x02, BX
 
-along1:
-	VPSRLD  $0x10, Z2, Z3
-	VXORPS  Z3, Z2, Z3
-	VPMULLD x7feb352d<>+0(SB), Z3, Z3
-	VPSRLD  $0x0f, Z3, Z4
-	VXORPS  Z4, Z3, Z3
-	VPMULLD x846ca68b<>+0(SB), Z3, Z3
-	VPSRLD  $0x10, Z3, Z4
-	VXORPS  Z4, Z3, Z3
-	VPSRLD  $0x08, Z3, Z3
-	VPSUBD  Z0, Z3, Z3
-	VPSRAD  $0x1f, Z3, Z3
-	VMULPS  (CX)(BX*1), Z1, Z4
-	VANDNPS Z4, Z3, Z3
-	VMOVUPS Z3, (AX)(BX*1)
-	VPADDD  x00000010<>+0(SB), Z2, Z2
-	ADDQ    $0x40, BX
-	CMPQ    BX, DX
-	JLT     along1
+rows1:
+	VMOVUPS Z3, Z4
+	XORQ    SI, SI
+
+along2:
+	VPSRLD  $0x10, Z4, Z5
+	VXORPS  Z5, Z4, Z5
+	VPMULLD x7feb352d<>+0(SB), Z5, Z5
+	VPSRLD  $0x0f, Z5, Z6
+	VXORPS  Z6, Z5, Z5
+	VPMULLD x846ca68b<>+0(SB), Z5, Z5
+	VPSRLD  $0x10, Z5, Z6
+	VXORPS  Z6, Z5, Z5
+	VPSRLD  $0x08, Z5, Z5
+	VPSUBD  Z0, Z5, Z5
+	VPSRAD  $0x1f, Z5, Z5
+	VMULPS  (CX)(SI*1), Z1, Z6
+	VANDNPS Z6, Z5, Z5
+	VMOVUPS Z5, (AX)(SI*1)
+	VPADDD  x00000010<>+0(SB), Z4, Z4
+	ADDQ    $0x40, SI
+	CMPQ    SI, DX
+	JLT     along2
+	VPADDD  Z2, Z3, Z3
+	ADDQ    DX, AX
+	ADDQ    DX, CX
+	SUBQ    DX, BX
+	JNZ     rows1
 	VZEROUPPER
 	RET
-
-DATA lanes<>+0(SB)/8, $0x0000000100000000
-DATA lanes<>+8(SB)/8, $0x0000000300000002
-DATA lanes<>+16(SB)/8, $0x0000000500000004
-DATA lanes<>+24(SB)/8, $0x0000000700000006
-DATA lanes<>+32(SB)/8, $0x0000000900000008
-DATA lanes<>+40(SB)/8, $0x0000000b0000000a
-DATA lanes<>+48(SB)/8, $0x0000000d0000000c
-DATA lanes<>+56(SB)/8, $0x0000000f0000000e
-GLOBL lanes<>(SB), RODATA|NOPTR, $64
 
 DATA x7feb352d<>+0(SB)/8, $0x7feb352d7feb352d
 DATA x7feb352d<>+8(SB)/8, $0x7feb352d7feb352d
@@ -2858,16 +11558,6 @@ DATA x846ca68b<>+40(SB)/8, $0x846ca68b846ca68b
 DATA x846ca68b<>+48(SB)/8, $0x846ca68b846ca68b
 DATA x846ca68b<>+56(SB)/8, $0x846ca68b846ca68b
 GLOBL x846ca68b<>(SB), RODATA|NOPTR, $64
-
-DATA x00000010<>+0(SB)/8, $0x0000001000000010
-DATA x00000010<>+8(SB)/8, $0x0000001000000010
-DATA x00000010<>+16(SB)/8, $0x0000001000000010
-DATA x00000010<>+24(SB)/8, $0x0000001000000010
-DATA x00000010<>+32(SB)/8, $0x0000001000000010
-DATA x00000010<>+40(SB)/8, $0x0000001000000010
-DATA x00000010<>+48(SB)/8, $0x0000001000000010
-DATA x00000010<>+56(SB)/8, $0x0000001000000010
-GLOBL x00000010<>(SB), RODATA|NOPTR, $64
 
 // func adamAVX512(weights []float32, mean []float32, square []float32, gradient []float32, c *struct{keepMean float32; toMean float32; keepSquare float32; toSquare float32; keepWeight float32; rate float32; epsilon float32})
 // Requires: AVX, AVX512F
@@ -3697,7 +12387,7 @@ back1:
 	VZEROUPPER
 	RET
 
-// func scan1AVX512(out []float32, memory []float32, in *struct{weights []float32; erase []float32; add []float32; weightsRows []int32; eraseRows []int32; addRows []int32; weightsStride int; stride int; slots int; foldSlots int}, column int, first int, steps int)
+// func scan1AVX512(out []float32, memory []float32, in *struct{weights []byte; erase []byte; add []byte; weightsRows []byte; eraseRows []byte; addRows []byte; weightsStride int; stride int; slots int}, column int, first int, steps int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·scan1AVX512(SB), NOSPLIT, $0-80
 	MOVQ   in+48(FP), AX
@@ -3762,7 +12452,7 @@ pairs1:
 	INCQ       CX
 	MOVQ       memory_base+24(FP), R8
 	MOVQ       160(AX), R9
-	CMPQ       R9, $0x00000004
+	SUBQ       $0x00000004, R9
 	JLT        done5
 
 unrolled4:
@@ -3818,11 +12508,11 @@ unrolled4:
 	ADDQ         $0x10, SI
 	ADDQ         $0x10, DI
 	SUBQ         $0x00000004, R9
-	CMPQ         R9, $0x00000004
 	JGE          unrolled4
 
 done5:
-	CMPQ R9, $0x00000001
+	ADDQ $0x00000004, R9
+	SUBQ $0x00000001, R9
 	JLT  done7
 
 unrolled6:
@@ -3842,7 +12532,6 @@ unrolled6:
 	ADDQ         $0x04, SI
 	ADDQ         $0x04, DI
 	SUBQ         $0x00000001, R9
-	CMPQ         R9, $0x00000001
 	JGE          unrolled6
 
 done7:
@@ -3890,7 +12579,7 @@ last2:
 	INCQ       CX
 	MOVQ       memory_base+24(FP), CX
 	MOVQ       160(AX), SI
-	CMPQ       SI, $0x00000004
+	SUBQ       $0x00000004, SI
 	JLT        done9
 
 unrolled8:
@@ -3925,11 +12614,11 @@ unrolled8:
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x10, BX
 	SUBQ         $0x00000004, SI
-	CMPQ         SI, $0x00000004
 	JGE          unrolled8
 
 done9:
-	CMPQ SI, $0x00000001
+	ADDQ $0x00000004, SI
+	SUBQ $0x00000001, SI
 	JLT  done11
 
 unrolled10:
@@ -3943,7 +12632,6 @@ unrolled10:
 	ADDQ         $0x00000040, CX
 	ADDQ         $0x04, BX
 	SUBQ         $0x00000001, SI
-	CMPQ         SI, $0x00000001
 	JGE          unrolled10
 
 done11:
@@ -3958,7 +12646,7 @@ done3:
 	VZEROUPPER
 	RET
 
-// func scan2AVX512(out []float32, memory []float32, in *struct{weights []float32; erase []float32; add []float32; weightsRows []int32; eraseRows []int32; addRows []int32; weightsStride int; stride int; slots int; foldSlots int}, column int, first int, steps int)
+// func scan2AVX512(out []float32, memory []float32, in *struct{weights []byte; erase []byte; add []byte; weightsRows []byte; eraseRows []byte; addRows []byte; weightsStride int; stride int; slots int}, column int, first int, steps int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·scan2AVX512(SB), NOSPLIT, $0-80
 	MOVQ   in+48(FP), AX
@@ -4030,7 +12718,7 @@ pairs1:
 	MOVQ       memory_base+24(FP), R9
 	LEAQ       (R9)(DX*1), R10
 	MOVQ       160(AX), R11
-	CMPQ       R11, $0x00000004
+	SUBQ       $0x00000004, R11
 	JLT        done5
 
 unrolled4:
@@ -4127,11 +12815,11 @@ unrolled4:
 	ADDQ         $0x10, DI
 	ADDQ         $0x10, R8
 	SUBQ         $0x00000004, R11
-	CMPQ         R11, $0x00000004
 	JGE          unrolled4
 
 done5:
-	CMPQ R11, $0x00000001
+	ADDQ $0x00000004, R11
+	SUBQ $0x00000001, R11
 	JLT  done7
 
 unrolled6:
@@ -4162,7 +12850,6 @@ unrolled6:
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
 	SUBQ         $0x00000001, R11
-	CMPQ         R11, $0x00000001
 	JGE          unrolled6
 
 done7:
@@ -4216,7 +12903,7 @@ last2:
 	MOVQ       memory_base+24(FP), CX
 	LEAQ       (CX)(DX*1), DX
 	MOVQ       160(AX), DI
-	CMPQ       DI, $0x00000004
+	SUBQ       $0x00000004, DI
 	JLT        done9
 
 unrolled8:
@@ -4276,11 +12963,11 @@ unrolled8:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x10, SI
 	SUBQ         $0x00000004, DI
-	CMPQ         DI, $0x00000004
 	JGE          unrolled8
 
 done9:
-	CMPQ DI, $0x00000001
+	ADDQ $0x00000004, DI
+	SUBQ $0x00000001, DI
 	JLT  done11
 
 unrolled10:
@@ -4301,7 +12988,6 @@ unrolled10:
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x04, SI
 	SUBQ         $0x00000001, DI
-	CMPQ         DI, $0x00000001
 	JGE          unrolled10
 
 done11:
@@ -4317,640 +13003,2388 @@ done3:
 	VZEROUPPER
 	RET
 
-// func replay1AVX512(history []float32, memory []float32, in *struct{weights []float32; erase []float32; add []float32; weightsRows []int32; eraseRows []int32; addRows []int32; weightsStride int; stride int; slots int; foldSlots int}, column int, first int, steps int)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·replay1AVX512(SB), NOSPLIT, $0-80
-	MOVQ   in+48(FP), AX
-	MOVQ   first+64(FP), CX
-	MOVQ   160(AX), DX
-	IMUL3Q $0x40, DX, DX
-	MOVQ   memory_base+24(FP), DX
-	MOVQ   history_base+0(FP), BX
-	MOVQ   steps+72(FP), SI
-
-loop1:
-	MOVQ       96(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      152(AX), DI
-	ADDQ       column+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       24(AX), DI
-	PREFETCHT0 256(DI)
-	PREFETCHT0 320(DI)
-	VMOVUPS    (DI), Z0
-	MOVQ       120(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      152(AX), DI
-	ADDQ       column+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       48(AX), DI
-	PREFETCHT0 256(DI)
-	PREFETCHT0 320(DI)
-	VMOVUPS    (DI), Z1
-	MOVQ       BX, DI
-	MOVQ       72(AX), R8
-	MOVLQSX    (R8)(CX*4), R8
-	IMULQ      144(AX), R8
-	SHLQ       $0x02, R8
-	ADDQ       (AX), R8
-	MOVQ       160(AX), R9
-	CMPQ       R9, $0x00000004
-	JLT        done3
-
-unrolled2:
-	VBROADCASTSS (R8), Z2
-	VMOVUPS      (DX), Z3
-	VMOVUPS      Z1, Z4
-	VFNMADD231PS Z3, Z0, Z4
-	VFMADD231PS  Z4, Z2, Z3
-	VMOVUPS      Z3, (DI)
-	VBROADCASTSS 4(R8), Z2
-	VMOVUPS      64(DX), Z3
-	VMOVUPS      Z1, Z4
-	VFNMADD231PS Z3, Z0, Z4
-	VFMADD231PS  Z4, Z2, Z3
-	VMOVUPS      Z3, 64(DI)
-	VBROADCASTSS 8(R8), Z2
-	VMOVUPS      128(DX), Z3
-	VMOVUPS      Z1, Z4
-	VFNMADD231PS Z3, Z0, Z4
-	VFMADD231PS  Z4, Z2, Z3
-	VMOVUPS      Z3, 128(DI)
-	VBROADCASTSS 12(R8), Z2
-	VMOVUPS      192(DX), Z3
-	VMOVUPS      Z1, Z4
-	VFNMADD231PS Z3, Z0, Z4
-	VFMADD231PS  Z4, Z2, Z3
-	VMOVUPS      Z3, 192(DI)
-	ADDQ         $0x00000100, DX
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x10, R8
-	SUBQ         $0x00000004, R9
-	CMPQ         R9, $0x00000004
-	JGE          unrolled2
-
-done3:
-	CMPQ R9, $0x00000001
-	JLT  done5
-
-unrolled4:
-	VBROADCASTSS (R8), Z2
-	VMOVUPS      (DX), Z3
-	VMOVUPS      Z1, Z4
-	VFNMADD231PS Z3, Z0, Z4
-	VFMADD231PS  Z4, Z2, Z3
-	VMOVUPS      Z3, (DI)
-	ADDQ         $0x00000040, DX
-	ADDQ         $0x00000040, DI
-	ADDQ         $0x04, R8
-	SUBQ         $0x00000001, R9
-	CMPQ         R9, $0x00000001
-	JGE          unrolled4
-
-done5:
-	MOVQ BX, DX
-	MOVQ DI, BX
-	INCQ CX
-	DECQ SI
-	JNZ  loop1
-	VZEROUPPER
-	RET
-
-// func replay2AVX512(history []float32, memory []float32, in *struct{weights []float32; erase []float32; add []float32; weightsRows []int32; eraseRows []int32; addRows []int32; weightsStride int; stride int; slots int; foldSlots int}, column int, first int, steps int)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·replay2AVX512(SB), NOSPLIT, $0-80
-	MOVQ   in+48(FP), AX
-	MOVQ   first+64(FP), CX
-	MOVQ   160(AX), DX
-	IMUL3Q $0x40, DX, DX
-	MOVQ   memory_base+24(FP), BX
-	MOVQ   history_base+0(FP), SI
-	MOVQ   steps+72(FP), DI
-
-loop1:
-	MOVQ       96(AX), R8
-	MOVLQSX    (R8)(CX*4), R8
-	IMULQ      152(AX), R8
-	ADDQ       column+56(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       24(AX), R8
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(R8)
-	VMOVUPS    (R8), Z0
-	VMOVUPS    64(R8), Z1
-	MOVQ       120(AX), R8
-	MOVLQSX    (R8)(CX*4), R8
-	IMULQ      152(AX), R8
-	ADDQ       column+56(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       48(AX), R8
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(R8)
-	VMOVUPS    (R8), Z2
-	VMOVUPS    64(R8), Z3
-	LEAQ       (BX)(DX*1), R9
-	MOVQ       SI, R10
-	LEAQ       (R10)(DX*1), R8
-	MOVQ       72(AX), R11
-	MOVLQSX    (R11)(CX*4), R11
-	IMULQ      144(AX), R11
-	SHLQ       $0x02, R11
-	ADDQ       (AX), R11
-	MOVQ       160(AX), R12
-	CMPQ       R12, $0x00000004
-	JLT        done3
-
-unrolled2:
-	VBROADCASTSS (R11), Z4
-	VMOVUPS      (BX), Z5
-	VMOVUPS      Z2, Z6
-	VFNMADD231PS Z5, Z0, Z6
-	VFMADD231PS  Z6, Z4, Z5
-	VMOVUPS      Z5, (R10)
-	VMOVUPS      (R9), Z5
-	VMOVUPS      Z3, Z6
-	VFNMADD231PS Z5, Z1, Z6
-	VFMADD231PS  Z6, Z4, Z5
-	VMOVUPS      Z5, (R8)
-	VBROADCASTSS 4(R11), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      Z2, Z6
-	VFNMADD231PS Z5, Z0, Z6
-	VFMADD231PS  Z6, Z4, Z5
-	VMOVUPS      Z5, 64(R10)
-	VMOVUPS      64(R9), Z5
-	VMOVUPS      Z3, Z6
-	VFNMADD231PS Z5, Z1, Z6
-	VFMADD231PS  Z6, Z4, Z5
-	VMOVUPS      Z5, 64(R8)
-	VBROADCASTSS 8(R11), Z4
-	VMOVUPS      128(BX), Z5
-	VMOVUPS      Z2, Z6
-	VFNMADD231PS Z5, Z0, Z6
-	VFMADD231PS  Z6, Z4, Z5
-	VMOVUPS      Z5, 128(R10)
-	VMOVUPS      128(R9), Z5
-	VMOVUPS      Z3, Z6
-	VFNMADD231PS Z5, Z1, Z6
-	VFMADD231PS  Z6, Z4, Z5
-	VMOVUPS      Z5, 128(R8)
-	VBROADCASTSS 12(R11), Z4
-	VMOVUPS      192(BX), Z5
-	VMOVUPS      Z2, Z6
-	VFNMADD231PS Z5, Z0, Z6
-	VFMADD231PS  Z6, Z4, Z5
-	VMOVUPS      Z5, 192(R10)
-	VMOVUPS      192(R9), Z5
-	VMOVUPS      Z3, Z6
-	VFNMADD231PS Z5, Z1, Z6
-	VFMADD231PS  Z6, Z4, Z5
-	VMOVUPS      Z5, 192(R8)
-	ADDQ         $0x00000100, BX
-	ADDQ         $0x00000100, R9
-	ADDQ         $0x00000100, R10
-	ADDQ         $0x00000100, R8
-	ADDQ         $0x10, R11
-	SUBQ         $0x00000004, R12
-	CMPQ         R12, $0x00000004
-	JGE          unrolled2
-
-done3:
-	CMPQ R12, $0x00000001
-	JLT  done5
-
-unrolled4:
-	VBROADCASTSS (R11), Z4
-	VMOVUPS      (BX), Z5
-	VMOVUPS      Z2, Z6
-	VFNMADD231PS Z5, Z0, Z6
-	VFMADD231PS  Z6, Z4, Z5
-	VMOVUPS      Z5, (R10)
-	VMOVUPS      (R9), Z5
-	VMOVUPS      Z3, Z6
-	VFNMADD231PS Z5, Z1, Z6
-	VFMADD231PS  Z6, Z4, Z5
-	VMOVUPS      Z5, (R8)
-	ADDQ         $0x00000040, BX
-	ADDQ         $0x00000040, R9
-	ADDQ         $0x00000040, R10
-	ADDQ         $0x00000040, R8
-	ADDQ         $0x04, R11
-	SUBQ         $0x00000001, R12
-	CMPQ         R12, $0x00000001
-	JGE          unrolled4
-
-done5:
-	MOVQ SI, BX
-	MOVQ R8, SI
-	INCQ CX
-	DECQ DI
-	JNZ  loop1
-	VZEROUPPER
-	RET
-
-// func scanGradient1AVX512(dOut []float32, dErase []float32, dAdd []float32, dWeights []float32, dMemory []float32, history []float32, in *struct{weights []float32; erase []float32; add []float32; weightsRows []int32; eraseRows []int32; addRows []int32; weightsStride int; stride int; slots int; foldSlots int}, column int, first int, steps int)
+// func scanGradient1AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·scanGradient1AVX512(SB), NOSPLIT, $0-176
-	MOVQ   in+144(FP), AX
-	MOVQ   first+160(FP), CX
-	MOVQ   160(AX), DX
-	IMUL3Q $0x40, DX, DX
-	MOVQ   steps+168(FP), BX
-	ADDQ   BX, CX
+TEXT ·scanGradient1AVX512(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
 
-back1:
-	DECQ       BX
-	DECQ       CX
-	MOVQ       96(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+152(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       24(AX), SI
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	VMOVUPS    (SI), Z0
-	MOVQ       120(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+152(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       48(AX), SI
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	VMOVUPS    (SI), Z1
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	IMULQ      BX, SI
-	ADDQ       dOut_base+0(FP), SI
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	VMOVUPS    (SI), Z2
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x10, R8, R8
+	VMOVUPS    (DI), Z0
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Z1
+	VMOVUPS      (DX)(R10*4), Z2
+	VMOVUPS      Z0, (SI)
+	VMULPS       Z0, Z1, Z1
+	VSUBPS       Z1, Z2, Z1
+	VBROADCASTSS (AX)(R8*4), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         $0x18, BX
+	ADDQ         $0x00000040, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x10, R8, R8
+	VMOVUPS      (DI), Z0
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x00000040, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x00000040, SI
+	SUBQ       $0x00000040, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Z1
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	JMP        started5
+
+later4:
+	VMOVUPS (R10)(DI*4), Z2
+	VMOVUPS (R11)(DI*4), Z3
+
+started5:
+	VMOVUPS      (DX)(R13*4), Z4
+	VMOVUPS      (R9)(DI*4), Z5
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Z6
+	VMOVUPS      (SI), Z7
+	VMULPS       Z0, Z6, Z8
+	VADDPS       Z8, Z3, Z3
+	VFNMADD231PS Z8, Z7, Z2
+	VMOVUPS      Z5, Z5
+	VFNMADD231PS Z0, Z1, Z5
+	VFMADD213PS  (R8), Z5, Z7
+	VFMADD231PS  Z4, Z0, Z7
+	VMOVUPS      Z7, (R8)
+	VFMADD231PS  Z5, Z6, Z0
+	VMOVUPS      Z2, (R10)(DI*4)
+	VMOVUPS      Z3, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Z0, (AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scanGradient2AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scanGradient2AVX512(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x10, R8, R8
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Z2
+	VMOVUPS      (DX)(R10*4), Z3
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMULPS       Z0, Z2, Z4
+	VSUBPS       Z4, Z3, Z4
+	VBROADCASTSS (AX)(R8*4), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VMULPS       Z1, Z2, Z2
+	VSUBPS       Z2, Z3, Z2
+	VBROADCASTSS 4(AX)(R8*4), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         $0x18, BX
+	ADDQ         $0x00000080, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x10, R8, R8
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x00000080, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x00000080, SI
+	SUBQ       $0x00000080, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Z2
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
-	IMUL3Q     $0x01, DX, SI
-	IMULQ      BX, SI
-	ADDQ       history_base+120(FP), SI
-	MOVQ       dMemory_base+96(FP), DI
-	MOVQ       168(AX), R8
-	IMUL3Q     $0x40, R8, R8
-	IMULQ      BX, R8
-	ADDQ       dWeights_base+72(FP), R8
-	MOVQ       72(AX), R9
-	MOVLQSX    (R9)(CX*4), R9
-	IMULQ      144(AX), R9
-	SHLQ       $0x02, R9
-	ADDQ       (AX), R9
-	MOVQ       160(AX), R10
-	CMPQ       R10, $0x00000004
-	JLT        done3
+	JMP        started5
 
-unrolled2:
-	VBROADCASTSS (R9), Z5
-	VMOVUPS      (R8), Z6
-	VMOVUPS      (SI), Z7
-	VMOVUPS      (DI), Z8
-	VMOVUPS      Z2, Z9
-	VFNMADD231PS Z8, Z0, Z9
-	VFMADD231PS  Z8, Z1, Z6
-	VFMADD231PS  Z7, Z9, Z6
-	VFMADD213PS  Z8, Z5, Z9
-	VMOVUPS      Z9, (DI)
-	VMULPS       Z5, Z8, Z8
-	VADDPS       Z8, Z4, Z4
-	VFNMADD231PS Z8, Z7, Z3
-	VMOVUPS      Z6, (R8)
-	VBROADCASTSS 4(R9), Z5
-	VMOVUPS      64(R8), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPS      64(DI), Z8
-	VMOVUPS      Z2, Z9
-	VFNMADD231PS Z8, Z0, Z9
-	VFMADD231PS  Z8, Z1, Z6
-	VFMADD231PS  Z7, Z9, Z6
-	VFMADD213PS  Z8, Z5, Z9
-	VMOVUPS      Z9, 64(DI)
-	VMULPS       Z5, Z8, Z8
-	VADDPS       Z8, Z4, Z4
-	VFNMADD231PS Z8, Z7, Z3
-	VMOVUPS      Z6, 64(R8)
-	VBROADCASTSS 8(R9), Z5
-	VMOVUPS      128(R8), Z6
-	VMOVUPS      128(SI), Z7
-	VMOVUPS      128(DI), Z8
-	VMOVUPS      Z2, Z9
-	VFNMADD231PS Z8, Z0, Z9
-	VFMADD231PS  Z8, Z1, Z6
-	VFMADD231PS  Z7, Z9, Z6
-	VFMADD213PS  Z8, Z5, Z9
-	VMOVUPS      Z9, 128(DI)
-	VMULPS       Z5, Z8, Z8
-	VADDPS       Z8, Z4, Z4
-	VFNMADD231PS Z8, Z7, Z3
-	VMOVUPS      Z6, 128(R8)
-	VBROADCASTSS 12(R9), Z5
-	VMOVUPS      192(R8), Z6
-	VMOVUPS      192(SI), Z7
-	VMOVUPS      192(DI), Z8
-	VMOVUPS      Z2, Z9
-	VFNMADD231PS Z8, Z0, Z9
-	VFMADD231PS  Z8, Z1, Z6
-	VFMADD231PS  Z7, Z9, Z6
-	VFMADD213PS  Z8, Z5, Z9
-	VMOVUPS      Z9, 192(DI)
-	VMULPS       Z5, Z8, Z8
-	VADDPS       Z8, Z4, Z4
-	VFNMADD231PS Z8, Z7, Z3
-	VMOVUPS      Z6, 192(R8)
-	ADDQ         $0x00000100, SI
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000100, R8
-	ADDQ         $0x10, R9
-	SUBQ         $0x00000004, R10
-	CMPQ         R10, $0x00000004
-	JGE          unrolled2
+later4:
+	VMOVUPS (R10)(DI*4), Z3
+	VMOVUPS (R11)(DI*4), Z4
 
-done3:
-	CMPQ R10, $0x00000001
-	JLT  done5
-
-unrolled4:
-	VBROADCASTSS (R9), Z5
-	VMOVUPS      (R8), Z6
-	VMOVUPS      (SI), Z7
-	VMOVUPS      (DI), Z8
-	VMOVUPS      Z2, Z9
-	VFNMADD231PS Z8, Z0, Z9
-	VFMADD231PS  Z8, Z1, Z6
-	VFMADD231PS  Z7, Z9, Z6
-	VFMADD213PS  Z8, Z5, Z9
-	VMOVUPS      Z9, (DI)
-	VMULPS       Z5, Z8, Z8
-	VADDPS       Z8, Z4, Z4
-	VFNMADD231PS Z8, Z7, Z3
-	VMOVUPS      Z6, (R8)
-	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000040, DI
-	ADDQ         $0x00000040, R8
-	ADDQ         $0x04, R9
-	SUBQ         $0x00000001, R10
-	CMPQ         R10, $0x00000001
-	JGE          unrolled4
-
-done5:
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	IMULQ      BX, SI
-	ADDQ       dErase_base+24(FP), SI
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	VMOVUPS    Z3, (SI)
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	IMULQ      BX, SI
-	ADDQ       dAdd_base+48(FP), SI
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	VMOVUPS    Z4, (SI)
-	TESTQ      BX, BX
-	JNZ        back1
+started5:
+	VMOVUPS      (DX)(R13*4), Z5
+	VMOVUPS      (R9)(DI*4), Z6
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Z7
+	VMOVUPS      (SI), Z8
+	VMULPS       Z0, Z7, Z9
+	VADDPS       Z9, Z4, Z4
+	VFNMADD231PS Z9, Z8, Z3
+	VMOVUPS      Z6, Z9
+	VFNMADD231PS Z0, Z2, Z9
+	VFMADD213PS  (R8), Z9, Z8
+	VFMADD231PS  Z5, Z0, Z8
+	VMOVUPS      Z8, (R8)
+	VFMADD231PS  Z9, Z7, Z0
+	VBROADCASTSS 4(AX)(R12*4), Z7
+	VMOVUPS      64(SI), Z8
+	VMULPS       Z1, Z7, Z9
+	VADDPS       Z9, Z4, Z4
+	VFNMADD231PS Z9, Z8, Z3
+	VMOVUPS      Z6, Z6
+	VFNMADD231PS Z1, Z2, Z6
+	VFMADD213PS  64(R8), Z6, Z8
+	VFMADD231PS  Z5, Z1, Z8
+	VMOVUPS      Z8, 64(R8)
+	VFMADD231PS  Z6, Z7, Z1
+	VMOVUPS      Z3, (R10)(DI*4)
+	VMOVUPS      Z4, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient2AVX512(dOut []float32, dErase []float32, dAdd []float32, dWeights []float32, dMemory []float32, history []float32, in *struct{weights []float32; erase []float32; add []float32; weightsRows []int32; eraseRows []int32; addRows []int32; weightsStride int; stride int; slots int; foldSlots int}, column int, first int, steps int)
+// func scanGradient3AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·scanGradient2AVX512(SB), NOSPLIT, $0-176
-	MOVQ   in+144(FP), AX
-	MOVQ   first+160(FP), CX
-	MOVQ   160(AX), DX
-	IMUL3Q $0x40, DX, DX
-	MOVQ   steps+168(FP), BX
-	ADDQ   BX, CX
+TEXT ·scanGradient3AVX512(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
 
-back1:
-	DECQ       BX
-	DECQ       CX
-	MOVQ       96(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+152(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       24(AX), SI
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	VMOVUPS    (SI), Z0
-	VMOVUPS    64(SI), Z1
-	MOVQ       120(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+152(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       48(AX), SI
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	VMOVUPS    (SI), Z2
-	VMOVUPS    64(SI), Z3
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	IMULQ      BX, SI
-	ADDQ       dOut_base+0(FP), SI
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	VMOVUPS    (SI), Z4
-	VMOVUPS    64(SI), Z5
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x10, R8, R8
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Z3
+	VMOVUPS      (DX)(R10*4), Z4
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMULPS       Z0, Z3, Z5
+	VSUBPS       Z5, Z4, Z5
+	VBROADCASTSS (AX)(R8*4), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VMULPS       Z1, Z3, Z5
+	VSUBPS       Z5, Z4, Z5
+	VBROADCASTSS 4(AX)(R8*4), Z6
+	VFMADD231PS  Z5, Z6, Z1
+	VMULPS       Z2, Z3, Z3
+	VSUBPS       Z3, Z4, Z3
+	VBROADCASTSS 8(AX)(R8*4), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	ADDQ         $0x18, BX
+	ADDQ         $0x000000c0, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x10, R8, R8
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x000000c0, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x000000c0, SI
+	SUBQ       $0x000000c0, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Z3
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	JMP        started5
+
+later4:
+	VMOVUPS (R10)(DI*4), Z4
+	VMOVUPS (R11)(DI*4), Z5
+
+started5:
+	VMOVUPS      (DX)(R13*4), Z6
+	VMOVUPS      (R9)(DI*4), Z7
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Z8
+	VMOVUPS      (SI), Z9
+	VMULPS       Z0, Z8, Z10
+	VADDPS       Z10, Z5, Z5
+	VFNMADD231PS Z10, Z9, Z4
+	VMOVUPS      Z7, Z10
+	VFNMADD231PS Z0, Z3, Z10
+	VFMADD213PS  (R8), Z10, Z9
+	VFMADD231PS  Z6, Z0, Z9
+	VMOVUPS      Z9, (R8)
+	VFMADD231PS  Z10, Z8, Z0
+	VBROADCASTSS 4(AX)(R12*4), Z8
+	VMOVUPS      64(SI), Z9
+	VMULPS       Z1, Z8, Z10
+	VADDPS       Z10, Z5, Z5
+	VFNMADD231PS Z10, Z9, Z4
+	VMOVUPS      Z7, Z10
+	VFNMADD231PS Z1, Z3, Z10
+	VFMADD213PS  64(R8), Z10, Z9
+	VFMADD231PS  Z6, Z1, Z9
+	VMOVUPS      Z9, 64(R8)
+	VFMADD231PS  Z10, Z8, Z1
+	VBROADCASTSS 8(AX)(R12*4), Z8
+	VMOVUPS      128(SI), Z9
+	VMULPS       Z2, Z8, Z10
+	VADDPS       Z10, Z5, Z5
+	VFNMADD231PS Z10, Z9, Z4
+	VMOVUPS      Z7, Z7
+	VFNMADD231PS Z2, Z3, Z7
+	VFMADD213PS  128(R8), Z7, Z9
+	VFMADD231PS  Z6, Z2, Z9
+	VMOVUPS      Z9, 128(R8)
+	VFMADD231PS  Z7, Z8, Z2
+	VMOVUPS      Z4, (R10)(DI*4)
+	VMOVUPS      Z5, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scanGradient4AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scanGradient4AVX512(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x10, R8, R8
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
+	VMOVUPS    192(DI), Z3
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	PREFETCHT0 256(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Z4
+	VMOVUPS      (DX)(R10*4), Z5
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	VMULPS       Z0, Z4, Z6
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS (AX)(R8*4), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VMULPS       Z1, Z4, Z6
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS 4(AX)(R8*4), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VMULPS       Z2, Z4, Z6
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS 8(AX)(R8*4), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VMULPS       Z3, Z4, Z4
+	VSUBPS       Z4, Z5, Z4
+	VBROADCASTSS 12(AX)(R8*4), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	ADDQ         $0x18, BX
+	ADDQ         $0x00000100, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x10, R8, R8
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	PREFETCHT0   256(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x00000100, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x00000100, SI
+	SUBQ       $0x00000100, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Z4
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	JMP        started5
+
+later4:
+	VMOVUPS (R10)(DI*4), Z5
+	VMOVUPS (R11)(DI*4), Z6
+
+started5:
+	VMOVUPS      (DX)(R13*4), Z7
+	VMOVUPS      (R9)(DI*4), Z8
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Z9
+	VMOVUPS      (SI), Z10
+	VMULPS       Z0, Z9, Z11
+	VADDPS       Z11, Z6, Z6
+	VFNMADD231PS Z11, Z10, Z5
+	VMOVUPS      Z8, Z11
+	VFNMADD231PS Z0, Z4, Z11
+	VFMADD213PS  (R8), Z11, Z10
+	VFMADD231PS  Z7, Z0, Z10
+	VMOVUPS      Z10, (R8)
+	VFMADD231PS  Z11, Z9, Z0
+	VBROADCASTSS 4(AX)(R12*4), Z9
+	VMOVUPS      64(SI), Z10
+	VMULPS       Z1, Z9, Z11
+	VADDPS       Z11, Z6, Z6
+	VFNMADD231PS Z11, Z10, Z5
+	VMOVUPS      Z8, Z11
+	VFNMADD231PS Z1, Z4, Z11
+	VFMADD213PS  64(R8), Z11, Z10
+	VFMADD231PS  Z7, Z1, Z10
+	VMOVUPS      Z10, 64(R8)
+	VFMADD231PS  Z11, Z9, Z1
+	VBROADCASTSS 8(AX)(R12*4), Z9
+	VMOVUPS      128(SI), Z10
+	VMULPS       Z2, Z9, Z11
+	VADDPS       Z11, Z6, Z6
+	VFNMADD231PS Z11, Z10, Z5
+	VMOVUPS      Z8, Z11
+	VFNMADD231PS Z2, Z4, Z11
+	VFMADD213PS  128(R8), Z11, Z10
+	VFMADD231PS  Z7, Z2, Z10
+	VMOVUPS      Z10, 128(R8)
+	VFMADD231PS  Z11, Z9, Z2
+	VBROADCASTSS 12(AX)(R12*4), Z9
+	VMOVUPS      192(SI), Z10
+	VMULPS       Z3, Z9, Z11
+	VADDPS       Z11, Z6, Z6
+	VFNMADD231PS Z11, Z10, Z5
+	VMOVUPS      Z8, Z8
+	VFNMADD231PS Z3, Z4, Z8
+	VFMADD213PS  192(R8), Z8, Z10
+	VFMADD231PS  Z7, Z3, Z10
+	VMOVUPS      Z10, 192(R8)
+	VFMADD231PS  Z8, Z9, Z3
+	VMOVUPS      Z5, (R10)(DI*4)
+	VMOVUPS      Z6, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scanGradient5AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scanGradient5AVX512(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x10, R8, R8
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
+	VMOVUPS    192(DI), Z3
+	VMOVUPS    256(DI), Z4
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	PREFETCHT0 256(DI)(R8*4)
+	PREFETCHT0 320(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Z5
+	VMOVUPS      (DX)(R10*4), Z6
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	VMOVUPS      Z4, 256(SI)
+	VMULPS       Z0, Z5, Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS (AX)(R8*4), Z8
+	VFMADD231PS  Z7, Z8, Z0
+	VMULPS       Z1, Z5, Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS 4(AX)(R8*4), Z8
+	VFMADD231PS  Z7, Z8, Z1
+	VMULPS       Z2, Z5, Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS 8(AX)(R8*4), Z8
+	VFMADD231PS  Z7, Z8, Z2
+	VMULPS       Z3, Z5, Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS 12(AX)(R8*4), Z8
+	VFMADD231PS  Z7, Z8, Z3
+	VMULPS       Z4, Z5, Z5
+	VSUBPS       Z5, Z6, Z5
+	VBROADCASTSS 16(AX)(R8*4), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	ADDQ         $0x18, BX
+	ADDQ         $0x00000140, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x10, R8, R8
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
+	VMOVUPS      256(DI), Z4
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	PREFETCHT0   256(DI)(R8*4)
+	PREFETCHT0   320(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x00000140, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x00000140, SI
+	SUBQ       $0x00000140, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Z5
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
 	VXORPS     Z6, Z6, Z6
 	VXORPS     Z7, Z7, Z7
+	JMP        started5
+
+later4:
+	VMOVUPS (R10)(DI*4), Z6
+	VMOVUPS (R11)(DI*4), Z7
+
+started5:
+	VMOVUPS      (DX)(R13*4), Z8
+	VMOVUPS      (R9)(DI*4), Z9
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Z10
+	VMOVUPS      (SI), Z11
+	VMULPS       Z0, Z10, Z12
+	VADDPS       Z12, Z7, Z7
+	VFNMADD231PS Z12, Z11, Z6
+	VMOVUPS      Z9, Z12
+	VFNMADD231PS Z0, Z5, Z12
+	VFMADD213PS  (R8), Z12, Z11
+	VFMADD231PS  Z8, Z0, Z11
+	VMOVUPS      Z11, (R8)
+	VFMADD231PS  Z12, Z10, Z0
+	VBROADCASTSS 4(AX)(R12*4), Z10
+	VMOVUPS      64(SI), Z11
+	VMULPS       Z1, Z10, Z12
+	VADDPS       Z12, Z7, Z7
+	VFNMADD231PS Z12, Z11, Z6
+	VMOVUPS      Z9, Z12
+	VFNMADD231PS Z1, Z5, Z12
+	VFMADD213PS  64(R8), Z12, Z11
+	VFMADD231PS  Z8, Z1, Z11
+	VMOVUPS      Z11, 64(R8)
+	VFMADD231PS  Z12, Z10, Z1
+	VBROADCASTSS 8(AX)(R12*4), Z10
+	VMOVUPS      128(SI), Z11
+	VMULPS       Z2, Z10, Z12
+	VADDPS       Z12, Z7, Z7
+	VFNMADD231PS Z12, Z11, Z6
+	VMOVUPS      Z9, Z12
+	VFNMADD231PS Z2, Z5, Z12
+	VFMADD213PS  128(R8), Z12, Z11
+	VFMADD231PS  Z8, Z2, Z11
+	VMOVUPS      Z11, 128(R8)
+	VFMADD231PS  Z12, Z10, Z2
+	VBROADCASTSS 12(AX)(R12*4), Z10
+	VMOVUPS      192(SI), Z11
+	VMULPS       Z3, Z10, Z12
+	VADDPS       Z12, Z7, Z7
+	VFNMADD231PS Z12, Z11, Z6
+	VMOVUPS      Z9, Z12
+	VFNMADD231PS Z3, Z5, Z12
+	VFMADD213PS  192(R8), Z12, Z11
+	VFMADD231PS  Z8, Z3, Z11
+	VMOVUPS      Z11, 192(R8)
+	VFMADD231PS  Z12, Z10, Z3
+	VBROADCASTSS 16(AX)(R12*4), Z10
+	VMOVUPS      256(SI), Z11
+	VMULPS       Z4, Z10, Z12
+	VADDPS       Z12, Z7, Z7
+	VFNMADD231PS Z12, Z11, Z6
+	VMOVUPS      Z9, Z9
+	VFNMADD231PS Z4, Z5, Z9
+	VFMADD213PS  256(R8), Z9, Z11
+	VFMADD231PS  Z8, Z4, Z11
+	VMOVUPS      Z11, 256(R8)
+	VFMADD231PS  Z9, Z10, Z4
+	VMOVUPS      Z6, (R10)(DI*4)
+	VMOVUPS      Z7, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scanGradient6AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scanGradient6AVX512(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x10, R8, R8
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
+	VMOVUPS    192(DI), Z3
+	VMOVUPS    256(DI), Z4
+	VMOVUPS    320(DI), Z5
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	PREFETCHT0 256(DI)(R8*4)
+	PREFETCHT0 320(DI)(R8*4)
+	PREFETCHT0 384(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Z6
+	VMOVUPS      (DX)(R10*4), Z7
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	VMOVUPS      Z4, 256(SI)
+	VMOVUPS      Z5, 320(SI)
+	VMULPS       Z0, Z6, Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS (AX)(R8*4), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VMULPS       Z1, Z6, Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS 4(AX)(R8*4), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VMULPS       Z2, Z6, Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS 8(AX)(R8*4), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VMULPS       Z3, Z6, Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS 12(AX)(R8*4), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VMULPS       Z4, Z6, Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS 16(AX)(R8*4), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VMULPS       Z5, Z6, Z6
+	VSUBPS       Z6, Z7, Z6
+	VBROADCASTSS 20(AX)(R8*4), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	ADDQ         $0x18, BX
+	ADDQ         $0x00000180, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x10, R8, R8
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
+	VMOVUPS      256(DI), Z4
+	VMOVUPS      320(DI), Z5
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	PREFETCHT0   256(DI)(R8*4)
+	PREFETCHT0   320(DI)(R8*4)
+	PREFETCHT0   384(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x00000180, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x00000180, SI
+	SUBQ       $0x00000180, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Z6
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	JMP        started5
+
+later4:
+	VMOVUPS (R10)(DI*4), Z7
+	VMOVUPS (R11)(DI*4), Z8
+
+started5:
+	VMOVUPS      (DX)(R13*4), Z9
+	VMOVUPS      (R9)(DI*4), Z10
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Z11
+	VMOVUPS      (SI), Z12
+	VMULPS       Z0, Z11, Z13
+	VADDPS       Z13, Z8, Z8
+	VFNMADD231PS Z13, Z12, Z7
+	VMOVUPS      Z10, Z13
+	VFNMADD231PS Z0, Z6, Z13
+	VFMADD213PS  (R8), Z13, Z12
+	VFMADD231PS  Z9, Z0, Z12
+	VMOVUPS      Z12, (R8)
+	VFMADD231PS  Z13, Z11, Z0
+	VBROADCASTSS 4(AX)(R12*4), Z11
+	VMOVUPS      64(SI), Z12
+	VMULPS       Z1, Z11, Z13
+	VADDPS       Z13, Z8, Z8
+	VFNMADD231PS Z13, Z12, Z7
+	VMOVUPS      Z10, Z13
+	VFNMADD231PS Z1, Z6, Z13
+	VFMADD213PS  64(R8), Z13, Z12
+	VFMADD231PS  Z9, Z1, Z12
+	VMOVUPS      Z12, 64(R8)
+	VFMADD231PS  Z13, Z11, Z1
+	VBROADCASTSS 8(AX)(R12*4), Z11
+	VMOVUPS      128(SI), Z12
+	VMULPS       Z2, Z11, Z13
+	VADDPS       Z13, Z8, Z8
+	VFNMADD231PS Z13, Z12, Z7
+	VMOVUPS      Z10, Z13
+	VFNMADD231PS Z2, Z6, Z13
+	VFMADD213PS  128(R8), Z13, Z12
+	VFMADD231PS  Z9, Z2, Z12
+	VMOVUPS      Z12, 128(R8)
+	VFMADD231PS  Z13, Z11, Z2
+	VBROADCASTSS 12(AX)(R12*4), Z11
+	VMOVUPS      192(SI), Z12
+	VMULPS       Z3, Z11, Z13
+	VADDPS       Z13, Z8, Z8
+	VFNMADD231PS Z13, Z12, Z7
+	VMOVUPS      Z10, Z13
+	VFNMADD231PS Z3, Z6, Z13
+	VFMADD213PS  192(R8), Z13, Z12
+	VFMADD231PS  Z9, Z3, Z12
+	VMOVUPS      Z12, 192(R8)
+	VFMADD231PS  Z13, Z11, Z3
+	VBROADCASTSS 16(AX)(R12*4), Z11
+	VMOVUPS      256(SI), Z12
+	VMULPS       Z4, Z11, Z13
+	VADDPS       Z13, Z8, Z8
+	VFNMADD231PS Z13, Z12, Z7
+	VMOVUPS      Z10, Z13
+	VFNMADD231PS Z4, Z6, Z13
+	VFMADD213PS  256(R8), Z13, Z12
+	VFMADD231PS  Z9, Z4, Z12
+	VMOVUPS      Z12, 256(R8)
+	VFMADD231PS  Z13, Z11, Z4
+	VBROADCASTSS 20(AX)(R12*4), Z11
+	VMOVUPS      320(SI), Z12
+	VMULPS       Z5, Z11, Z13
+	VADDPS       Z13, Z8, Z8
+	VFNMADD231PS Z13, Z12, Z7
+	VMOVUPS      Z10, Z10
+	VFNMADD231PS Z5, Z6, Z10
+	VFMADD213PS  320(R8), Z10, Z12
+	VFMADD231PS  Z9, Z5, Z12
+	VMOVUPS      Z12, 320(R8)
+	VFMADD231PS  Z10, Z11, Z5
+	VMOVUPS      Z7, (R10)(DI*4)
+	VMOVUPS      Z8, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scanGradient7AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scanGradient7AVX512(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x10, R8, R8
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
+	VMOVUPS    192(DI), Z3
+	VMOVUPS    256(DI), Z4
+	VMOVUPS    320(DI), Z5
+	VMOVUPS    384(DI), Z6
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	PREFETCHT0 256(DI)(R8*4)
+	PREFETCHT0 320(DI)(R8*4)
+	PREFETCHT0 384(DI)(R8*4)
+	PREFETCHT0 448(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Z7
+	VMOVUPS      (DX)(R10*4), Z8
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	VMOVUPS      Z4, 256(SI)
+	VMOVUPS      Z5, 320(SI)
+	VMOVUPS      Z6, 384(SI)
+	VMULPS       Z0, Z7, Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS (AX)(R8*4), Z10
+	VFMADD231PS  Z9, Z10, Z0
+	VMULPS       Z1, Z7, Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS 4(AX)(R8*4), Z10
+	VFMADD231PS  Z9, Z10, Z1
+	VMULPS       Z2, Z7, Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS 8(AX)(R8*4), Z10
+	VFMADD231PS  Z9, Z10, Z2
+	VMULPS       Z3, Z7, Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS 12(AX)(R8*4), Z10
+	VFMADD231PS  Z9, Z10, Z3
+	VMULPS       Z4, Z7, Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS 16(AX)(R8*4), Z10
+	VFMADD231PS  Z9, Z10, Z4
+	VMULPS       Z5, Z7, Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS 20(AX)(R8*4), Z10
+	VFMADD231PS  Z9, Z10, Z5
+	VMULPS       Z6, Z7, Z7
+	VSUBPS       Z7, Z8, Z7
+	VBROADCASTSS 24(AX)(R8*4), Z8
+	VFMADD231PS  Z7, Z8, Z6
+	ADDQ         $0x18, BX
+	ADDQ         $0x000001c0, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x10, R8, R8
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
+	VMOVUPS      256(DI), Z4
+	VMOVUPS      320(DI), Z5
+	VMOVUPS      384(DI), Z6
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	PREFETCHT0   256(DI)(R8*4)
+	PREFETCHT0   320(DI)(R8*4)
+	PREFETCHT0   384(DI)(R8*4)
+	PREFETCHT0   448(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x000001c0, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x000001c0, SI
+	SUBQ       $0x000001c0, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Z7
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
 	VXORPS     Z8, Z8, Z8
 	VXORPS     Z9, Z9, Z9
-	IMUL3Q     $0x02, DX, SI
-	IMULQ      BX, SI
-	ADDQ       history_base+120(FP), SI
-	LEAQ       (SI)(DX*1), DI
-	MOVQ       dMemory_base+96(FP), R8
-	LEAQ       (R8)(DX*1), R9
-	MOVQ       168(AX), R10
-	IMUL3Q     $0x40, R10, R10
-	IMULQ      BX, R10
-	ADDQ       dWeights_base+72(FP), R10
-	MOVQ       72(AX), R11
-	MOVLQSX    (R11)(CX*4), R11
-	IMULQ      144(AX), R11
-	SHLQ       $0x02, R11
-	ADDQ       (AX), R11
-	MOVQ       160(AX), R12
-	CMPQ       R12, $0x00000004
-	JLT        done3
+	JMP        started5
 
-unrolled2:
-	VBROADCASTSS (R11), Z10
-	VMOVUPS      (R10), Z11
-	VMOVUPS      (SI), Z12
-	VMOVUPS      (R8), Z13
-	VMOVUPS      Z4, Z14
-	VFNMADD231PS Z13, Z0, Z14
-	VFMADD231PS  Z13, Z2, Z11
-	VFMADD231PS  Z12, Z14, Z11
-	VFMADD213PS  Z13, Z10, Z14
+later4:
+	VMOVUPS (R10)(DI*4), Z8
+	VMOVUPS (R11)(DI*4), Z9
+
+started5:
+	VMOVUPS      (DX)(R13*4), Z10
+	VMOVUPS      (R9)(DI*4), Z11
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Z12
+	VMOVUPS      (SI), Z13
+	VMULPS       Z0, Z12, Z14
+	VADDPS       Z14, Z9, Z9
+	VFNMADD231PS Z14, Z13, Z8
+	VMOVUPS      Z11, Z14
+	VFNMADD231PS Z0, Z7, Z14
+	VFMADD213PS  (R8), Z14, Z13
+	VFMADD231PS  Z10, Z0, Z13
+	VMOVUPS      Z13, (R8)
+	VFMADD231PS  Z14, Z12, Z0
+	VBROADCASTSS 4(AX)(R12*4), Z12
+	VMOVUPS      64(SI), Z13
+	VMULPS       Z1, Z12, Z14
+	VADDPS       Z14, Z9, Z9
+	VFNMADD231PS Z14, Z13, Z8
+	VMOVUPS      Z11, Z14
+	VFNMADD231PS Z1, Z7, Z14
+	VFMADD213PS  64(R8), Z14, Z13
+	VFMADD231PS  Z10, Z1, Z13
+	VMOVUPS      Z13, 64(R8)
+	VFMADD231PS  Z14, Z12, Z1
+	VBROADCASTSS 8(AX)(R12*4), Z12
+	VMOVUPS      128(SI), Z13
+	VMULPS       Z2, Z12, Z14
+	VADDPS       Z14, Z9, Z9
+	VFNMADD231PS Z14, Z13, Z8
+	VMOVUPS      Z11, Z14
+	VFNMADD231PS Z2, Z7, Z14
+	VFMADD213PS  128(R8), Z14, Z13
+	VFMADD231PS  Z10, Z2, Z13
+	VMOVUPS      Z13, 128(R8)
+	VFMADD231PS  Z14, Z12, Z2
+	VBROADCASTSS 12(AX)(R12*4), Z12
+	VMOVUPS      192(SI), Z13
+	VMULPS       Z3, Z12, Z14
+	VADDPS       Z14, Z9, Z9
+	VFNMADD231PS Z14, Z13, Z8
+	VMOVUPS      Z11, Z14
+	VFNMADD231PS Z3, Z7, Z14
+	VFMADD213PS  192(R8), Z14, Z13
+	VFMADD231PS  Z10, Z3, Z13
+	VMOVUPS      Z13, 192(R8)
+	VFMADD231PS  Z14, Z12, Z3
+	VBROADCASTSS 16(AX)(R12*4), Z12
+	VMOVUPS      256(SI), Z13
+	VMULPS       Z4, Z12, Z14
+	VADDPS       Z14, Z9, Z9
+	VFNMADD231PS Z14, Z13, Z8
+	VMOVUPS      Z11, Z14
+	VFNMADD231PS Z4, Z7, Z14
+	VFMADD213PS  256(R8), Z14, Z13
+	VFMADD231PS  Z10, Z4, Z13
+	VMOVUPS      Z13, 256(R8)
+	VFMADD231PS  Z14, Z12, Z4
+	VBROADCASTSS 20(AX)(R12*4), Z12
+	VMOVUPS      320(SI), Z13
+	VMULPS       Z5, Z12, Z14
+	VADDPS       Z14, Z9, Z9
+	VFNMADD231PS Z14, Z13, Z8
+	VMOVUPS      Z11, Z14
+	VFNMADD231PS Z5, Z7, Z14
+	VFMADD213PS  320(R8), Z14, Z13
+	VFMADD231PS  Z10, Z5, Z13
+	VMOVUPS      Z13, 320(R8)
+	VFMADD231PS  Z14, Z12, Z5
+	VBROADCASTSS 24(AX)(R12*4), Z12
+	VMOVUPS      384(SI), Z13
+	VMULPS       Z6, Z12, Z14
+	VADDPS       Z14, Z9, Z9
+	VFNMADD231PS Z14, Z13, Z8
+	VMOVUPS      Z11, Z11
+	VFNMADD231PS Z6, Z7, Z11
+	VFMADD213PS  384(R8), Z11, Z13
+	VFMADD231PS  Z10, Z6, Z13
+	VMOVUPS      Z13, 384(R8)
+	VFMADD231PS  Z11, Z12, Z6
+	VMOVUPS      Z8, (R10)(DI*4)
+	VMOVUPS      Z9, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scanGradient8AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scanGradient8AVX512(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x10, R8, R8
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
+	VMOVUPS    192(DI), Z3
+	VMOVUPS    256(DI), Z4
+	VMOVUPS    320(DI), Z5
+	VMOVUPS    384(DI), Z6
+	VMOVUPS    448(DI), Z7
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	PREFETCHT0 256(DI)(R8*4)
+	PREFETCHT0 320(DI)(R8*4)
+	PREFETCHT0 384(DI)(R8*4)
+	PREFETCHT0 448(DI)(R8*4)
+	PREFETCHT0 512(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Z8
+	VMOVUPS      (DX)(R10*4), Z9
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	VMOVUPS      Z4, 256(SI)
+	VMOVUPS      Z5, 320(SI)
+	VMOVUPS      Z6, 384(SI)
+	VMOVUPS      Z7, 448(SI)
+	VMULPS       Z0, Z8, Z10
+	VSUBPS       Z10, Z9, Z10
+	VBROADCASTSS (AX)(R8*4), Z11
+	VFMADD231PS  Z10, Z11, Z0
+	VMULPS       Z1, Z8, Z10
+	VSUBPS       Z10, Z9, Z10
+	VBROADCASTSS 4(AX)(R8*4), Z11
+	VFMADD231PS  Z10, Z11, Z1
+	VMULPS       Z2, Z8, Z10
+	VSUBPS       Z10, Z9, Z10
+	VBROADCASTSS 8(AX)(R8*4), Z11
+	VFMADD231PS  Z10, Z11, Z2
+	VMULPS       Z3, Z8, Z10
+	VSUBPS       Z10, Z9, Z10
+	VBROADCASTSS 12(AX)(R8*4), Z11
+	VFMADD231PS  Z10, Z11, Z3
+	VMULPS       Z4, Z8, Z10
+	VSUBPS       Z10, Z9, Z10
+	VBROADCASTSS 16(AX)(R8*4), Z11
+	VFMADD231PS  Z10, Z11, Z4
+	VMULPS       Z5, Z8, Z10
+	VSUBPS       Z10, Z9, Z10
+	VBROADCASTSS 20(AX)(R8*4), Z11
+	VFMADD231PS  Z10, Z11, Z5
+	VMULPS       Z6, Z8, Z10
+	VSUBPS       Z10, Z9, Z10
+	VBROADCASTSS 24(AX)(R8*4), Z11
+	VFMADD231PS  Z10, Z11, Z6
+	VMULPS       Z7, Z8, Z8
+	VSUBPS       Z8, Z9, Z8
+	VBROADCASTSS 28(AX)(R8*4), Z9
+	VFMADD231PS  Z8, Z9, Z7
+	ADDQ         $0x18, BX
+	ADDQ         $0x00000200, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x10, R8, R8
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
+	VMOVUPS      256(DI), Z4
+	VMOVUPS      320(DI), Z5
+	VMOVUPS      384(DI), Z6
+	VMOVUPS      448(DI), Z7
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	PREFETCHT0   256(DI)(R8*4)
+	PREFETCHT0   320(DI)(R8*4)
+	PREFETCHT0   384(DI)(R8*4)
+	PREFETCHT0   448(DI)(R8*4)
+	PREFETCHT0   512(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x00000200, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x00000200, SI
+	SUBQ       $0x00000200, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Z8
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	JMP        started5
+
+later4:
+	VMOVUPS (R10)(DI*4), Z9
+	VMOVUPS (R11)(DI*4), Z10
+
+started5:
+	VMOVUPS      (DX)(R13*4), Z11
+	VMOVUPS      (R9)(DI*4), Z12
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Z13
+	VMOVUPS      (SI), Z14
+	VMULPS       Z0, Z13, Z15
+	VADDPS       Z15, Z10, Z10
+	VFNMADD231PS Z15, Z14, Z9
+	VMOVUPS      Z12, Z15
+	VFNMADD231PS Z0, Z8, Z15
+	VFMADD213PS  (R8), Z15, Z14
+	VFMADD231PS  Z11, Z0, Z14
 	VMOVUPS      Z14, (R8)
-	VMULPS       Z10, Z13, Z13
-	VADDPS       Z13, Z8, Z8
-	VFNMADD231PS Z13, Z12, Z6
-	VMOVUPS      (DI), Z12
-	VMOVUPS      (R9), Z13
-	VMOVUPS      Z5, Z14
-	VFNMADD231PS Z13, Z1, Z14
-	VFMADD231PS  Z13, Z3, Z11
-	VFMADD231PS  Z12, Z14, Z11
-	VFMADD213PS  Z13, Z10, Z14
-	VMOVUPS      Z14, (R9)
-	VMULPS       Z10, Z13, Z13
-	VADDPS       Z13, Z9, Z9
-	VFNMADD231PS Z13, Z12, Z7
-	VMOVUPS      Z11, (R10)
-	VBROADCASTSS 4(R11), Z10
-	VMOVUPS      64(R10), Z11
-	VMOVUPS      64(SI), Z12
-	VMOVUPS      64(R8), Z13
-	VMOVUPS      Z4, Z14
-	VFNMADD231PS Z13, Z0, Z14
-	VFMADD231PS  Z13, Z2, Z11
-	VFMADD231PS  Z12, Z14, Z11
-	VFMADD213PS  Z13, Z10, Z14
+	VFMADD231PS  Z15, Z13, Z0
+	VBROADCASTSS 4(AX)(R12*4), Z13
+	VMOVUPS      64(SI), Z14
+	VMULPS       Z1, Z13, Z15
+	VADDPS       Z15, Z10, Z10
+	VFNMADD231PS Z15, Z14, Z9
+	VMOVUPS      Z12, Z15
+	VFNMADD231PS Z1, Z8, Z15
+	VFMADD213PS  64(R8), Z15, Z14
+	VFMADD231PS  Z11, Z1, Z14
 	VMOVUPS      Z14, 64(R8)
-	VMULPS       Z10, Z13, Z13
-	VADDPS       Z13, Z8, Z8
-	VFNMADD231PS Z13, Z12, Z6
-	VMOVUPS      64(DI), Z12
-	VMOVUPS      64(R9), Z13
-	VMOVUPS      Z5, Z14
-	VFNMADD231PS Z13, Z1, Z14
-	VFMADD231PS  Z13, Z3, Z11
-	VFMADD231PS  Z12, Z14, Z11
-	VFMADD213PS  Z13, Z10, Z14
-	VMOVUPS      Z14, 64(R9)
-	VMULPS       Z10, Z13, Z13
-	VADDPS       Z13, Z9, Z9
-	VFNMADD231PS Z13, Z12, Z7
-	VMOVUPS      Z11, 64(R10)
-	VBROADCASTSS 8(R11), Z10
-	VMOVUPS      128(R10), Z11
-	VMOVUPS      128(SI), Z12
-	VMOVUPS      128(R8), Z13
-	VMOVUPS      Z4, Z14
-	VFNMADD231PS Z13, Z0, Z14
-	VFMADD231PS  Z13, Z2, Z11
-	VFMADD231PS  Z12, Z14, Z11
-	VFMADD213PS  Z13, Z10, Z14
+	VFMADD231PS  Z15, Z13, Z1
+	VBROADCASTSS 8(AX)(R12*4), Z13
+	VMOVUPS      128(SI), Z14
+	VMULPS       Z2, Z13, Z15
+	VADDPS       Z15, Z10, Z10
+	VFNMADD231PS Z15, Z14, Z9
+	VMOVUPS      Z12, Z15
+	VFNMADD231PS Z2, Z8, Z15
+	VFMADD213PS  128(R8), Z15, Z14
+	VFMADD231PS  Z11, Z2, Z14
 	VMOVUPS      Z14, 128(R8)
-	VMULPS       Z10, Z13, Z13
-	VADDPS       Z13, Z8, Z8
-	VFNMADD231PS Z13, Z12, Z6
-	VMOVUPS      128(DI), Z12
-	VMOVUPS      128(R9), Z13
-	VMOVUPS      Z5, Z14
-	VFNMADD231PS Z13, Z1, Z14
-	VFMADD231PS  Z13, Z3, Z11
-	VFMADD231PS  Z12, Z14, Z11
-	VFMADD213PS  Z13, Z10, Z14
-	VMOVUPS      Z14, 128(R9)
-	VMULPS       Z10, Z13, Z13
-	VADDPS       Z13, Z9, Z9
-	VFNMADD231PS Z13, Z12, Z7
-	VMOVUPS      Z11, 128(R10)
-	VBROADCASTSS 12(R11), Z10
-	VMOVUPS      192(R10), Z11
-	VMOVUPS      192(SI), Z12
-	VMOVUPS      192(R8), Z13
-	VMOVUPS      Z4, Z14
-	VFNMADD231PS Z13, Z0, Z14
-	VFMADD231PS  Z13, Z2, Z11
-	VFMADD231PS  Z12, Z14, Z11
-	VFMADD213PS  Z13, Z10, Z14
+	VFMADD231PS  Z15, Z13, Z2
+	VBROADCASTSS 12(AX)(R12*4), Z13
+	VMOVUPS      192(SI), Z14
+	VMULPS       Z3, Z13, Z15
+	VADDPS       Z15, Z10, Z10
+	VFNMADD231PS Z15, Z14, Z9
+	VMOVUPS      Z12, Z15
+	VFNMADD231PS Z3, Z8, Z15
+	VFMADD213PS  192(R8), Z15, Z14
+	VFMADD231PS  Z11, Z3, Z14
 	VMOVUPS      Z14, 192(R8)
-	VMULPS       Z10, Z13, Z13
-	VADDPS       Z13, Z8, Z8
-	VFNMADD231PS Z13, Z12, Z6
-	VMOVUPS      192(DI), Z12
-	VMOVUPS      192(R9), Z13
-	VMOVUPS      Z5, Z14
-	VFNMADD231PS Z13, Z1, Z14
-	VFMADD231PS  Z13, Z3, Z11
-	VFMADD231PS  Z12, Z14, Z11
-	VFMADD213PS  Z13, Z10, Z14
-	VMOVUPS      Z14, 192(R9)
-	VMULPS       Z10, Z13, Z13
-	VADDPS       Z13, Z9, Z9
-	VFNMADD231PS Z13, Z12, Z7
-	VMOVUPS      Z11, 192(R10)
-	ADDQ         $0x00000100, SI
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000100, R8
-	ADDQ         $0x00000100, R9
-	ADDQ         $0x00000100, R10
-	ADDQ         $0x10, R11
-	SUBQ         $0x00000004, R12
-	CMPQ         R12, $0x00000004
-	JGE          unrolled2
+	VFMADD231PS  Z15, Z13, Z3
+	VBROADCASTSS 16(AX)(R12*4), Z13
+	VMOVUPS      256(SI), Z14
+	VMULPS       Z4, Z13, Z15
+	VADDPS       Z15, Z10, Z10
+	VFNMADD231PS Z15, Z14, Z9
+	VMOVUPS      Z12, Z15
+	VFNMADD231PS Z4, Z8, Z15
+	VFMADD213PS  256(R8), Z15, Z14
+	VFMADD231PS  Z11, Z4, Z14
+	VMOVUPS      Z14, 256(R8)
+	VFMADD231PS  Z15, Z13, Z4
+	VBROADCASTSS 20(AX)(R12*4), Z13
+	VMOVUPS      320(SI), Z14
+	VMULPS       Z5, Z13, Z15
+	VADDPS       Z15, Z10, Z10
+	VFNMADD231PS Z15, Z14, Z9
+	VMOVUPS      Z12, Z15
+	VFNMADD231PS Z5, Z8, Z15
+	VFMADD213PS  320(R8), Z15, Z14
+	VFMADD231PS  Z11, Z5, Z14
+	VMOVUPS      Z14, 320(R8)
+	VFMADD231PS  Z15, Z13, Z5
+	VBROADCASTSS 24(AX)(R12*4), Z13
+	VMOVUPS      384(SI), Z14
+	VMULPS       Z6, Z13, Z15
+	VADDPS       Z15, Z10, Z10
+	VFNMADD231PS Z15, Z14, Z9
+	VMOVUPS      Z12, Z15
+	VFNMADD231PS Z6, Z8, Z15
+	VFMADD213PS  384(R8), Z15, Z14
+	VFMADD231PS  Z11, Z6, Z14
+	VMOVUPS      Z14, 384(R8)
+	VFMADD231PS  Z15, Z13, Z6
+	VBROADCASTSS 28(AX)(R12*4), Z13
+	VMOVUPS      448(SI), Z14
+	VMULPS       Z7, Z13, Z15
+	VADDPS       Z15, Z10, Z10
+	VFNMADD231PS Z15, Z14, Z9
+	VMOVUPS      Z12, Z12
+	VFNMADD231PS Z7, Z8, Z12
+	VFMADD213PS  448(R8), Z12, Z14
+	VFMADD231PS  Z11, Z7, Z14
+	VMOVUPS      Z14, 448(R8)
+	VFMADD231PS  Z12, Z13, Z7
+	VMOVUPS      Z9, (R10)(DI*4)
+	VMOVUPS      Z10, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z7, 448(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
 
-done3:
-	CMPQ R12, $0x00000001
-	JLT  done5
+// func scanGradient9AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scanGradient9AVX512(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
 
-unrolled4:
-	VBROADCASTSS (R11), Z10
-	VMOVUPS      (R10), Z11
-	VMOVUPS      (SI), Z12
-	VMOVUPS      (R8), Z13
-	VMOVUPS      Z4, Z14
-	VFNMADD231PS Z13, Z0, Z14
-	VFMADD231PS  Z13, Z2, Z11
-	VFMADD231PS  Z12, Z14, Z11
-	VFMADD213PS  Z13, Z10, Z14
-	VMOVUPS      Z14, (R8)
-	VMULPS       Z10, Z13, Z13
-	VADDPS       Z13, Z8, Z8
-	VFNMADD231PS Z13, Z12, Z6
-	VMOVUPS      (DI), Z12
-	VMOVUPS      (R9), Z13
-	VMOVUPS      Z5, Z14
-	VFNMADD231PS Z13, Z1, Z14
-	VFMADD231PS  Z13, Z3, Z11
-	VFMADD231PS  Z12, Z14, Z11
-	VFMADD213PS  Z13, Z10, Z14
-	VMOVUPS      Z14, (R9)
-	VMULPS       Z10, Z13, Z13
-	VADDPS       Z13, Z9, Z9
-	VFNMADD231PS Z13, Z12, Z7
-	VMOVUPS      Z11, (R10)
-	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000040, DI
-	ADDQ         $0x00000040, R8
-	ADDQ         $0x00000040, R9
-	ADDQ         $0x00000040, R10
-	ADDQ         $0x04, R11
-	SUBQ         $0x00000001, R12
-	CMPQ         R12, $0x00000001
-	JGE          unrolled4
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x10, R8, R8
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
+	VMOVUPS    192(DI), Z3
+	VMOVUPS    256(DI), Z4
+	VMOVUPS    320(DI), Z5
+	VMOVUPS    384(DI), Z6
+	VMOVUPS    448(DI), Z7
+	VMOVUPS    512(DI), Z8
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	PREFETCHT0 256(DI)(R8*4)
+	PREFETCHT0 320(DI)(R8*4)
+	PREFETCHT0 384(DI)(R8*4)
+	PREFETCHT0 448(DI)(R8*4)
+	PREFETCHT0 512(DI)(R8*4)
+	PREFETCHT0 576(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
 
-done5:
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	IMULQ      BX, SI
-	ADDQ       dErase_base+24(FP), SI
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	VMOVUPS    Z6, (SI)
-	VMOVUPS    Z7, 64(SI)
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	IMULQ      BX, SI
-	ADDQ       dAdd_base+48(FP), SI
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	VMOVUPS    Z8, (SI)
-	VMOVUPS    Z9, 64(SI)
-	TESTQ      BX, BX
-	JNZ        back1
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Z9
+	VMOVUPS      (DX)(R10*4), Z10
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	VMOVUPS      Z4, 256(SI)
+	VMOVUPS      Z5, 320(SI)
+	VMOVUPS      Z6, 384(SI)
+	VMOVUPS      Z7, 448(SI)
+	VMOVUPS      Z8, 512(SI)
+	VMULPS       Z0, Z9, Z11
+	VSUBPS       Z11, Z10, Z11
+	VBROADCASTSS (AX)(R8*4), Z12
+	VFMADD231PS  Z11, Z12, Z0
+	VMULPS       Z1, Z9, Z11
+	VSUBPS       Z11, Z10, Z11
+	VBROADCASTSS 4(AX)(R8*4), Z12
+	VFMADD231PS  Z11, Z12, Z1
+	VMULPS       Z2, Z9, Z11
+	VSUBPS       Z11, Z10, Z11
+	VBROADCASTSS 8(AX)(R8*4), Z12
+	VFMADD231PS  Z11, Z12, Z2
+	VMULPS       Z3, Z9, Z11
+	VSUBPS       Z11, Z10, Z11
+	VBROADCASTSS 12(AX)(R8*4), Z12
+	VFMADD231PS  Z11, Z12, Z3
+	VMULPS       Z4, Z9, Z11
+	VSUBPS       Z11, Z10, Z11
+	VBROADCASTSS 16(AX)(R8*4), Z12
+	VFMADD231PS  Z11, Z12, Z4
+	VMULPS       Z5, Z9, Z11
+	VSUBPS       Z11, Z10, Z11
+	VBROADCASTSS 20(AX)(R8*4), Z12
+	VFMADD231PS  Z11, Z12, Z5
+	VMULPS       Z6, Z9, Z11
+	VSUBPS       Z11, Z10, Z11
+	VBROADCASTSS 24(AX)(R8*4), Z12
+	VFMADD231PS  Z11, Z12, Z6
+	VMULPS       Z7, Z9, Z11
+	VSUBPS       Z11, Z10, Z11
+	VBROADCASTSS 28(AX)(R8*4), Z12
+	VFMADD231PS  Z11, Z12, Z7
+	VMULPS       Z8, Z9, Z9
+	VSUBPS       Z9, Z10, Z9
+	VBROADCASTSS 32(AX)(R8*4), Z10
+	VFMADD231PS  Z9, Z10, Z8
+	ADDQ         $0x18, BX
+	ADDQ         $0x00000240, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x10, R8, R8
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
+	VMOVUPS      256(DI), Z4
+	VMOVUPS      320(DI), Z5
+	VMOVUPS      384(DI), Z6
+	VMOVUPS      448(DI), Z7
+	VMOVUPS      512(DI), Z8
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	PREFETCHT0   256(DI)(R8*4)
+	PREFETCHT0   320(DI)(R8*4)
+	PREFETCHT0   384(DI)(R8*4)
+	PREFETCHT0   448(DI)(R8*4)
+	PREFETCHT0   512(DI)(R8*4)
+	PREFETCHT0   576(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x00000240, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x00000240, SI
+	SUBQ       $0x00000240, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Z9
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	JMP        started5
+
+later4:
+	VMOVUPS (R10)(DI*4), Z10
+	VMOVUPS (R11)(DI*4), Z11
+
+started5:
+	VMOVUPS      (DX)(R13*4), Z12
+	VMOVUPS      (R9)(DI*4), Z13
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Z14
+	VMOVUPS      (SI), Z15
+	VMULPS       Z0, Z14, Z16
+	VADDPS       Z16, Z11, Z11
+	VFNMADD231PS Z16, Z15, Z10
+	VMOVUPS      Z13, Z16
+	VFNMADD231PS Z0, Z9, Z16
+	VFMADD213PS  (R8), Z16, Z15
+	VFMADD231PS  Z12, Z0, Z15
+	VMOVUPS      Z15, (R8)
+	VFMADD231PS  Z16, Z14, Z0
+	VBROADCASTSS 4(AX)(R12*4), Z14
+	VMOVUPS      64(SI), Z15
+	VMULPS       Z1, Z14, Z16
+	VADDPS       Z16, Z11, Z11
+	VFNMADD231PS Z16, Z15, Z10
+	VMOVUPS      Z13, Z16
+	VFNMADD231PS Z1, Z9, Z16
+	VFMADD213PS  64(R8), Z16, Z15
+	VFMADD231PS  Z12, Z1, Z15
+	VMOVUPS      Z15, 64(R8)
+	VFMADD231PS  Z16, Z14, Z1
+	VBROADCASTSS 8(AX)(R12*4), Z14
+	VMOVUPS      128(SI), Z15
+	VMULPS       Z2, Z14, Z16
+	VADDPS       Z16, Z11, Z11
+	VFNMADD231PS Z16, Z15, Z10
+	VMOVUPS      Z13, Z16
+	VFNMADD231PS Z2, Z9, Z16
+	VFMADD213PS  128(R8), Z16, Z15
+	VFMADD231PS  Z12, Z2, Z15
+	VMOVUPS      Z15, 128(R8)
+	VFMADD231PS  Z16, Z14, Z2
+	VBROADCASTSS 12(AX)(R12*4), Z14
+	VMOVUPS      192(SI), Z15
+	VMULPS       Z3, Z14, Z16
+	VADDPS       Z16, Z11, Z11
+	VFNMADD231PS Z16, Z15, Z10
+	VMOVUPS      Z13, Z16
+	VFNMADD231PS Z3, Z9, Z16
+	VFMADD213PS  192(R8), Z16, Z15
+	VFMADD231PS  Z12, Z3, Z15
+	VMOVUPS      Z15, 192(R8)
+	VFMADD231PS  Z16, Z14, Z3
+	VBROADCASTSS 16(AX)(R12*4), Z14
+	VMOVUPS      256(SI), Z15
+	VMULPS       Z4, Z14, Z16
+	VADDPS       Z16, Z11, Z11
+	VFNMADD231PS Z16, Z15, Z10
+	VMOVUPS      Z13, Z16
+	VFNMADD231PS Z4, Z9, Z16
+	VFMADD213PS  256(R8), Z16, Z15
+	VFMADD231PS  Z12, Z4, Z15
+	VMOVUPS      Z15, 256(R8)
+	VFMADD231PS  Z16, Z14, Z4
+	VBROADCASTSS 20(AX)(R12*4), Z14
+	VMOVUPS      320(SI), Z15
+	VMULPS       Z5, Z14, Z16
+	VADDPS       Z16, Z11, Z11
+	VFNMADD231PS Z16, Z15, Z10
+	VMOVUPS      Z13, Z16
+	VFNMADD231PS Z5, Z9, Z16
+	VFMADD213PS  320(R8), Z16, Z15
+	VFMADD231PS  Z12, Z5, Z15
+	VMOVUPS      Z15, 320(R8)
+	VFMADD231PS  Z16, Z14, Z5
+	VBROADCASTSS 24(AX)(R12*4), Z14
+	VMOVUPS      384(SI), Z15
+	VMULPS       Z6, Z14, Z16
+	VADDPS       Z16, Z11, Z11
+	VFNMADD231PS Z16, Z15, Z10
+	VMOVUPS      Z13, Z16
+	VFNMADD231PS Z6, Z9, Z16
+	VFMADD213PS  384(R8), Z16, Z15
+	VFMADD231PS  Z12, Z6, Z15
+	VMOVUPS      Z15, 384(R8)
+	VFMADD231PS  Z16, Z14, Z6
+	VBROADCASTSS 28(AX)(R12*4), Z14
+	VMOVUPS      448(SI), Z15
+	VMULPS       Z7, Z14, Z16
+	VADDPS       Z16, Z11, Z11
+	VFNMADD231PS Z16, Z15, Z10
+	VMOVUPS      Z13, Z16
+	VFNMADD231PS Z7, Z9, Z16
+	VFMADD213PS  448(R8), Z16, Z15
+	VFMADD231PS  Z12, Z7, Z15
+	VMOVUPS      Z15, 448(R8)
+	VFMADD231PS  Z16, Z14, Z7
+	VBROADCASTSS 32(AX)(R12*4), Z14
+	VMOVUPS      512(SI), Z15
+	VMULPS       Z8, Z14, Z16
+	VADDPS       Z16, Z11, Z11
+	VFNMADD231PS Z16, Z15, Z10
+	VMOVUPS      Z13, Z13
+	VFNMADD231PS Z8, Z9, Z13
+	VFMADD213PS  512(R8), Z13, Z15
+	VFMADD231PS  Z12, Z8, Z15
+	VMOVUPS      Z15, 512(R8)
+	VFMADD231PS  Z13, Z14, Z8
+	VMOVUPS      Z10, (R10)(DI*4)
+	VMOVUPS      Z11, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z7, 448(AX)
+	VMOVUPS      Z8, 512(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scanGradient10AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scanGradient10AVX512(SB), NOSPLIT, $24-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       c+0(FP), SI
+	MOVQ       216(SI), SI
+	MOVQ       8(SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       168(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       272(R8), R8
+	IMUL3Q     $0x10, R8, R8
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
+	VMOVUPS    192(DI), Z3
+	VMOVUPS    256(DI), Z4
+	VMOVUPS    320(DI), Z5
+	VMOVUPS    384(DI), Z6
+	VMOVUPS    448(DI), Z7
+	VMOVUPS    512(DI), Z8
+	VMOVUPS    576(DI), Z9
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	PREFETCHT0 256(DI)(R8*4)
+	PREFETCHT0 320(DI)(R8*4)
+	PREFETCHT0 384(DI)(R8*4)
+	PREFETCHT0 448(DI)(R8*4)
+	PREFETCHT0 512(DI)(R8*4)
+	PREFETCHT0 576(DI)(R8*4)
+	PREFETCHT0 640(DI)(R8*4)
+	MOVQ       c+0(FP), DI
+	MOVQ       80(DI), DI
+
+loop2:
+	MOVQ         (BX), R8
+	MOVQ         8(BX), R9
+	MOVQ         16(BX), R10
+	VMOVUPS      (CX)(R9*4), Z10
+	VMOVUPS      (DX)(R10*4), Z11
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	VMOVUPS      Z4, 256(SI)
+	VMOVUPS      Z5, 320(SI)
+	VMOVUPS      Z6, 384(SI)
+	VMOVUPS      Z7, 448(SI)
+	VMOVUPS      Z8, 512(SI)
+	VMOVUPS      Z9, 576(SI)
+	VMULPS       Z0, Z10, Z12
+	VSUBPS       Z12, Z11, Z12
+	VBROADCASTSS (AX)(R8*4), Z13
+	VFMADD231PS  Z12, Z13, Z0
+	VMULPS       Z1, Z10, Z12
+	VSUBPS       Z12, Z11, Z12
+	VBROADCASTSS 4(AX)(R8*4), Z13
+	VFMADD231PS  Z12, Z13, Z1
+	VMULPS       Z2, Z10, Z12
+	VSUBPS       Z12, Z11, Z12
+	VBROADCASTSS 8(AX)(R8*4), Z13
+	VFMADD231PS  Z12, Z13, Z2
+	VMULPS       Z3, Z10, Z12
+	VSUBPS       Z12, Z11, Z12
+	VBROADCASTSS 12(AX)(R8*4), Z13
+	VFMADD231PS  Z12, Z13, Z3
+	VMULPS       Z4, Z10, Z12
+	VSUBPS       Z12, Z11, Z12
+	VBROADCASTSS 16(AX)(R8*4), Z13
+	VFMADD231PS  Z12, Z13, Z4
+	VMULPS       Z5, Z10, Z12
+	VSUBPS       Z12, Z11, Z12
+	VBROADCASTSS 20(AX)(R8*4), Z13
+	VFMADD231PS  Z12, Z13, Z5
+	VMULPS       Z6, Z10, Z12
+	VSUBPS       Z12, Z11, Z12
+	VBROADCASTSS 24(AX)(R8*4), Z13
+	VFMADD231PS  Z12, Z13, Z6
+	VMULPS       Z7, Z10, Z12
+	VSUBPS       Z12, Z11, Z12
+	VBROADCASTSS 28(AX)(R8*4), Z13
+	VFMADD231PS  Z12, Z13, Z7
+	VMULPS       Z8, Z10, Z12
+	VSUBPS       Z12, Z11, Z12
+	VBROADCASTSS 32(AX)(R8*4), Z13
+	VFMADD231PS  Z12, Z13, Z8
+	VMULPS       Z9, Z10, Z10
+	VSUBPS       Z10, Z11, Z10
+	VBROADCASTSS 36(AX)(R8*4), Z11
+	VFMADD231PS  Z10, Z11, Z9
+	ADDQ         $0x18, BX
+	ADDQ         $0x00000280, SI
+	DECQ         DI
+	JNZ          loop2
+	MOVQ         8(SP), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         192(R8), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         272(R8), R8
+	IMUL3Q       $0x10, R8, R8
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
+	VMOVUPS      256(DI), Z4
+	VMOVUPS      320(DI), Z5
+	VMOVUPS      384(DI), Z6
+	VMOVUPS      448(DI), Z7
+	VMOVUPS      512(DI), Z8
+	VMOVUPS      576(DI), Z9
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	PREFETCHT0   256(DI)(R8*4)
+	PREFETCHT0   320(DI)(R8*4)
+	PREFETCHT0   384(DI)(R8*4)
+	PREFETCHT0   448(DI)(R8*4)
+	PREFETCHT0   512(DI)(R8*4)
+	PREFETCHT0   576(DI)(R8*4)
+	PREFETCHT0   640(DI)(R8*4)
+	MOVQ         c+0(FP), DI
+	MOVQ         80(DI), DI
+	IMUL3Q       $0x00000280, DI, R8
+	MOVQ         c+0(FP), R9
+	ADDQ         240(R9), R8
+	MOVQ         c+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 16(SP)
+	DECQ         DI
+	IMULQ        16(SP), DI
+	MOVQ         (SP), R9
+	MOVQ         c+0(FP), R10
+	MOVQ         96(R10), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         (SP), R10
+	MOVQ         c+0(FP), R11
+	MOVQ         120(R11), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         (SP), R11
+	MOVQ         c+0(FP), R12
+	MOVQ         144(R12), R12
+	LEAQ         (R12)(R11*4), R11
+
+back3:
+	SUBQ       $0x18, BX
+	SUBQ       $0x00000280, SI
+	SUBQ       $0x00000280, R8
+	MOVQ       8(BX), R12
+	MOVQ       16(BX), R13
+	VMOVUPS    (CX)(R12*4), Z10
+	CMPQ       slot+8(FP), $0x00
+	JNE        later4
+	PREFETCHT0 64(R9)(DI*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
+	PREFETCHT0 64(CX)(R12*4)
+	PREFETCHT0 64(DX)(R13*4)
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	JMP        started5
+
+later4:
+	VMOVUPS (R10)(DI*4), Z11
+	VMOVUPS (R11)(DI*4), Z12
+
+started5:
+	VMOVUPS      (DX)(R13*4), Z13
+	VMOVUPS      (R9)(DI*4), Z14
+	MOVQ         (BX), R12
+	VBROADCASTSS (AX)(R12*4), Z15
+	VMOVUPS      (SI), Z16
+	VMULPS       Z0, Z15, Z17
+	VADDPS       Z17, Z12, Z12
+	VFNMADD231PS Z17, Z16, Z11
+	VMOVUPS      Z14, Z17
+	VFNMADD231PS Z0, Z10, Z17
+	VFMADD213PS  (R8), Z17, Z16
+	VFMADD231PS  Z13, Z0, Z16
+	VMOVUPS      Z16, (R8)
+	VFMADD231PS  Z17, Z15, Z0
+	VBROADCASTSS 4(AX)(R12*4), Z15
+	VMOVUPS      64(SI), Z16
+	VMULPS       Z1, Z15, Z17
+	VADDPS       Z17, Z12, Z12
+	VFNMADD231PS Z17, Z16, Z11
+	VMOVUPS      Z14, Z17
+	VFNMADD231PS Z1, Z10, Z17
+	VFMADD213PS  64(R8), Z17, Z16
+	VFMADD231PS  Z13, Z1, Z16
+	VMOVUPS      Z16, 64(R8)
+	VFMADD231PS  Z17, Z15, Z1
+	VBROADCASTSS 8(AX)(R12*4), Z15
+	VMOVUPS      128(SI), Z16
+	VMULPS       Z2, Z15, Z17
+	VADDPS       Z17, Z12, Z12
+	VFNMADD231PS Z17, Z16, Z11
+	VMOVUPS      Z14, Z17
+	VFNMADD231PS Z2, Z10, Z17
+	VFMADD213PS  128(R8), Z17, Z16
+	VFMADD231PS  Z13, Z2, Z16
+	VMOVUPS      Z16, 128(R8)
+	VFMADD231PS  Z17, Z15, Z2
+	VBROADCASTSS 12(AX)(R12*4), Z15
+	VMOVUPS      192(SI), Z16
+	VMULPS       Z3, Z15, Z17
+	VADDPS       Z17, Z12, Z12
+	VFNMADD231PS Z17, Z16, Z11
+	VMOVUPS      Z14, Z17
+	VFNMADD231PS Z3, Z10, Z17
+	VFMADD213PS  192(R8), Z17, Z16
+	VFMADD231PS  Z13, Z3, Z16
+	VMOVUPS      Z16, 192(R8)
+	VFMADD231PS  Z17, Z15, Z3
+	VBROADCASTSS 16(AX)(R12*4), Z15
+	VMOVUPS      256(SI), Z16
+	VMULPS       Z4, Z15, Z17
+	VADDPS       Z17, Z12, Z12
+	VFNMADD231PS Z17, Z16, Z11
+	VMOVUPS      Z14, Z17
+	VFNMADD231PS Z4, Z10, Z17
+	VFMADD213PS  256(R8), Z17, Z16
+	VFMADD231PS  Z13, Z4, Z16
+	VMOVUPS      Z16, 256(R8)
+	VFMADD231PS  Z17, Z15, Z4
+	VBROADCASTSS 20(AX)(R12*4), Z15
+	VMOVUPS      320(SI), Z16
+	VMULPS       Z5, Z15, Z17
+	VADDPS       Z17, Z12, Z12
+	VFNMADD231PS Z17, Z16, Z11
+	VMOVUPS      Z14, Z17
+	VFNMADD231PS Z5, Z10, Z17
+	VFMADD213PS  320(R8), Z17, Z16
+	VFMADD231PS  Z13, Z5, Z16
+	VMOVUPS      Z16, 320(R8)
+	VFMADD231PS  Z17, Z15, Z5
+	VBROADCASTSS 24(AX)(R12*4), Z15
+	VMOVUPS      384(SI), Z16
+	VMULPS       Z6, Z15, Z17
+	VADDPS       Z17, Z12, Z12
+	VFNMADD231PS Z17, Z16, Z11
+	VMOVUPS      Z14, Z17
+	VFNMADD231PS Z6, Z10, Z17
+	VFMADD213PS  384(R8), Z17, Z16
+	VFMADD231PS  Z13, Z6, Z16
+	VMOVUPS      Z16, 384(R8)
+	VFMADD231PS  Z17, Z15, Z6
+	VBROADCASTSS 28(AX)(R12*4), Z15
+	VMOVUPS      448(SI), Z16
+	VMULPS       Z7, Z15, Z17
+	VADDPS       Z17, Z12, Z12
+	VFNMADD231PS Z17, Z16, Z11
+	VMOVUPS      Z14, Z17
+	VFNMADD231PS Z7, Z10, Z17
+	VFMADD213PS  448(R8), Z17, Z16
+	VFMADD231PS  Z13, Z7, Z16
+	VMOVUPS      Z16, 448(R8)
+	VFMADD231PS  Z17, Z15, Z7
+	VBROADCASTSS 32(AX)(R12*4), Z15
+	VMOVUPS      512(SI), Z16
+	VMULPS       Z8, Z15, Z17
+	VADDPS       Z17, Z12, Z12
+	VFNMADD231PS Z17, Z16, Z11
+	VMOVUPS      Z14, Z17
+	VFNMADD231PS Z8, Z10, Z17
+	VFMADD213PS  512(R8), Z17, Z16
+	VFMADD231PS  Z13, Z8, Z16
+	VMOVUPS      Z16, 512(R8)
+	VFMADD231PS  Z17, Z15, Z8
+	VBROADCASTSS 36(AX)(R12*4), Z15
+	VMOVUPS      576(SI), Z16
+	VMULPS       Z9, Z15, Z17
+	VADDPS       Z17, Z12, Z12
+	VFNMADD231PS Z17, Z16, Z11
+	VMOVUPS      Z14, Z14
+	VFNMADD231PS Z9, Z10, Z14
+	VFMADD213PS  576(R8), Z14, Z16
+	VFMADD231PS  Z13, Z9, Z16
+	VMOVUPS      Z16, 576(R8)
+	VFMADD231PS  Z14, Z15, Z9
+	VMOVUPS      Z11, (R10)(DI*4)
+	VMOVUPS      Z12, (R11)(DI*4)
+	SUBQ         16(SP), DI
+	JGE          back3
+	MOVQ         8(SP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         192(CX), CX
+	LEAQ         (CX)(AX*4), AX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z7, 448(AX)
+	VMOVUPS      Z8, 512(AX)
+	VMOVUPS      Z9, 576(AX)
+	MOVQ         c+0(FP), AX
+	MOVQ         272(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         264(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
 	VZEROUPPER
 	RET
 
@@ -5019,7 +15453,7 @@ rows1:
 	MOVQ    weights_base+0(FP), AX
 	MOVQ    weights_len+8(FP), CX
 	SHLQ    $0x02, CX
-	CMPQ    CX, $0x00000200
+	SUBQ    $0x00000200, CX
 	JLT     done3
 
 unrolled2:
@@ -5097,11 +15531,11 @@ unrolled2:
 	VADDPS      Z4, Z1, Z1
 	ADDQ        $0x00000200, AX
 	SUBQ        $0x00000200, CX
-	CMPQ        CX, $0x00000200
 	JGE         unrolled2
 
 done3:
-	CMPQ CX, $0x00000080
+	ADDQ $0x00000200, CX
+	SUBQ $0x00000080, CX
 	JLT  done5
 
 unrolled4:
@@ -5131,7 +15565,6 @@ unrolled4:
 	VADDPS      Z0, Z1, Z1
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x00000080, CX
-	CMPQ        CX, $0x00000080
 	JGE         unrolled4
 
 done5:
@@ -5259,7 +15692,7 @@ rows1:
 	MOVQ    weights_base+0(FP), AX
 	MOVQ    weights_len+8(FP), CX
 	SHLQ    $0x02, CX
-	CMPQ    CX, $0x00000200
+	SUBQ    $0x00000200, CX
 	JLT     done3
 
 unrolled2:
@@ -5409,11 +15842,11 @@ unrolled2:
 	VADDPS      Z5, Z3, Z3
 	ADDQ        $0x00000200, AX
 	SUBQ        $0x00000200, CX
-	CMPQ        CX, $0x00000200
 	JGE         unrolled2
 
 done3:
-	CMPQ CX, $0x00000080
+	ADDQ $0x00000200, CX
+	SUBQ $0x00000080, CX
 	JLT  done5
 
 unrolled4:
@@ -5459,7 +15892,6 @@ unrolled4:
 	VADDPS      Z1, Z3, Z3
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x00000080, CX
-	CMPQ        CX, $0x00000080
 	JGE         unrolled4
 
 done5:
@@ -5604,7 +16036,7 @@ rows1:
 	MOVQ         slopes_base+48(FP), DX
 	MOVQ         scores_len+8(FP), BX
 	SHLQ         $0x02, BX
-	CMPQ         BX, $0x00000200
+	SUBQ         $0x00000200, BX
 	JLT          done3
 
 unrolled2:
@@ -5692,11 +16124,11 @@ unrolled2:
 	ADDQ        $0x00000200, CX
 	ADDQ        $0x00000200, DX
 	SUBQ        $0x00000200, BX
-	CMPQ        BX, $0x00000200
 	JGE         unrolled2
 
 done3:
-	CMPQ BX, $0x00000080
+	ADDQ $0x00000200, BX
+	SUBQ $0x00000080, BX
 	JLT  done5
 
 unrolled4:
@@ -5730,7 +16162,6 @@ unrolled4:
 	ADDQ        $0x00000080, CX
 	ADDQ        $0x00000080, DX
 	SUBQ        $0x00000080, BX
-	CMPQ        BX, $0x00000080
 	JGE         unrolled4
 
 done5:
@@ -5781,7 +16212,7 @@ rows1:
 	MOVQ         slopes_base+48(FP), DX
 	MOVQ         scores_len+8(FP), BX
 	SHLQ         $0x02, BX
-	CMPQ         BX, $0x00000200
+	SUBQ         $0x00000200, BX
 	JLT          done3
 
 unrolled2:
@@ -5949,11 +16380,11 @@ unrolled2:
 	ADDQ        $0x00000200, CX
 	ADDQ        $0x00000200, DX
 	SUBQ        $0x00000200, BX
-	CMPQ        BX, $0x00000200
 	JGE         unrolled2
 
 done3:
-	CMPQ BX, $0x00000080
+	ADDQ $0x00000200, BX
+	SUBQ $0x00000080, BX
 	JLT  done5
 
 unrolled4:
@@ -6005,7 +16436,6 @@ unrolled4:
 	ADDQ        $0x00000080, CX
 	ADDQ        $0x00000080, DX
 	SUBQ        $0x00000080, BX
-	CMPQ        BX, $0x00000080
 	JGE         unrolled4
 
 done5:

@@ -6,6 +6,7 @@ package cpu
 
 import (
 	"fmt"
+	"sync"
 	"unsafe"
 
 	"github.com/knowtrace/knowtrace/graph/device"
@@ -17,9 +18,11 @@ import (
 type Device struct {
 	*InstructionSet
 	pool      *pool
-	counting  []int32   // 0, 1, 2, ...: the index of an operand that has none
-	allocated int       // bytes
-	slab      []float32 // what is left of the last huge pages
+	counting  []int32          // 0, 1, 2, ...: the index of an operand that has none
+	allocated int              // bytes
+	slab      []float32        // what is left of the last huge pages
+	open      *chain           // the one being bound, or nil
+	recording *[]device.Kernel // or nil
 	err       error
 }
 
@@ -31,8 +34,22 @@ func (s *InstructionSet) Open(threads int) *Device {
 	return &Device{InstructionSet: s, pool: newPool(threads)}
 }
 
-// Record implements device.Device.
-func (d *Device) Record(run func()) device.Kernel { return run }
+// Record implements device.Device. It calls run only once: Gorgonia's tape hands each run to another thread and back.
+func (d *Device) Record(run func()) device.Kernel {
+	var kernels []device.Kernel
+	record := sync.OnceFunc(func() {
+		outer := d.recording
+		d.recording = &kernels
+		run()
+		d.recording = outer
+	})
+	return func() {
+		record()
+		for _, kernel := range kernels {
+			kernel()
+		}
+	}
+}
 
 // Err implements device.Device.
 func (d *Device) Err() error { return d.err }
@@ -43,10 +60,12 @@ func (d *Device) Close() error {
 	return nil
 }
 
-// kernel makes run do nothing once the device has failed.
-func (d *Device) kernel(run func()) device.Kernel {
+// kernel makes run recordable, and do nothing once the device has failed.
+func (d *Device) kernel(run func()) (kernel device.Kernel) {
 	return func() {
-		if d.err == nil {
+		if d.recording != nil {
+			*d.recording = append(*d.recording, kernel)
+		} else if d.err == nil {
 			run()
 		}
 	}

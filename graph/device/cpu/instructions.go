@@ -20,11 +20,15 @@ type InstructionSet struct {
 	tiles     [panelVectors][]tileLoop // by vectors-1, then rows-1
 	transpose func(to, from []float32, toStride, fromStride, blocks int)
 
+	sparseRows [sparseVectors]sparseLoop // by vectors-1
+	compress   func(values []float32, index, starts []int32, a []float32, stride, width int)
+
 	setRows, addRows func(to, from []float32, index []int32, toStride, fromStride, width int, scale float32)
 	prefetchRows     func(from []float32, index []int32, stride, width int) // a hint, for rows that setRows will read or write
-	multiply         func(out, a, b []float32)
+	multiplyRows     func(out, a, b []float32, aIndex, bIndex []int32, aStride, bStride, width int)
+	blendRows        func(out, a, b []float32, aIndex, bIndex []int32, aStride, bStride, width int, aScale, bScale float32)
 	sumSquares       func(x []float32) float32
-	dropout          func(out, in []float32, counter, threshold uint32, scale float32)
+	dropout          func(out, in []float32, width int, counter, cols, threshold uint32, scale float32)
 	adam             func(weights, mean, square, gradient []float32, c *adamConstants)
 
 	sigmoid, tanh, relu, exp                    func(out, in []float32)
@@ -35,12 +39,11 @@ type InstructionSet struct {
 	gru          func(h, saved, x, y []float32, hidden int)
 	gruGradient  func(dh, dx, dy, saved []float32, hidden int)
 
-	normalize         func(out, in, ones []float32, share float32) float32
-	normalizeGradient func(y, gradient, ones []float32, share, scale float32)
+	normalize         func(out, in, ones, scales []float32, share float32)
+	normalizeGradient func(y, gradient, ones, scales []float32, share float32)
 
-	// By vectors-1.
-	scan, replay [scanVectors]scanLoop
-	scanGradient [scanVectors]scanGradientLoop
+	scan         [scanVectors]scanLoop       // by vectors-1
+	scanGradient [scanSlots]scanGradientLoop // by slots-1
 	foldLanes    func(sums, vectors []float32)
 
 	// By vectors-1. These work on strips; see stripLoops.
@@ -54,9 +57,10 @@ type InstructionSet struct {
 }
 
 type (
-	tileLoop         = func(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)
+	tileLoop         = func(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
+	sparseLoop       = func(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
 	scanLoop         = func(out, memory []float32, in *scanInputs, column, first, steps int)
-	scanGradientLoop = func(dOut, dErase, dAdd, dWeights, dMemory, history []float32, in *scanInputs, column, first, steps int)
+	scanGradientLoop = func(c *scanChunk, slot int)
 
 	stripSoftmaxLoop         = func(weights, scores, bias []float32, first, step int)
 	stripSoftmaxGradientLoop = func(gradient, weights, total []float32)
@@ -64,7 +68,9 @@ type (
 	stripDecayGradientLoop   = func(gradient, factors, slopes, total []float32)
 )
 
-func (s *InstructionSet) pad(cols int) int { return numeric.CeilDiv(cols, s.lanes) * s.lanes }
+func (s *InstructionSet) pad(cols int) int { return roundUp(cols, s.lanes) }
+
+func roundUp(n, unit int) int { return numeric.CeilDiv(n, unit) * unit }
 
 // Supported lists the instruction sets that this processor runs, best first.
 func Supported() []*InstructionSet { return append(vectorSets(), Portable()) }

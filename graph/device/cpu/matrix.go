@@ -31,22 +31,22 @@ type matrix struct {
 	extent
 	data         []float32
 	cols, stride int
+	passing      *passingBuffer // in place of data, or nil
 }
 
 func (d *Device) view(m device.Matrix) *matrix {
 	data, _ := m.Buffer.(floatBuffer)
-	return &matrix{extentOf(m.Rows), data, m.Cols, d.pad(m.Cols)}
+	passing, _ := m.Buffer.(*passingBuffer)
+	return &matrix{extentOf(m.Rows), data, m.Cols, d.pad(m.Cols), passing}
 }
 
 func (m *matrix) rows(first, end int) []float32 { return m.data[first*m.stride : end*m.stride] }
 func (m *matrix) row(r int) []float32           { return m.rows(r, r+1) }
 
-// clearPadding restores the zeros after a function that does not keep them.
-func (m *matrix) clearPadding(first, end int) {
-	if m.cols < m.stride {
-		for r := first; r < end; r++ {
-			clear(m.row(r)[m.cols:])
-		}
+// clearPadding gives some rows of m their zeros, after a function that does not keep them or in a passing matrix.
+func (m *matrix) clearPadding(rows []float32) {
+	for ; m.cols < m.stride && len(rows) > 0; rows = rows[m.stride:] {
+		clear(rows[m.cols:m.stride])
 	}
 }
 
@@ -56,18 +56,19 @@ type operand struct {
 	index []int32
 	step  int // from one row of data to the next; 0 if one row stands for all
 	width int
-	plain bool // its rows are those of data, in order
+	plain *matrix // the table, if the rows are its own in order
 }
 
 // operand resolves rows, of which a kernel will read up to most.
 func (d *Device) operand(rows device.Rows, most int) *operand {
 	table := d.view(rows.Table)
-	o := &operand{table.data, ints(rows.Index), table.stride, table.stride, !rows.Index.Present() && !rows.Repeats()}
-	if o.index == nil {
-		o.index = d.count(most)
-	}
-	if rows.Repeats() {
-		o.step = 0
+	o := &operand{data: table.data, index: ints(rows.Index), step: table.stride, width: table.stride}
+	switch {
+	case o.index != nil:
+	case rows.Repeats() && table.passing == nil:
+		o.index, o.step = d.count(most), 0
+	default:
+		o.index, o.plain = d.count(most), table
 	}
 	return o
 }

@@ -12,10 +12,15 @@ import (
 
 // worker is the scratch memory of one thread.
 type worker struct {
-	scratch []float32
-	index   []int32
-	head    head
-	_       cpu.CacheLinePad
+	scratch     []float32
+	index, rows []int32
+	head        head
+	chunk       scanChunk
+	block       block
+	entries     entries
+	columns     []float32 // of an outerProduct
+	ahead       lookahead
+	_           cpu.CacheLinePad
 }
 
 // carve points each slice at scratch memory of the matching size, with arbitrary content.

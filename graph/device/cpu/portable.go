@@ -10,8 +10,9 @@ import (
 // sets too, which puts Go's bounds checks on all that the assembly is asked to do.
 func portable(lanes int) *InstructionSet {
 	s := &InstructionSet{
-		Name: "portable", lanes: lanes, transpose: transposeGo,
-		setRows: setRowsGo, addRows: addRowsGo, multiply: multiplyGo, sumSquares: sumSquaresGo, dropout: dropoutGo, adam: adamGo,
+		Name: "portable", lanes: lanes, transpose: transposeGo, compress: compressGo,
+		setRows: setRowsGo, addRows: addRowsGo, multiplyRows: multiplyRowsGo, blendRows: blendRowsGo,
+		sumSquares: sumSquaresGo, dropout: dropoutGo, adam: adamGo,
 		sigmoid: sigmoidGo, tanh: tanhGo, relu: reluGo, exp: expGo,
 		sigmoidGradient: sigmoidGradientGo, tanhGradient: tanhGradientGo, reluGradient: reluGradientGo,
 		prefetchRows: func([]float32, []int32, int, int) {},
@@ -23,16 +24,21 @@ func portable(lanes int) *InstructionSet {
 			s.tiles[vectors] = append(s.tiles[vectors], tileGo(rows, (vectors+1)*lanes))
 		}
 	}
+	for v := range sparseVectors {
+		s.sparseRows[v] = sparseRowsGo((v + 1) * lanes)
+	}
 	for v := range scanVectors {
-		block := scanBlock{v + 1, lanes}
-		s.scan[v], s.replay[v], s.scanGradient[v] = block.scan, block.replay, block.gradient
+		s.scan[v] = scanBlock{v + 1, lanes}.scan
+	}
+	for slots := range scanSlots {
+		s.scanGradient[slots] = slotGroup{slots + 1, lanes}.gradient
 	}
 	for v := range stripVectors {
 		strip := stripLoops{(v + 1) * lanes, stripVectors * lanes}
 		s.stripSoftmax[v], s.stripSoftmaxGradient[v] = strip.softmax, strip.softmaxGradient
 		s.stripDecay[v], s.stripDecayGradient[v] = strip.decay, strip.decayGradient
 	}
-	s.foldLanes = scanBlock{lanes: lanes}.fold
+	s.foldLanes = slotGroup{lanes: lanes}.fold
 	return s
 }
 
@@ -56,10 +62,20 @@ func addRowsGo(to, from []float32, index []int32, toStride, fromStride, width in
 	}
 }
 
-func multiplyGo(out, a, b []float32) {
-	for i := range out {
-		out[i] = a[i] * b[i]
+// multiplyRowsGo sets row r of out to row aIndex[r] of a times row bIndex[r] of b. There is at least one row.
+func multiplyRowsGo(out, a, b []float32, aIndex, bIndex []int32, aStride, bStride, width int) {
+	for r, source := range aIndex {
+		row, other := out[r*width:][:width], b[int(bIndex[r])*bStride:][:width]
+		for c, x := range a[int(source)*aStride:][:width] {
+			row[c] = x * other[c]
+		}
 	}
+}
+
+// blendRowsGo is multiplyRowsGo for a weighted sum.
+func blendRowsGo(out, a, b []float32, aIndex, bIndex []int32, aStride, bStride, width int, aScale, bScale float32) {
+	setRowsGo(out, a, aIndex, width, aStride, width, aScale)
+	addRowsGo(out, b, bIndex[:len(aIndex)], width, bStride, width, bScale)
 }
 
 func sumSquaresGo(x []float32) (sum float32) {
@@ -69,38 +85,46 @@ func sumSquaresGo(x []float32) (sum float32) {
 	return sum
 }
 
-// normalizeGo gives a row mean 0 and variance 1, and returns the factor by which it scaled it.
-// ones is 0 in the padding, and share is 1 over the number of other columns.
-func normalizeGo(out, in, ones []float32, share float32) float32 {
-	var sum float32
-	for _, x := range in[:len(out)] {
-		sum += x
-	}
-	for i := range out {
-		out[i] = in[i] - sum*share*ones[i]
-	}
-	scale := 1 / float32(math.Sqrt(float64(sumSquaresGo(out)*share+device.LayerNormEpsilon)))
-	for i := range out {
-		out[i] *= scale
-	}
-	return scale
-}
-
-// normalizeGradientGo replaces y, which normalizeGo made with that scale, by the gradient of its input.
-func normalizeGradientGo(y, gradient, ones []float32, share, scale float32) {
-	var sum, along float32
-	for i, g := range gradient[:len(y)] {
-		sum, along = sum+g, along+g*y[i]
-	}
-	for i, g := range gradient[:len(y)] {
-		y[i] = scale * (g - sum*share*ones[i] - along*share*y[i])
+// normalizeGo gives each row mean 0 and variance 1, and puts the factor by which it scaled it into scales.
+// ones is a row, with 0 in the padding, and share is 1 over the number of other columns.
+func normalizeGo(out, in, ones, scales []float32, share float32) {
+	for r := range scales {
+		to, from, sum := out[r*len(ones):][:len(ones)], in[r*len(ones):][:len(ones)], float32(0)
+		for _, x := range from {
+			sum += x
+		}
+		for i := range to {
+			to[i] = from[i] - sum*share*ones[i]
+		}
+		scales[r] = 1 / float32(math.Sqrt(float64(sumSquaresGo(to)*share+device.LayerNormEpsilon)))
+		for i := range to {
+			to[i] *= scales[r]
+		}
 	}
 }
 
-func dropoutGo(out, in []float32, counter, threshold uint32, scale float32) {
-	for i := range out {
-		if out[i] = scale * in[i]; device.Mix(counter+uint32(i))>>8 < threshold {
-			out[i] = 0
+// normalizeGradientGo replaces y, which normalizeGo made with those scales, by the gradient of its input.
+func normalizeGradientGo(y, gradient, ones, scales []float32, share float32) {
+	for r, scale := range scales {
+		row, from := y[r*len(ones):][:len(ones)], gradient[r*len(ones):][:len(ones)]
+		var sum, along float32
+		for i, g := range from {
+			sum, along = sum+g, along+g*row[i]
+		}
+		for i, g := range from {
+			row[i] = scale * (g - sum*share*ones[i] - along*share*row[i])
+		}
+	}
+}
+
+// dropoutGo takes rows that are width apart. The counter goes up by one along a row, and by cols from row to row.
+func dropoutGo(out, in []float32, width int, counter, cols, threshold uint32, scale float32) {
+	for at := 0; at < len(out); at, counter = at+width, counter+cols {
+		row := out[at:][:width]
+		for i, x := range in[at:][:width] {
+			if row[i] = scale * x; device.Mix(counter+uint32(i))>>8 < threshold {
+				row[i] = 0
+			}
 		}
 	}
 }

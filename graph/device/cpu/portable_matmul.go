@@ -4,7 +4,7 @@ package cpu
 //
 //	c[i][j] = sum over k < depth of a[i*aRow + k*aStep] * b[k][j], in order of k.
 func tileGo(rows, width int) tileLoop {
-	return func(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool) {
+	return func(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, _ *lookahead) {
 		last := tiles*rows - 1
 		for i := 0; i <= last; i += 2 {
 			below := min(i+1, last) // an odd last row is done twice
@@ -31,6 +31,40 @@ func addTwoByFour(upper, lower *[4]float32, aUpper, aLower, b []float32, aStep, 
 		u3, l3 = u3+u*row[3], l3+l*row[3]
 	}
 	*upper, *lower = [4]float32{u0, u1, u2, u3}, [4]float32{l0, l1, l2, l3}
+}
+
+// compressGo lists the numbers that are not zero in the first width columns of len(starts)-1 rows of a, and their columns.
+// Those of row r go from starts[r] to starts[r+1]; the first start is given. It may write one vector past the last.
+func compressGo(values []float32, index, starts []int32, a []float32, stride, width int) {
+	entry := starts[0]
+	for r := range starts[1:] {
+		for k, x := range a[r*stride:][:width] {
+			if values[entry], index[entry] = x, int32(k); x != 0 {
+				entry++
+			}
+		}
+		starts[r+1] = entry
+	}
+}
+
+// sparseRowsGo is tileGo for rows of A that compressGo has listed.
+func sparseRowsGo(width int) sparseLoop {
+	return func(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, _ *lookahead) {
+		for r, end := range starts[1:] {
+			row, listed, picked := c[r*cStride:][:width], values[starts[r]:end], index[starts[r]:end]
+			if !add {
+				clear(row)
+			}
+			for j := 0; j < width; j += 4 {
+				s0, s1, s2, s3 := row[j], row[j+1], row[j+2], row[j+3]
+				for entry, x := range listed {
+					from := (*[4]float32)(b[int(picked[entry])*bStride+j:])
+					s0, s1, s2, s3 = s0+x*from[0], s1+x*from[1], s2+x*from[2], s3+x*from[3]
+				}
+				*(*[4]float32)(row[j:]) = [4]float32{s0, s1, s2, s3}
+			}
+		}
+	}
 }
 
 // transposeSide is the side of the blocks that transpose turns over. It divides every lane count.

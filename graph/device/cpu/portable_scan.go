@@ -1,12 +1,11 @@
 package cpu
 
-// scanInputs is what every loop of one scan reads.
+// scanInputs is what the forward loops of a scan read.
 type scanInputs struct {
 	weights, erase, add             []float32
 	weightsRows, eraseRows, addRows []int32
 	weightsStride, stride           int
 	slots                           int
-	foldSlots                       int // slots rounded up to foldGroup
 }
 
 func (in *scanInputs) at(answer, column int) (weights, erase, add []float32) {
@@ -15,9 +14,8 @@ func (in *scanInputs) at(answer, column int) (weights, erase, add []float32) {
 		in.add[int(in.addRows[answer])*in.stride+column:]
 }
 
-// scanBlock is the loops over a block of columns of the memory, which lies as
-// [vector][slot][lane]. They cover answers first to first+steps-1. Matrices with a
-// row per answer start at that answer and that column.
+// scanBlock is the loop over a block of columns of the memory, which lies as [vector][slot][lane].
+// It covers answers first to first+steps-1, and out starts at that answer and that column.
 type scanBlock struct {
 	vectors, lanes int
 }
@@ -46,62 +44,78 @@ func (b scanBlock) scan(out, memory []float32, in *scanInputs, column, first, st
 // place is where column c of the first slot lies.
 func (b scanBlock) place(c int, in *scanInputs) int { return c/b.lanes*in.slots*b.lanes + c%b.lanes }
 
-// replay writes the memory after each step to history, one after another, and leaves memory as it is.
-func (b scanBlock) replay(history, memory []float32, in *scanInputs, column, first, steps int) {
-	size := b.vectors * in.slots * b.lanes
-	for t := range steps {
-		weights, erase, add := in.at(first+t, column)
-		next := history[t*size:][:size]
-		for c := 0; c < b.vectors*b.lanes; c += 4 {
-			e, a, place := [4]float32(erase[c:]), [4]float32(add[c:]), b.place(c, in)
-			for _, w := range weights {
-				m, to := memory[place:place+4:place+4], next[place:place+4:place+4]
-				to[0] = m[0] + w*(a[0]-e[0]*m[0])
-				to[1] = m[1] + w*(a[1]-e[1]*m[1])
-				to[2] = m[2] + w*(a[2]-e[2]*m[2])
-				to[3] = m[3] + w*(a[3]-e[3]*m[3])
-				place += b.lanes
-			}
-		}
-		memory = next
-	}
+// scanChunk is a run of answers, for the gradient. Matrices with a row per answer start at the first of them.
+type scanChunk struct {
+	weights, erase, add []float32
+	steps               []scanStep
+	dOut, dErase, dAdd  []float32
+	checkpoint, dMemory []float32 // the memory before the first step, and the gradient of that after the last
+	history             []float32 // room for a vector for each step and each slot of a loop
+	dWeights            []float32 // [step][slot of a loop][lane]
+	stride, slots       int
 }
 
-// gradient goes back through the steps. history holds the memory before each one.
-// dWeights is [step][foldSlots][lane], and is added to.
-func (b scanBlock) gradient(dOut, dErase, dAdd, dWeights, dMemory, history []float32, in *scanInputs, column, first, steps int) {
-	size := b.vectors * in.slots * b.lanes
-	for t := steps - 1; t >= 0; t-- {
-		weights, erase, add := in.at(first+t, column)
-		memory, sums := history[t*size:][:size], dWeights[t*in.foldSlots*b.lanes:]
-		for c := range b.vectors * b.lanes {
-			e, a, dRead := erase[c], add[c], dOut[t*in.stride+c]
-			place, sum := b.place(c, in), c%b.lanes
+// scanStep says where an answer's rows start.
+type scanStep struct {
+	weights, erase, add int
+}
+
+// slotGroup is the loop over count slots of a memory.
+type slotGroup struct {
+	count, lanes int
+}
+
+// gradient computes the memory before each step again, and then goes back through the steps. It moves dMemory to before
+// the first, and adds to dWeights. It adds to dErase and dAdd too, unless it starts at slot 0: then it sets them.
+func (s slotGroup) gradient(c *scanChunk, slot int) {
+	for column := range c.stride {
+		lane := column % s.lanes
+		var memory, dMemory [scanSlots]float32
+		place := (column-lane)*c.slots + slot*s.lanes + lane
+		for i := range s.count {
+			memory[i], dMemory[i] = c.checkpoint[place+i*s.lanes], c.dMemory[place+i*s.lanes]
+		}
+		for t, step := range c.steps {
+			e, a, history := c.erase[step.erase+column], c.add[step.add+column], c.history[t*s.count:][:s.count]
+			for i, w := range c.weights[step.weights+slot:][:s.count] {
+				history[i] = memory[i]
+				memory[i] += w * (a - e*memory[i])
+			}
+		}
+		for t := len(c.steps) - 1; t >= 0; t-- {
+			step, at := c.steps[t], t*c.stride+column
+			e, a, dRead := c.erase[step.erase+column], c.add[step.add+column], c.dOut[at]
+			history, sums := c.history[t*s.count:][:s.count], c.dWeights[t*s.count*s.lanes+lane:]
 			var de, da float32
-			for _, w := range weights {
-				m, g := memory[place], dMemory[place]
+			if slot > 0 {
+				de, da = c.dErase[at], c.dAdd[at]
+			}
+			for i, w := range c.weights[step.weights+slot:][:s.count] {
+				m, g := history[i], dMemory[i]
 				through := dRead - g*e
-				sums[sum] += g*a + m*through
+				sums[i*s.lanes] += g*a + m*through
 				da += w * g
 				de -= w * g * m
-				dMemory[place] = g + w*through
-				place, sum = place+b.lanes, sum+b.lanes
+				dMemory[i] = g + w*through
 			}
-			dErase[t*in.stride+c], dAdd[t*in.stride+c] = de, da
+			c.dErase[at], c.dAdd[at] = de, da
+		}
+		for i := range s.count {
+			c.dMemory[place+i*s.lanes] = dMemory[i]
 		}
 	}
 }
 
-// foldGroup divides the length of the sums that fold takes, and every lane count.
+// foldGroup divides the length of the sums that fold takes.
 const foldGroup = 4
 
 // fold sets each sum to the total of one vector, and clears the vectors.
-func (b scanBlock) fold(sums, vectors []float32) {
+func (s slotGroup) fold(sums, vectors []float32) {
 	for i := range sums {
 		sums[i] = 0
-		for _, x := range vectors[i*b.lanes:][:b.lanes] {
+		for _, x := range vectors[i*s.lanes:][:s.lanes] {
 			sums[i] += x
 		}
 	}
-	clear(vectors[:len(sums)*b.lanes])
+	clear(vectors[:len(sums)*s.lanes])
 }

@@ -5,6 +5,9 @@ import "github.com/knowtrace/knowtrace/internal/numeric"
 // panelVectors is the width of a full panel: the columns of B that one tile covers.
 const panelVectors = 3
 
+// panelFloats is as much of a panel as stays in the first-level cache while A streams past it.
+const panelFloats = 6 << 10
+
 // panel is a range of columns of B and C.
 type panel struct {
 	first, width int
@@ -24,7 +27,7 @@ func (s *InstructionSet) panels(width int) []panel {
 	return panels
 }
 
-// left is the operand A of a product: element (i, k) is data[i*row + k*step].
+// left is the operand A of a product: element (i, k) is data[i*row + k*step]. One of the two is 1.
 type left struct {
 	data      []float32
 	row, step int
@@ -37,93 +40,54 @@ type right struct {
 	stride, depth int
 }
 
-// product sets, or adds to, some panels of rows rows of c. Each element is summed
-// in order of k whatever the blocking, so a row's result does not depend on the others.
-func (s *InstructionSet) product(c []float32, cStride, rows int, a left, b right, panels []panel, add bool) {
+// pass returns up to depth rows of a panel, from row k on.
+func (b right) pass(p panel, k, depth int) right {
+	from, stride := p.first, b.stride
+	if stride == 0 {
+		from, stride = p.first*b.depth, p.width
+	}
+	return right{b.data[from+k*stride:], stride, min(depth, b.depth-k)}
+}
+
+// after returns the memory of the pass after that of the first panel from row k. It is empty if there is none, or B is not packed.
+func (b right) after(panels []panel, k, depth int) []float32 {
+	if k += depth; k >= b.depth {
+		k, panels = 0, panels[1:]
+	}
+	if b.stride != 0 || len(panels) == 0 {
+		return b.data[:0]
+	}
+	next := b.pass(panels[0], k, depth)
+	return next.data[:next.depth*next.stride]
+}
+
+// product sets, or adds to, some panels of rows rows of c. Each element is summed in order of k whatever
+// the blocking, so a row's result does not depend on the others. Meanwhile it fetches ahead, which may be nil.
+func (s *InstructionSet) product(c []float32, cStride, rows int, a left, b right, panels []panel, add bool, ahead *lookahead) {
 	if rows == 0 {
 		return
 	}
-	// As much of a panel as stays in the first-level cache while A streams past it.
-	const panelFloats = 5 << 10
-	blocks := numeric.CeilDiv(b.depth, panelFloats/(panelVectors*s.lanes))
-	depth := numeric.CeilDiv(b.depth, blocks)
-	for k := 0; k < b.depth; k += depth {
-		for _, p := range panels {
-			from, stride := p.first, b.stride
-			if stride == 0 {
-				from, stride = p.first*b.depth, p.width
+	passes := numeric.CeilDiv(b.depth, panelFloats/(panelVectors*s.lanes))
+	depth := numeric.CeilDiv(b.depth, passes)
+	for i, p := range panels {
+		vectors := p.width / s.lanes
+		for k := 0; k < b.depth; k += depth {
+			if ahead != nil {
+				ahead.setPanel(b.after(panels[i:], k, depth), rows*depth/(4*len(s.tiles[vectors-1])))
 			}
-			s.panelProduct(c[p.first:], cStride, rows, left{a.data[k*a.step:], a.row, a.step},
-				right{b.data[from+k*stride:], stride, min(depth, b.depth-k)}, p.width/s.lanes, add || k > 0)
+			s.panelProduct(c[p.first:], cStride, rows, left{a.data[k*a.step:], a.row, a.step}, b.pass(p, k, depth), vectors, add || k > 0, ahead)
 		}
 	}
 }
 
 // panelProduct is product for one panel of so many vectors, in one pass over the depth.
-func (s *InstructionSet) panelProduct(c []float32, cStride, rows int, a left, b right, vectors int, add bool) {
+func (s *InstructionSet) panelProduct(c []float32, cStride, rows int, a left, b right, vectors int, add bool, ahead *lookahead) {
 	loops := s.tiles[vectors-1]
 	tiles := int(uint32(rows) / uint32(len(loops)))
 	if tiles > 0 {
-		loops[len(loops)-1](c, a.data, b.data, cStride, a.row, a.step, b.stride, b.depth, tiles, add)
+		loops[len(loops)-1](c, a.data, b.data, cStride, a.row, a.step, b.stride, b.depth, tiles, add, ahead)
 	}
 	if done := tiles * len(loops); done < rows {
-		loops[rows-done-1](c[done*cStride:], a.data[done*a.row:], b.data, cStride, a.row, a.step, b.stride, b.depth, 1, add)
-	}
-}
-
-// packing is a matrix of weights, or its transpose, packed anew each time the weights may have changed.
-type packing struct {
-	*Device
-	weights    *matrix
-	transposed bool
-	packed     right
-	panels     []panel
-	part       task
-}
-
-func (d *Device) newPacking(weights *matrix, transposed bool) *packing {
-	depth, width := weights.most, weights.stride
-	if transposed {
-		depth, width = weights.cols, d.pad(weights.most)
-	}
-	p := &packing{Device: d, weights: weights, transposed: transposed, packed: right{depth: depth}, panels: d.panels(width)}
-	d.count(depth)
-	p.part = func(part int, _ *worker) { p.pack(p.panels[part]) }
-	return p
-}
-
-// refresh returns the operand for a product with rows rows. Few rows do not repay packing.
-func (p *packing) refresh(rows int) right {
-	const worthPacking = 48
-	if !p.transposed && rows < worthPacking {
-		return right{p.weights.data, p.weights.stride, p.packed.depth}
-	}
-	if p.packed.data == nil {
-		last := p.panels[len(p.panels)-1]
-		p.packed.data = aligned(p.packed.depth*(last.first+last.width), cacheLine)
-	}
-	p.pool.run(len(p.panels), p.part)
-	return p.packed
-}
-
-func (p *packing) pack(panel panel) {
-	w, depth := p.weights, p.packed.depth
-	to := p.packed.data[panel.first*depth:][:panel.width*depth]
-	if !p.transposed {
-		p.setRows(to, w.data[panel.first:], p.counting[:depth], panel.width, w.stride, panel.width, 1)
-		return
-	}
-	rows := min(panel.width, w.most-panel.first)
-	for r := 0; r < rows; r += transposeSide {
-		done := 0
-		if r+transposeSide <= rows && depth >= transposeSide {
-			p.transpose(to[r:], w.data[(panel.first+r)*w.stride:], panel.width, w.stride, depth/transposeSide)
-			done = depth - depth%transposeSide
-		}
-		for edge := r; edge < min(r+transposeSide, rows); edge++ {
-			for k, x := range w.row(panel.first + edge)[done:depth] {
-				to[(done+k)*panel.width+edge] = x
-			}
-		}
+		loops[rows-done-1](c[done*cStride:], a.data[done*a.row:], b.data, cStride, a.row, a.step, b.stride, b.depth, 1, add, nil)
 	}
 }

@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"slices"
+
 	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/internal/numeric"
 )
@@ -32,9 +34,10 @@ func (d *Device) Recurrent(args device.Recurrent) (device.Kernel, func(device.Re
 	r.bias = d.view(args.Bias).data
 	r.savedWidth = [...]int{device.TanhCell: 0, device.LSTMCell: lstmSaved, device.GRUCell: gruSaved}[r.cell] * r.out.stride
 	weights := d.view(args.Weights)
-	forward := r.byGroups(d.newPacking(weights, false), r.forward)
+	forward := r.byGroups(d.newPacking(weights, false, d.panels), r.forward)
 	return forward, func(g device.RecurrentGradients) device.Kernel {
-		r.previous = d.view(d.NewMatrix(args.Out.Rows, args.Out.Cols))
+		previous := d.NewMatrix(args.Out.Rows, args.Out.Cols)
+		r.previous = d.view(previous)
 		r.saved = d.floats(r.out.most * r.savedWidth)
 		// The gradient of the product with the weights is that of the input, unless a reset gate stands between them.
 		product, dBias := g.In, func() {}
@@ -43,13 +46,13 @@ func (d *Device) Recurrent(args device.Recurrent) (device.Kernel, func(device.Re
 			dBias = d.SumRows(device.SumRows{Out: g.Bias, In: product})
 		}
 		dOut, dIn, dProduct := d.view(g.Out), d.view(g.In), d.view(product)
-		backward := r.byGroups(d.newPacking(weights, true), func(group group, w *worker, b right, panels []panel) {
+		backward := r.byGroups(d.newPacking(weights, true, d.panels), func(group group, w *worker, b right, panels turns) {
 			r.backward(group, w, b, panels, dOut, dIn, dProduct)
 		})
-		dWeights := d.newOuterSum(d.view(g.Weights), r.previous, dProduct)
+		dWeights := d.MatMul(device.MatMul{Out: g.Weights, A: previous, B: product, Form: device.TransposeA})
 		return d.kernel(func() {
 			backward()
-			dWeights.run()
+			dWeights()
 			dBias()
 		})
 	}
@@ -60,13 +63,18 @@ type group struct {
 	first, members int
 }
 
-func (r *recurrent) byGroups(weights *packing, do func(group group, w *worker, b right, panels []panel)) device.Kernel {
+// turns is the panels for even and for odd steps. Where the weights exceed the cache, a step starts with those that the last one left there.
+type turns [2][]panel
+
+func (r *recurrent) byGroups(weights *packing, do func(group group, w *worker, b right, panels turns)) device.Kernel {
 	const most = 48 // windows in a group, on average: their rows stay in cache
 	var b right
 	var groups int
+	panels := turns{weights.panels, slices.Clone(weights.panels)}
+	slices.Reverse(panels[1])
 	part := func(part int, w *worker) {
 		if first, end := r.share(part, groups), r.share(part+1, groups); first < end {
-			do(group{first, end - first}, w, b, weights.panels)
+			do(group{first, end - first}, w, b, panels)
 		}
 	}
 	return r.kernel(func() {
@@ -90,7 +98,7 @@ func (r *recurrent) answersAt(g group, t int, w *worker) []int32 {
 	return answers
 }
 
-func (r *recurrent) forward(group group, w *worker, weights right, panels []panel) {
+func (r *recurrent) forward(group group, w *worker, weights right, panels turns) {
 	members, width, hidden := group.members, r.out.stride, r.out.cols
 	var states, z, x, saved []float32 // states is every h, then every c
 	w.carve([]int{r.cell.States() * members * width, members * r.zStride, r.zStride, r.savedWidth}, &states, &z, &x, &saved)
@@ -99,20 +107,21 @@ func (r *recurrent) forward(group group, w *worker, weights right, panels []pane
 	clear(x)
 	r.eachState(group, r.from, states, func(own, slot []float32) { copy(own, slot) })
 
+	if r.previous != nil {
+		for i, row := range r.answersAt(group, 0, w) {
+			copy(r.previous.row(int(row)), states[i*width:])
+		}
+	}
+
 	start, end := r.span(group.first)
 	for t := range end - start {
 		answers := r.answersAt(group, t, w)
-		for i, answer := range answers {
-			if r.cell == device.GRUCell {
-				copy(z[i*r.zStride:], r.bias)
-			} else {
-				copy(z[i*r.zStride:], r.in.row(int(answer)))
-			}
-			if r.previous != nil {
-				copy(r.previous.row(int(answer)), states[i*width:][:hidden])
-			}
+		r.startGates(z, answers, w)
+		if w.ahead.reset(); r.previous != nil {
+			w.ahead.addRows(r.saved, answers, 0, r.savedWidth)
 		}
-		r.product(z, r.zStride, len(answers), left{states, width, 1}, weights, panels, true)
+		r.prefetchRows(r.out.data, answers, width, width)
+		r.product(z, r.zStride, len(answers), left{states, width, 1}, weights, panels[t%2], true, &w.ahead)
 		if r.cell == device.TanhCell {
 			r.tanh(states[:len(answers)*width], z)
 		}
@@ -133,6 +142,26 @@ func (r *recurrent) forward(group group, w *worker, weights right, panels []pane
 		}
 	}
 	r.eachState(group, r.to, states, func(own, slot []float32) { copy(slot, own) })
+	for i := 0; i < members && r.previous != nil; i++ {
+		first, end := r.span(group.first + i)
+		copy(r.previous.rows(first+1, end), r.out.rows(first, end))
+	}
+}
+
+// startGates sets z to what the product with the weights is added to, and asks for the inputs of the next step.
+func (r *recurrent) startGates(z []float32, answers []int32, w *worker) {
+	rows := w.rows[:0]
+	for _, answer := range answers {
+		rows = append(rows, r.in.index[answer])
+	}
+	if w.rows = rows; r.cell == device.GRUCell {
+		r.setRows(z, r.bias, rows, r.zStride, 0, r.in.width, 1)
+	} else {
+		r.setRows(z, r.in.data, rows, r.zStride, r.in.step, r.in.width, 1)
+	}
+	if r.in.plain != nil {
+		r.prefetchRows(r.in.data[r.in.step:], rows, r.in.step, r.in.width)
+	}
 }
 
 // eachState pairs the state vectors of a group's windows with the rows of their slots.
@@ -146,7 +175,7 @@ func (r *recurrent) eachState(group group, slots []int32, states []float32, do f
 	}
 }
 
-func (r *recurrent) backward(group group, w *worker, transposed right, panels []panel, dOut, dIn, dProduct *matrix) {
+func (r *recurrent) backward(group group, w *worker, transposed right, panels turns, dOut, dIn, dProduct *matrix) {
 	members, width := group.members, r.out.stride
 	var dh, dCell, dz, dx []float32
 	w.carve([]int{members * width, members * width, members * r.zStride, r.zStride}, &dh, &dCell, &dz, &dx)
@@ -171,7 +200,16 @@ func (r *recurrent) backward(group group, w *worker, transposed right, panels []
 			copy(dProduct.row(int(answer)), row[:dIn.cols])
 		}
 		if t > 0 {
-			r.product(dh, width, len(answers), left{dz, r.zStride, 1}, transposed, panels, r.cell == device.GRUCell)
+			w.ahead.reset()
+			w.ahead.addRows(r.saved, answers, -1, r.savedWidth)
+			w.ahead.addRows(dProduct.data, answers, -1, dProduct.stride)
+			for i := range answers {
+				answers[i]--
+			}
+			if r.prefetchRows(dOut.data, answers, width, width); r.cell == device.TanhCell {
+				r.prefetchRows(r.out.data, answers, width, width)
+			}
+			r.product(dh, width, len(answers), left{dz, r.zStride, 1}, transposed, panels[t%2], r.cell == device.GRUCell, &w.ahead)
 		}
 	}
 }

@@ -12,21 +12,27 @@ func (d *Device) Combine(c device.Combine) device.Kernel {
 	activate := [...]func(out, in []float32){
 		device.Identity: nil, device.Sigmoid: d.sigmoid, device.Tanh: d.tanh, device.ReLU: d.relu,
 	}[c.Activation]
-	return d.byRows(out.extent, out.stride*2, func(first, end int) {
-		rows, put := out.rows(first, end), d.setRows
-		for i, term := range terms {
-			if term.plain { // as one long row
-				put(rows, term.data, term.index[first:first+1], 0, term.step, len(rows), c.Terms[i].Scale)
+	return d.rowStage(out, len(terms)+1, plainOf(terms...), func(b *block) {
+		rows, done := b.of(out), min(len(terms), 2)
+		first, firstIndex := b.pick(terms[0])
+		if done == 1 {
+			d.setRows(rows, first, firstIndex, out.stride, terms[0].step, out.stride, c.Terms[0].Scale)
+		} else {
+			second, secondIndex := b.pick(terms[1])
+			d.blendRows(rows, first, second, firstIndex, secondIndex, terms[0].step, terms[1].step, out.stride, c.Terms[0].Scale, c.Terms[1].Scale)
+		}
+		for i := done; i < len(terms); i++ {
+			if data, index := b.pick(terms[i]); terms[i].plain != nil { // as one long row
+				d.addRows(rows, data, index[:1], 0, 0, len(rows), c.Terms[i].Scale)
 			} else {
-				put(rows, term.data, term.index[first:end], out.stride, term.step, out.stride, c.Terms[i].Scale)
+				d.addRows(rows, data, index, out.stride, terms[i].step, out.stride, c.Terms[i].Scale)
 			}
-			put = d.addRows
 		}
 		if activate != nil {
 			activate(rows, rows)
 		}
 		if c.Activation == device.Sigmoid {
-			out.clearPadding(first, end)
+			out.clearPadding(rows)
 		}
 	})
 }
@@ -38,19 +44,17 @@ func (d *Device) ActivationGradient(f device.Activation, outMatrix, yMatrix, gra
 		device.Identity: func(out, _, gradient []float32) { copy(out, gradient) },
 		device.Sigmoid:  d.sigmoidGradient, device.Tanh: d.tanhGradient, device.ReLU: d.reluGradient,
 	}[f]
-	return d.byRows(out.extent, out.stride, func(first, end int) {
-		loop(out.rows(first, end), y.rows(first, end), gradient.rows(first, end))
-	})
+	return d.rowStage(out, 2, []*matrix{y, gradient}, func(b *block) { loop(b.of(out), b.of(y), b.of(gradient)) })
 }
 
 // Multiply implements device.Kernels.
-func (d *Device) Multiply(outMatrix device.Matrix, aRows, bRows device.Rows) device.Kernel {
+func (d *Device) Multiply(outMatrix device.Matrix, xRows, yRows device.Rows) device.Kernel {
 	out := d.view(outMatrix)
-	a, b := d.operand(aRows, out.most), d.operand(bRows, out.most)
-	return d.byRows(out.extent, out.stride, func(first, end int) {
-		for r := first; r < end; r++ {
-			d.multiply(out.row(r), a.row(r), b.row(r))
-		}
+	x, y := d.operand(xRows, out.most), d.operand(yRows, out.most)
+	return d.rowStage(out, 2, plainOf(x, y), func(b *block) {
+		xData, xIndex := b.pick(x)
+		yData, yIndex := b.pick(y)
+		d.multiplyRows(b.of(out), xData, yData, xIndex, yIndex, x.step, y.step, out.stride)
 	})
 }
 
@@ -61,13 +65,15 @@ func (d *Device) CopyColumns(c device.CopyColumns) device.Kernel {
 	for i, span := range c.Spans {
 		from[i], covered = d.operand(span.Rows, out.most), covered+span.Cols
 	}
-	return d.byRows(out.extent, 2*out.stride, func(first, end int) {
-		if covered < out.cols {
-			clear(out.rows(first, end))
+	return d.rowStage(out, 2, plainOf(from...), func(b *block) {
+		rows := b.of(out)
+		if covered < out.stride {
+			clear(rows)
 		}
 		for i, span := range c.Spans {
-			for r := first; r < end; r++ {
-				copy(out.row(r)[span.To:], from[i].row(r)[span.From:][:span.Cols])
+			data, index := b.pick(from[i])
+			for r, source := range index {
+				copy(rows[r*out.stride+span.To:], data[int(source)*from[i].step+span.From:][:span.Cols])
 			}
 		}
 	})
@@ -79,10 +85,12 @@ func (d *Device) Widen(w device.Widen) device.Kernel {
 	if index == nil {
 		index = d.count(out.most)
 	}
-	return d.byRows(out.extent, 2*out.stride, func(first, end int) {
-		for r := first; r < end; r++ {
-			row := out.row(r)[:out.cols]
-			for j, x := range in[int(index[r])*w.Width+w.First:][:len(row)] {
+	return d.rowStage(out, 2, nil, func(b *block) {
+		rows := b.of(out)
+		clear(rows)
+		for r, source := range index[b.first:b.end] {
+			row := rows[r*out.stride:][:out.cols]
+			for j, x := range in[int(source)*w.Width+w.First:][:len(row)] {
 				row[j] = w.Unit * float32(x)
 			}
 		}
@@ -92,24 +100,24 @@ func (d *Device) Widen(w device.Widen) device.Kernel {
 // Dropout implements device.Kernels.
 func (d *Device) Dropout(drop device.Dropout) device.Kernel {
 	out, in, step := d.view(drop.Out), d.view(drop.In), ints(drop.Step)
-	return d.byRows(out.extent, out.stride, func(first, end int) {
-		key, threshold, scale := drop.Key(step[0]), drop.Threshold(), 1/(1-drop.Rate)
-		for r := first; r < end; r++ {
-			d.dropout(out.row(r), in.row(r), key+uint32(r*in.cols), threshold, scale)
-		}
+	return d.rowStage(out, 4, []*matrix{in}, func(b *block) {
+		counter := drop.Key(step[0]) + uint32(b.first*in.cols)
+		d.dropout(b.of(out), b.of(in), in.stride, counter, uint32(in.cols), drop.Threshold(), 1/(1-drop.Rate))
 	})
 }
 
 // LossGradient implements device.Kernels.
 func (d *Device) LossGradient(loss device.LossGradient) device.Kernel {
 	out, logits, labels := d.view(loss.Out), d.view(loss.Logits), ints(loss.Labels)
-	return d.byRows(out.extent, out.stride, func(first, end int) {
-		for r := first; r < end; r++ {
-			gradient := float32(0)
-			if labels[r] != device.Masked {
-				gradient = loss.Scale * (sigmoid32(logits.data[r*out.stride]) - float32(labels[r]))
+	return d.rowStage(out, 4, []*matrix{logits}, func(b *block) {
+		rows := b.of(out)
+		d.sigmoid(rows, b.of(logits))
+		for r, label := range labels[b.first:b.end] {
+			row := rows[r*out.stride:][:out.stride]
+			probability := row[0]
+			if clear(row); label != device.Masked {
+				row[0] = loss.Scale * (probability - float32(label))
 			}
-			out.data[r*out.stride] = gradient
 		}
 	})
 }

@@ -5,12 +5,12 @@ import (
 	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
-// scanChunk is the number of answers between two checkpoints of the memory. The
-// gradient recomputes one chunk of one block of columns at a time, which stays in cache.
-const scanChunk = 32
+// chunkSteps is the number of answers between two checkpoints of the memory. The gradient recomputes
+// a few slots and one vector of columns of such a chunk at a time, which stay in the first-level cache.
+const chunkSteps = 24
 
-// scanVectors is the width of a full block of columns.
-const scanVectors = 2
+// scanVectors is the width of a full block of columns, and scanSlots the most slots that the gradient takes at a time.
+const scanVectors, scanSlots = 2, 10
 
 // scan keeps each window's memory in the first-level cache, as [vector][slot][lane].
 // Its loops are bound by arithmetic, not by loads and stores, so one loop serves any number of slots.
@@ -32,7 +32,7 @@ func (d *Device) Scan(args device.Scan) (device.Kernel, func(device.ScanGradient
 	s.in = scanInputs{
 		weights: weights.data, erase: erase.data, add: add.data,
 		weightsRows: weights.index, eraseRows: erase.index, addRows: add.index,
-		weightsStride: weights.width, stride: s.out.stride, slots: slots, foldSlots: numeric.CeilDiv(slots, foldGroup) * foldGroup,
+		weightsStride: weights.width, stride: s.out.stride, slots: slots,
 	}
 	s.size = slots * s.out.stride
 	s.initial = d.floats(s.size)
@@ -63,7 +63,7 @@ func (s *scan) checkpoint(window, answer int) []float32 {
 	if s.fresh(window, answer) {
 		return s.initial
 	}
-	return s.checkpoints[(window+answer/scanChunk)*s.size:][:s.size]
+	return s.checkpoints[(window+answer/chunkSteps)*s.size:][:s.size]
 }
 
 func (s *scan) fresh(window, answer int) bool {
@@ -87,13 +87,18 @@ func (s *scan) forward(window int, w *worker) {
 		s.gather(memory, s.state.data[slot*s.size:])
 	}
 	start, end := s.span(window)
-	for first := start; first < end; first += scanChunk {
+	for first := start; first < end; first += chunkSteps {
+		var checkpoint []float32
 		if s.checkpoints != nil && !s.fresh(window, first) {
-			copy(s.checkpoint(window, first), memory)
+			checkpoint = s.checkpoint(window, first)
 		}
 		for column := 0; column < s.in.stride; {
 			vectors := s.blockVectors(column)
-			s.scan[vectors-1](s.out.data[first*s.in.stride+column:], memory[column*s.in.slots:], &s.in, column, first, min(scanChunk, end-first))
+			if block, size := column*s.in.slots, vectors*s.lanes*s.in.slots; checkpoint != nil {
+				copy(checkpoint[block:][:size], memory[block:])
+				s.prefetchRows(checkpoint[block+size:], s.counting[:1], 0, size)
+			}
+			s.scan[vectors-1](s.out.data[first*s.in.stride+column:], memory[column*s.in.slots:], &s.in, column, first, min(chunkSteps, end-first))
 			column += vectors * s.lanes
 		}
 	}
@@ -109,7 +114,7 @@ type scanGradient struct {
 }
 
 func (s *scan) bindGradient(args device.ScanGradients) device.Kernel {
-	s.checkpoints = s.floats((s.most + s.out.most/scanChunk) * s.size)
+	s.checkpoints = s.floats((s.most + s.out.most/chunkSteps) * s.size)
 	g := &scanGradient{s, s.view(args.Out), s.view(args.Weights), s.view(args.Erase), s.view(args.Add), s.floats(s.most * s.size)}
 	backward, dFirst, total := s.byWindows(s.windows, g.backward), s.view(args.First), s.floats(s.size)
 	sum := s.byRows(extent{most: s.in.slots}, s.most*s.in.stride, func(first, end int) {
@@ -125,32 +130,35 @@ func (s *scan) bindGradient(args device.ScanGradients) device.Kernel {
 }
 
 func (g *scanGradient) backward(window int, w *worker) {
-	in, loops := &g.in, g.InstructionSet
-	perStep := in.foldSlots * g.lanes
-	var history, lanes []float32
-	w.carve([]int{scanChunk * scanVectors * in.slots * g.lanes, scanChunk * perStep}, &history, &lanes)
-	dMemory := g.dMemories[window*g.size:][:g.size]
-	clear(dMemory)
-	clear(lanes)
+	in, c := &g.in, &w.chunk
+	*c = scanChunk{
+		weights: in.weights, erase: in.erase, add: in.add, steps: c.steps,
+		dMemory: g.dMemories[window*g.size:][:g.size], stride: in.stride, slots: in.slots,
+	}
+	var folded []float32
+	most := roundUp(chunkSteps*scanSlots, foldGroup)
+	w.carve([]int{most * g.lanes, most * g.lanes, most}, &c.history, &c.dWeights, &folded)
+	clear(c.dMemory)
+	clear(c.dWeights)
 
 	start, end := g.span(window)
-	for first := end - 1 - (end-1-start)%scanChunk; first >= start; first -= scanChunk {
-		steps, checkpoint := min(scanChunk, end-first), g.checkpoint(window, first)
-		for column := 0; column < in.stride; {
-			vectors := g.blockVectors(column)
-			block, size, at := column*in.slots, vectors*in.slots*g.lanes, first*in.stride+column
-			copy(history, checkpoint[block:block+size])
-			if steps > 1 {
-				loops.replay[vectors-1](history[size:], history, in, column, first, steps-1)
-			}
-			loops.scanGradient[vectors-1](g.dOut.data[at:], g.dErase.data[at:], g.dAdd.data[at:], lanes, dMemory[block:], history, in, column, first, steps)
-			column += vectors * g.lanes
+	for first := end - 1 - (end-1-start)%chunkSteps; first >= start; first, end = first-chunkSteps, first {
+		c.checkpoint, c.steps = g.checkpoint(window, first), c.steps[:0]
+		c.dOut, c.dErase, c.dAdd = g.dOut.rows(first, end), g.dErase.rows(first, end), g.dAdd.rows(first, end)
+		for a := first; a < end; a++ {
+			c.steps = append(c.steps, scanStep{int(in.weightsRows[a]) * in.weightsStride, int(in.eraseRows[a]) * in.stride, int(in.addRows[a]) * in.stride})
 		}
-		for t := range steps {
-			loops.foldLanes(g.dWeights.row(first + t)[:in.foldSlots], lanes[t*perStep:])
+		for slot, groups := 0, numeric.CeilDiv(in.slots, scanSlots); groups > 0; groups-- {
+			count := numeric.CeilDiv(in.slots-slot, groups)
+			g.InstructionSet.scanGradient[count-1](c, slot)
+			g.foldLanes(folded[:roundUp(len(c.steps)*count, foldGroup)], c.dWeights)
+			for t := range c.steps {
+				copy(g.dWeights.row(first + t)[slot:], folded[t*count:][:count])
+			}
+			slot += count
 		}
 	}
 	if g.from[window] != device.NoSlot {
-		clear(dMemory)
+		clear(c.dMemory)
 	}
 }

@@ -8,9 +8,10 @@ const scalarCost = 8
 // Softmax implements device.Kernels.
 func (d *Device) Softmax(outMatrix, inMatrix device.Matrix) device.Kernel {
 	out, in := d.view(outMatrix), d.view(inMatrix)
-	return d.byRows(out.extent, scalarCost*out.stride, func(first, end int) {
-		for r := first; r < end; r++ {
-			from, to := in.row(r)[:in.cols], out.row(r)[:in.cols]
+	return d.rowStage(out, scalarCost, []*matrix{in}, func(b *block) {
+		rows := b.of(out)
+		for at := 0; at < len(rows); at += out.stride {
+			from, to := b.of(in)[at:][:in.cols], rows[at:][:in.cols]
 			largest := from[0]
 			for _, x := range from {
 				if x > largest {
@@ -21,10 +22,10 @@ func (d *Device) Softmax(outMatrix, inMatrix device.Matrix) device.Kernel {
 				to[c] = x - largest
 			}
 		}
-		d.exp(out.rows(first, end), out.rows(first, end))
-		out.clearPadding(first, end)
-		for r := first; r < end; r++ {
-			row, sum := out.row(r)[:out.cols], float32(0)
+		d.exp(rows, rows)
+		out.clearPadding(rows)
+		for at := 0; at < len(rows); at += out.stride {
+			row, sum := rows[at:][:out.cols], float32(0)
 			for _, x := range row {
 				sum += x
 			}
@@ -39,10 +40,12 @@ func (d *Device) Softmax(outMatrix, inMatrix device.Matrix) device.Kernel {
 // SoftmaxGradient implements device.Kernels.
 func (d *Device) SoftmaxGradient(outMatrix, yMatrix, gradientMatrix device.Matrix) device.Kernel {
 	out, y, gradient := d.view(outMatrix), d.view(yMatrix), d.view(gradientMatrix)
-	return d.byRows(out.extent, scalarCost*out.stride, func(first, end int) {
-		for r := first; r < end; r++ {
-			weights := y.row(r)[:y.cols]
-			from, to, mean := gradient.row(r)[:len(weights)], out.row(r)[:len(weights)], float32(0)
+	return d.rowStage(out, scalarCost, []*matrix{y, gradient}, func(b *block) {
+		rows := b.of(out)
+		out.clearPadding(rows)
+		for at := 0; at < len(rows); at += out.stride {
+			weights := b.of(y)[at:][:y.cols]
+			from, to, mean := b.of(gradient)[at:][:len(weights)], rows[at:][:len(weights)], float32(0)
 			for c, w := range weights {
 				mean += w * from[c]
 			}

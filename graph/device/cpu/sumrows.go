@@ -35,19 +35,12 @@ func (d *Device) SumRows(s device.SumRows) device.Kernel {
 	})
 }
 
-// sumAllRows adds blocks of a fixed height, and then their sums in order.
 func (d *Device) sumAllRows(out, in *matrix) device.Kernel {
-	const block = 128
-	partial, counting := d.floats(numeric.CeilDiv(in.most, block)*in.stride), d.count(in.most)
-	part := func(part int, _ *worker) {
-		sum := partial[part*in.stride:][:in.stride]
-		clear(sum)
-		d.addRows(sum, in.data, counting[part*block:min((part+1)*block, in.live())], 0, in.stride, in.stride, 1)
-	}
-	return d.kernel(func() {
-		parts := numeric.CeilDiv(in.live(), block)
-		d.pool.run(parts, part)
-		clear(out.row(0))
-		d.addRows(out.row(0), partial, counting[:parts], 0, in.stride, in.stride, 1)
-	})
+	counting := d.count(in.most)
+	return d.summingStage(out, stage{rows: in.extent, cost: in.stride, touches: []*matrix{in}}, func(b *block, sums []float32, add bool) {
+		if !add {
+			clear(sums)
+		}
+		d.addRows(sums, b.of(in), counting[:b.count()], 0, in.stride, in.stride, 1)
+	}, nil)
 }

@@ -1,6 +1,10 @@
 package devicetest
 
-import "github.com/knowtrace/knowtrace/graph/device"
+import (
+	"strings"
+
+	"github.com/knowtrace/knowtrace/graph/device"
+)
 
 func productChecks() (checks []check) {
 	for _, size := range [][3]int{
@@ -8,7 +12,15 @@ func productChecks() (checks []check) {
 		{47, 9, 65}, {50, 50, 50}, {64, 64, 64}, {101, 300, 21}, {70, 19, 260}, {700, 11, 23},
 	} {
 		rows, in, out := size[0], size[1], size[2]
-		checks = append(checks, checkf(func(r *rig) { r.layer(rows, in, out) }, "MatMul/%dx%dx%d", rows, in, out))
+		checks = append(checks, checkf(func(r *rig) { r.layer(rows, in, out, "") }, "MatMul/%dx%dx%d", rows, in, out))
+	}
+	for _, c := range []struct {
+		rows, in, out int
+		sparse        string
+	}{
+		{0, 130, 140, "y"}, {1, 9, 128, "xy"}, {13, 131, 3, "y"}, {50, 20, 150, "x"}, {133, 135, 30, "y"}, {99, 130, 129, "x"}, {99, 129, 130, "y"},
+	} {
+		checks = append(checks, checkf(func(r *rig) { r.layer(c.rows, c.in, c.out, c.sparse) }, "MatMulSparse/%dx%dx%d%s", c.rows, c.in, c.out, c.sparse))
 	}
 	for _, size := range [][3]int{{0, 0, 5}, {1, 1, 1}, {9, 40, 7}, {5, 900, 50}, {60, 300, 200}} {
 		rows, entries, cols := size[0], size[1], size[2]
@@ -17,14 +29,33 @@ func productChecks() (checks []check) {
 	return checks
 }
 
-func (r *rig) layer(count, in, out int) {
-	rows := r.varying(count)
-	x, w, dy := r.input(rows, in, -1, 1), r.input(fixed(in), out, -1, 1), r.input(rows, out, -1, 1)
+// sparseInput has rows with few zeros, with most, and with nothing else.
+func (r *rig) sparseInput(rows extent, cols int) *matrix {
+	m := r.input(rows, cols, -1, 1)
+	for i := range m.written[:m.live*cols] {
+		if r.random.IntN(8) < [...]int{5, 7, 8, 1, 6}[i/cols%5] {
+			m.written[i] = 0
+		}
+	}
+	r.Write(m.Matrix, m.written)
+	return m
+}
+
+// layer makes x mostly zeros if sparse has that letter, and likewise the gradient of y.
+func (r *rig) layer(count, in, out int, sparse string) {
+	rows, sparseX, sparseY := r.varying(count), strings.Contains(sparse, "x"), strings.Contains(sparse, "y")
+	operand := func(cols int, isSparse bool) *matrix {
+		if isSparse {
+			return r.sparseInput(rows, cols)
+		}
+		return r.input(rows, cols, -1, 1)
+	}
+	x, w, dy := operand(in, sparseX), r.input(fixed(in), out, -1, 1), operand(out, sparseY)
 	y, dx, dw := r.output(rows, out), r.output(rows, in), r.output(fixed(in), out)
 	r.twice(
-		r.MatMul(device.MatMul{Out: y.Matrix, A: x.Matrix, B: w.Matrix}),
-		r.MatMul(device.MatMul{Out: dx.Matrix, A: dy.Matrix, B: w.Matrix, Form: device.TransposeB}),
-		r.MatMul(device.MatMul{Out: dw.Matrix, A: x.Matrix, B: dy.Matrix, Form: device.TransposeA}),
+		r.MatMul(device.MatMul{Out: y.Matrix, A: x.Matrix, B: w.Matrix, SparseA: sparseX}),
+		r.MatMul(device.MatMul{Out: dx.Matrix, A: dy.Matrix, B: w.Matrix, Form: device.TransposeB, SparseA: sparseY}),
+		r.MatMul(device.MatMul{Out: dw.Matrix, A: x.Matrix, B: dy.Matrix, Form: device.TransposeA, SparseA: sparseX, SparseB: sparseY}),
 	)
 	r.expect("y", y, func(i, j int) float64 {
 		return sum(in, func(k int) float64 { return x.at(i, k) * w.at(k, j) })

@@ -90,6 +90,13 @@ func copyOf(r Register) Register {
 	return c
 }
 
+// spilled moves a value to the stack, for loops that are short of registers.
+func spilled(r Register) Mem {
+	place := AllocLocal(8)
+	MOVQ(r, place)
+	return place
+}
+
 func at(base Register, bytes int) Mem { return Mem{Base: base, Disp: bytes} }
 
 func (t *target) label(name string) LabelRef {
@@ -110,14 +117,15 @@ func (t *target) repeat(count Op, body func()) {
 func (t *target) unrolled(left Register, unit int, body func(units int)) {
 	for _, units := range []int{4, 1} {
 		top, done := t.label("unrolled"), t.label("done")
-		CMPQ(left, U32(units*unit))
+		SUBQ(U32(units*unit), left)
 		JLT(done)
 		Label(string(top))
 		body(units)
 		SUBQ(U32(units*unit), left)
-		CMPQ(left, U32(units*unit))
 		JGE(top)
-		Label(string(done))
+		if Label(string(done)); units > 1 {
+			ADDQ(U32(units*unit), left)
+		}
 	}
 }
 

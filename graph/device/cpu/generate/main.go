@@ -41,9 +41,11 @@ func main() {
 	}
 	t.name, t.constants = *name, constants{}
 	t.products()
+	t.sparse()
 	t.rows()
 	t.activations()
 	t.scans()
+	t.scanGradients()
 	t.strips()
 	Generate()
 
@@ -84,18 +86,19 @@ func list(kind string, values []string) string {
 	return kind + "{\n" + strings.Join(values, ",\n") + ",\n}"
 }
 
-var structPointer = regexp.MustCompile(`\*\w+`)
+// All slices are laid out alike, so avo need not know their elements.
+var structPointer, sliceType = regexp.MustCompile(`\*\w+`), regexp.MustCompile(`\[\]\w+`)
 
 // spellOut replaces a pointer to a struct of package cpu by its definition, from which avo takes the offsets.
 func spellOut(pointer string) string {
 	definition := regexp.MustCompile(`(?s)type ` + pointer[1:] + ` (struct \{.*?\})`)
-	for _, file := range []string{"../portable.go", "../portable_scan.go"} {
+	for _, file := range []string{"../portable.go", "../portable_scan.go", "../lookahead.go"} {
 		source, err := os.ReadFile(file)
 		if err != nil {
 			log.Fatal(err)
 		}
 		if match := definition.FindSubmatch(source); match != nil {
-			return "*" + string(match[1])
+			return "*" + sliceType.ReplaceAllString(string(match[1]), "[]byte")
 		}
 	}
 	log.Fatalf("package cpu has no struct %s", pointer[1:])

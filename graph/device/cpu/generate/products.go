@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 )
@@ -14,7 +15,7 @@ func (t *target) products() {
 		var byRows []string
 		for rows := 1; rows <= most; rows++ {
 			byRows = append(byRows, t.function(fmt.Sprintf("tile%dx%d", rows, v+1),
-				"(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool)"))
+				"(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)"))
 			t.tile(rows, v+1)
 			finish()
 		}
@@ -24,10 +25,92 @@ func (t *target) products() {
 	t.transpose()
 }
 
+// tile has a loop for each layout of A. That spares instructions, which counts where two threads share a core.
 func (t *target) tile(rows, vectors int) {
-	c, a := base("c"), base("a")
-	cStride, aRow := inBytes(Param("cStride")), inBytes(Param("aRow"))
-	aStep, bStride := inBytes(Param("aStep")), inBytes(Param("bStride"))
+	byColumns := t.label("byColumns")
+	CMPQ(address(Param("aStep")), Imm(1))
+	JNE(byColumns)
+	t.tiles(rows, vectors, &rowsOfA{rows: rows, apart: inBytes(Param("aRow"))})
+	finish()
+	Label(string(byColumns))
+	t.tiles(rows, vectors, &columnsOfA{rows: rows, walk: newWalk(inBytes(Param("aStep")))})
+}
+
+// layoutOfA addresses the numbers of A that one tile reads.
+type layoutOfA interface {
+	start(a Register) // and move a to the next tile
+	at(row, step int) Mem
+	advance(steps int)
+}
+
+// rowsOfA is an A with aStep 1. An address reaches three rows, so it needs a pointer for each three.
+type rowsOfA struct {
+	rows   int
+	apart  Register
+	thirds []Register
+}
+
+func (l *rowsOfA) start(a Register) {
+	for row := range l.rows {
+		if row%3 == 0 {
+			l.thirds = append(l.thirds, copyOf(a))
+		}
+		ADDQ(l.apart, a)
+	}
+}
+
+func (l *rowsOfA) at(row, step int) Mem {
+	if row%3 == 0 {
+		return at(l.thirds[row/3], step*floatBytes)
+	}
+	return Mem{Base: l.thirds[row/3], Index: l.apart, Scale: uint8(row % 3), Disp: step * floatBytes}
+}
+
+func (l *rowsOfA) advance(steps int) {
+	for _, third := range l.thirds {
+		ADDQ(Imm(uint64(steps*floatBytes)), third)
+	}
+}
+
+// columnsOfA is an A with aRow 1.
+type columnsOfA struct {
+	rows int
+	*walk
+}
+
+func (l *columnsOfA) start(a Register) {
+	l.pointer = copyOf(a)
+	ADDQ(Imm(uint64(l.rows*floatBytes)), a)
+}
+
+func (l *columnsOfA) at(row, step int) Mem { return l.after(step).Offset(row * floatBytes) }
+
+// walk reaches four steps of some stride from one pointer.
+type walk struct {
+	pointer, stride, triple Register
+}
+
+func newWalk(stride Register) *walk {
+	w := &walk{stride: stride, triple: GP64()}
+	LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, w.triple)
+	return w
+}
+
+func (w *walk) after(steps int) Mem {
+	switch steps {
+	case 0:
+		return at(w.pointer, 0)
+	case 3:
+		return Mem{Base: w.pointer, Index: w.triple, Scale: 1}
+	}
+	return Mem{Base: w.pointer, Index: w.stride, Scale: uint8(steps)}
+}
+
+func (w *walk) advance(steps int) { LEAQ(w.after(steps), w.pointer) }
+
+func (t *target) tiles(rows, vectors int, layout layoutOfA) {
+	c, a, b := base("c"), base("a"), newWalk(inBytes(Param("bStride")))
+	cStride, tiles := spilled(inBytes(Param("cStride"))), spilled(integer(Param("tiles")))
 	sums := make([]Register, rows*vectors)
 	eachSum := func(row Register, do func(sum Register, place Mem)) {
 		for i, sum := range sums {
@@ -36,51 +119,47 @@ func (t *target) tile(rows, vectors int) {
 			}
 		}
 	}
-	t.repeat(integer(Param("tiles")), func() {
-		for i := range sums {
-			sums[i] = t.zero()
-		}
-		started := t.label("started")
+	panel, span := t.streams()
+	t.repeat(tiles, func() {
+		t.ifAhead(func(ahead gotypes.Component) {
+			lines := integer(Param("depth"))
+			SHRQ(Imm(2), lines)
+			span.take(ahead, lines)
+		})
+		fresh, started := t.label("fresh"), t.label("started")
 		CMPB(address(Param("add")), Imm(0))
-		JEQ(started)
+		JEQ(fresh)
+		for i := range sums {
+			sums[i] = t.vector()
+		}
 		eachSum(copyOf(c), func(sum Register, place Mem) { VMOVUPS(place, sum) })
+		JMP(started)
+		Label(string(fresh))
+		for _, sum := range sums {
+			VXORPS(sum, sum, sum)
+		}
 		Label(string(started))
 
-		// An address reaches three rows, so A needs a pointer for each three.
-		var thirds []Register
-		for row := range rows {
-			if row%3 == 0 {
-				thirds = append(thirds, copyOf(a))
+		layout.start(a)
+		b.pointer = base("b")
+		t.unrolled(integer(Param("depth")), 1, func(steps int) {
+			for step := range steps {
+				t.addOuterProduct(sums, vectors, b.after(step), func(row int) Mem { return layout.at(row, step) })
 			}
-			ADDQ(aRow, a)
-		}
-		// The next tile's part of A is fetched meanwhile: its rows in order, or the next line of each of its columns.
-		b, ahead, pace := base("b"), copyOf(a), GP64()
-		MOVQ(U32(rows*floatBytes), pace)
-		CMPQ(aStep, pace)
-		CMOVQGT(aStep, pace)
-		t.repeat(integer(Param("depth")), func() {
-			t.addOuterProduct(sums, vectors, b, func(row int) Mem {
-				if row%3 == 0 {
-					return at(thirds[row/3], 0)
-				}
-				return Mem{Base: thirds[row/3], Index: aRow, Scale: uint8(row % 3)}
-			})
-			for _, third := range thirds {
-				ADDQ(aStep, third)
+			layout.advance(steps)
+			if b.advance(steps); steps > 1 {
+				panel.fetch()
+				span.fetch()
 			}
-			ADDQ(bStride, b)
-			PREFETCHT0(at(ahead, cacheLine))
-			ADDQ(pace, ahead)
 		})
 		eachSum(c, func(sum Register, place Mem) { VMOVUPS(sum, place) })
 	})
 }
 
-func (t *target) addOuterProduct(sums []Register, vectors int, b Register, a func(row int) Mem) {
+func (t *target) addOuterProduct(sums []Register, vectors int, b Mem, a func(row int) Mem) {
 	var right []Register
 	for v := range vectors {
-		right = append(right, t.load(at(b, v*t.vectorBytes())))
+		right = append(right, t.load(b.Offset(v*t.vectorBytes())))
 	}
 	for row := range len(sums) / vectors {
 		left := t.broadcast(a(row))

@@ -10,9 +10,17 @@ func (t *target) rows() {
 	t.byIndex("setRows", func(x, scale Register, _ Mem) { VMULPS(scale, x, x) })
 	t.byIndex("addRows", func(x, scale Register, old Mem) { VFMADD213PS(old, scale, x) })
 
-	t.loop("multiply", "(out, a, b []float32)")
-	t.elementwise([]string{"out", "a", "b"}, func(m []Mem) { VMOVUPS(t.apply(VMULPS, t.load(m[1]), m[2]), m[0]) })
-	finish()
+	t.byPairs("multiplyRows", "", func() func(a, b Mem) Register {
+		return func(a, b Mem) Register { return t.apply(VMULPS, t.load(a), b) }
+	})
+	t.byPairs("blendRows", ", aScale, bScale float32", func() func(a, b Mem) Register {
+		aScale, bScale := t.broadcast(address(Param("aScale"))), t.broadcast(address(Param("bScale")))
+		return func(a, b Mem) Register {
+			sum := t.apply(VMULPS, aScale, a)
+			VFMADD231PS(b, bScale, sum)
+			return sum
+		}
+	})
 
 	t.prefetchRows()
 	t.sumSquares()
@@ -49,13 +57,15 @@ func (t *target) byIndex(name string, combine func(x, scale Register, old Mem)) 
 	scale, done := t.broadcast(address(Param("scale"))), t.label("done")
 	TESTQ(rows, rows)
 	JZ(done)
+	known := integer(Param("index").Cap())
 	t.repeat(rows, func() {
-		// The processor cannot guess where an index leads, so a later row is fetched early.
+		// The processor cannot guess where an index leads, so a later row is fetched early. That may be one for the next call.
 		const ahead = 4
 		source, later := GP64(), GP64()
 		MOVQ(U32(ahead), later)
-		CMPQ(rows, later)
-		CMOVQLE(rows, later)
+		CMPQ(known, later)
+		CMOVQLE(known, later)
+		DECQ(known)
 		MOVLQSX(Mem{Base: index, Index: later, Scale: 4, Disp: -4}, later)
 		MOVLQSX(at(index, 0), source)
 		for _, row := range []Register{source, later} {
@@ -83,6 +93,33 @@ func (t *target) byIndex(name string, combine func(x, scale Register, old Mem)) 
 	finish()
 }
 
+// byPairs writes a loop over the rows of two operands. prepare returns what makes one vector of the result.
+func (t *target) byPairs(name, more string, prepare func() func(a, b Mem) Register) {
+	t.loop(name, "(out, a, b []float32, aIndex, bIndex []int32, aStride, bStride, width int"+more+")")
+	out, number, combine := base("out"), GP64(), prepare()
+	XORQ(number, number)
+	t.repeat(integer(Param("aIndex").Len()), func() {
+		row := func(operand string) Register {
+			row := base(operand + "Index")
+			MOVLQSX(Mem{Base: row, Index: number, Scale: 4}, row)
+			IMULQ(address(Param(operand+"Stride")), row)
+			LEAQ(Mem{Base: base(operand), Index: row, Scale: floatBytes}, row)
+			return row
+		}
+		a, b := row("a"), row("b")
+		t.unrolled(integer(Param("width")), t.lanes, func(vectors int) {
+			for v := range vectors {
+				VMOVUPS(combine(at(a, v*t.vectorBytes()), at(b, v*t.vectorBytes())), at(out, v*t.vectorBytes()))
+			}
+			for _, pointer := range []Register{out, a, b} {
+				ADDQ(U32(vectors*t.vectorBytes()), pointer)
+			}
+		})
+		INCQ(number)
+	})
+	finish()
+}
+
 // halves returns the sum of the 256-bit halves of a vector in memory.
 func (t *target) halves(vector Mem) Register {
 	sum := YMM()
@@ -106,13 +143,13 @@ func totals(a, b, c, d Register) Register {
 
 func (t *target) sumSquares() {
 	t.loop("sumSquares", "(x []float32) float32")
-	sums, spilled := t.zero(), AllocLocal(t.vectorBytes())
+	sums, kept := t.zero(), AllocLocal(t.vectorBytes())
 	t.elementwise([]string{"x"}, func(m []Mem) {
 		x := t.load(m[0])
 		VFMADD231PS(x, x, sums)
 	})
-	VMOVUPS(sums, spilled)
-	first, others := t.halves(spilled), t.halves(spilled)
+	VMOVUPS(sums, kept)
+	first, others := t.halves(kept), t.halves(kept)
 	VMOVSS(totals(first, others, others, others), address(ReturnIndex(0)))
 	finish()
 }
@@ -134,54 +171,104 @@ func (t *target) mean(sums, share Register) Register {
 	return t.apply(VMULPS, sums, share)
 }
 
+// eachRow runs body for each row of the slices, which are as wide as ones, with its place in scales.
+// along runs a function for each vector of the row: it gets those of the slices, then that of ones, and which of two sums to use.
+func (t *target) eachRow(slices []string, body func(scale Mem, along func(func(m []Mem, turn int)))) {
+	var rows []Register
+	for _, slice := range slices {
+		rows = append(rows, base(slice))
+	}
+	scales, ones, width := base("scales"), base("ones"), inBytes(Param("ones").Len())
+	t.repeat(integer(Param("scales").Len()), func() {
+		body(at(scales, 0), func(do func(m []Mem, turn int)) {
+			offset := GP64()
+			XORQ(offset, offset)
+			t.unrolled(copyOf(width), t.vectorBytes(), func(vectors int) {
+				for v := range vectors {
+					m := indexed(append(rows[:len(rows):len(rows)], ones), offset)
+					for i := range m {
+						m[i].Disp = v * t.vectorBytes()
+					}
+					do(m, v%2)
+				}
+				ADDQ(U32(vectors*t.vectorBytes()), offset)
+			})
+		})
+		for _, row := range rows {
+			ADDQ(width, row)
+		}
+		ADDQ(Imm(floatBytes), scales)
+	})
+}
+
+// normalize goes through all rows three times: the processor overlaps short chains of one row and the next.
 func (t *target) normalize() {
 	const epsilon = 1e-5 // device.LayerNormEpsilon
-	t.loop("normalize", "(out, in, ones []float32, share float32) float32")
-	share, sums, squares := t.broadcast(address(Param("share"))), t.zero(), t.zero()
-	t.elementwise([]string{"out", "in"}, func(m []Mem) { VADDPS(m[1], sums, sums) })
-	mean := t.mean(sums, share)
-	t.elementwise([]string{"out", "in", "ones"}, func(m []Mem) {
-		x := t.load(m[1])
-		VFNMADD231PS(m[2], mean, x)
-		VFMADD231PS(x, x, squares)
-		VMOVUPS(x, m[0])
+	t.loop("normalize", "(out, in, ones, scales []float32, share float32)")
+	share := t.broadcast(address(Param("share")))
+	mean := func(sums [2]Register) Register {
+		return t.mean(t.apply(VADDPS, sums[0], sums[1]), share).(VecVirtual).AsX()
+	}
+	t.eachRow([]string{"in"}, func(scale Mem, along func(func([]Mem, int))) {
+		sums := [2]Register{t.zero(), t.zero()}
+		along(func(m []Mem, turn int) { VADDPS(m[0], sums[turn], sums[turn]) })
+		VMOVSS(mean(sums), scale)
 	})
-	// One lane is quicker to divide than all.
-	root, one, scale := t.apply(VADDPS, t.mean(squares, share), t.constant(epsilon)).(VecVirtual).AsX(), XMM(), t.vector()
-	VSQRTSS(root, root, root)
-	VMOVSS(t.constant(1), one)
-	VDIVSS(root, one, root)
-	VMOVSS(root, address(ReturnIndex(0)))
-	VBROADCASTSS(root, scale)
-	t.elementwise([]string{"out"}, func(m []Mem) { VMOVUPS(t.apply(VMULPS, scale, m[0]), m[0]) })
+	t.eachRow([]string{"out", "in"}, func(scale Mem, along func(func([]Mem, int))) {
+		centre, squares := t.broadcast(scale), [2]Register{t.zero(), t.zero()}
+		along(func(m []Mem, turn int) {
+			x := t.load(m[1])
+			VFNMADD231PS(m[2], centre, x)
+			VFMADD231PS(x, x, squares[turn])
+			VMOVUPS(x, m[0])
+		})
+		// One lane is quicker to divide than all.
+		root, one := mean(squares), XMM()
+		VADDSS(t.constant(epsilon), root, root)
+		VSQRTSS(root, root, root)
+		VMOVSS(t.constant(1), one)
+		VDIVSS(root, one, root)
+		VMOVSS(root, scale)
+	})
+	t.eachRow([]string{"out"}, func(scale Mem, along func(func([]Mem, int))) {
+		factor := t.broadcast(scale)
+		along(func(m []Mem, _ int) { VMOVUPS(t.apply(VMULPS, factor, m[0]), m[0]) })
+	})
 	finish()
 }
 
 func (t *target) normalizeGradient() {
-	t.loop("normalizeGradient", "(y, gradient, ones []float32, share, scale float32)")
-	share, scale := t.broadcast(address(Param("share"))), t.broadcast(address(Param("scale")))
-	sums, products := t.zero(), t.zero()
-	t.elementwise([]string{"y", "gradient"}, func(m []Mem) {
-		g := t.load(m[1])
-		VADDPS(g, sums, sums)
-		VFMADD231PS(m[0], g, products)
-	})
-	mean, along := t.mean(sums, share), t.mean(products, share)
-	t.elementwise([]string{"y", "gradient", "ones"}, func(m []Mem) {
-		g := t.load(m[1])
-		VFNMADD231PS(m[2], mean, g)
-		VFNMADD231PS(m[0], along, g)
-		VMOVUPS(t.apply(VMULPS, g, scale), m[0])
+	t.loop("normalizeGradient", "(y, gradient, ones, scales []float32, share float32)")
+	share := t.broadcast(address(Param("share")))
+	t.eachRow([]string{"y", "gradient"}, func(scale Mem, along func(func([]Mem, int))) {
+		sums, products := [2]Register{t.zero(), t.zero()}, [2]Register{t.zero(), t.zero()}
+		along(func(m []Mem, turn int) {
+			g := t.load(m[1])
+			VADDPS(g, sums[turn], sums[turn])
+			VFMADD231PS(m[0], g, products[turn])
+		})
+		mean, slope := t.mean(t.apply(VADDPS, sums[0], sums[1]), share), t.mean(t.apply(VADDPS, products[0], products[1]), share)
+		factor := t.broadcast(scale)
+		along(func(m []Mem, _ int) {
+			g := t.load(m[1])
+			VFNMADD231PS(m[2], mean, g)
+			VFNMADD231PS(m[0], slope, g)
+			VMOVUPS(t.apply(VMULPS, g, factor), m[0])
+		})
 	})
 	finish()
 }
 
 func (t *target) dropout() {
 	const mixFirst, mixSecond = 0x7feb352d, 0x846ca68b // as in device.Mix
-	t.loop("dropout", "(out, in []float32, counter, threshold uint32, scale float32)")
-	threshold, scale := t.broadcast(address(Param("threshold"))), t.broadcast(address(Param("scale")))
-	counter := t.apply(VPADDD, t.broadcast(address(Param("counter"))), t.words("lanes", func(lane int) uint32 { return uint32(lane) }))
-	t.elementwise([]string{"out", "in"}, func(m []Mem) {
+	t.loop("dropout", "(out, in []float32, width int, counter, cols, threshold uint32, scale float32)")
+	threshold, scale, cols := t.broadcast(address(Param("threshold"))), t.broadcast(address(Param("scale"))), t.broadcast(address(Param("cols")))
+	first := t.apply(VPADDD, t.broadcast(address(Param("counter"))), t.words("lanes", func(lane int) uint32 { return uint32(lane) }))
+	rows, width, left, top := []Register{base("out"), base("in")}, inBytes(Param("width")), inBytes(Param("out").Len()), t.label("rows")
+	Label(string(top))
+	counter := t.load(first)
+	t.along(width, func(offset Register) {
+		m := indexed(rows, offset)
 		fold := func(x Register, bits uint64) Register { return t.apply(VXORPS, x, t.apply(VPSRLD, x, Imm(bits))) }
 		x := t.apply(VPMULLD, fold(counter, 16), t.bits(mixFirst))
 		x = fold(t.apply(VPMULLD, fold(x, 15), t.bits(mixSecond)), 16)
@@ -189,6 +276,12 @@ func (t *target) dropout() {
 		VMOVUPS(t.apply(VANDNPS, dropped, t.apply(VMULPS, scale, m[1])), m[0])
 		VPADDD(t.bits(uint32(t.lanes)), counter, counter)
 	})
+	VPADDD(cols, first, first)
+	for _, row := range rows {
+		ADDQ(width, row)
+	}
+	SUBQ(width, left)
+	JNZ(top)
 	finish()
 }
 

@@ -11,25 +11,14 @@ import (
 )
 
 func (t *target) scans() {
-	const tail = "in *scanInputs, column, first, steps int)"
 	const widest = 2 // vectors: their operands and sums fill 16 registers
-	for _, family := range []struct {
-		name, kind, signature string
-		emit                  func(*scan)
-	}{
-		{"scan", "[scanVectors]scanLoop", "(out, memory []float32, ", (*scan).forward},
-		{"replay", "[scanVectors]scanLoop", "(history, memory []float32, ", (*scan).replay},
-		{"scanGradient", "[scanVectors]scanGradientLoop", "(dOut, dErase, dAdd, dWeights, dMemory, history []float32, ", (*scan).gradient},
-	} {
-		var names []string
-		for vectors := 1; vectors <= widest; vectors++ {
-			names = append(names, t.function(fmt.Sprint(family.name, vectors), family.signature+tail))
-			family.emit(t.newScan(vectors))
-			finish()
-		}
-		t.field(family.name, list(family.kind, names))
+	var names []string
+	for vectors := 1; vectors <= widest; vectors++ {
+		names = append(names, t.function(fmt.Sprint("scan", vectors), "(out, memory []float32, in *scanInputs, column, first, steps int)"))
+		t.newScan(vectors).forward()
+		finish()
 	}
-	t.foldLanes()
+	t.field("scan", list("[scanVectors]scanLoop", names))
 }
 
 // scan emits one loop over a block of columns.
@@ -179,88 +168,4 @@ func (s *scan) prefetchNextBlock(row Register) {
 	for line := range s.vectorBytes() / 32 {
 		PREFETCHT0(at(row, 4*s.vectorBytes()+64*line))
 	}
-}
-
-func (s *scan) replay() {
-	last, next := base("memory"), base("history")
-	s.repeat(integer(Param("steps")), func() {
-		erase, add := s.eraseAndAdd()
-		from, to := s.cursor(copyOf(last), s.vectors), s.cursor(copyOf(next), s.vectors)
-		s.overSlots([]Register{s.weights()}, []cursor{from, to}, func(weights []Register, bytes int) {
-			for v := range s.vectors {
-				m := s.load(at(from[v], bytes))
-				s.write(m, weights[0], erase[v], add[v])
-				VMOVUPS(m, at(to[v], bytes))
-			}
-		})
-		MOVQ(next, last)
-		MOVQ(to[s.vectors-1], next)
-		INCQ(s.answer)
-	})
-}
-
-func (s *scan) gradient() {
-	step, top := integer(Param("steps")), s.label("back")
-	ADDQ(step, s.answer)
-	// place returns the start of the current step in a slice whose steps lie bytes apart.
-	place := func(slice string, bytes Register) Register {
-		IMULQ(step, bytes)
-		ADDQ(address(Param(slice).Base()), bytes)
-		return bytes
-	}
-	times := func(r Register, n int) Register {
-		product := GP64()
-		IMUL3Q(Imm(uint64(n)), r, product)
-		return product
-	}
-	row := func(slice string) Register {
-		row := place(slice, inBytes(s.in.Field("stride")))
-		s.prefetchNextBlock(row)
-		return row
-	}
-
-	Label(string(top))
-	DECQ(step)
-	DECQ(s.answer)
-	erase, add := s.eraseAndAdd()
-	dRead, dErase, dAdd := s.loadBlock(row("dOut")), s.zeros(), s.zeros()
-	history, dMemory := s.cursor(place("history", times(s.apart, s.vectors)), s.vectors), s.cursor(base("dMemory"), s.vectors)
-	sums := s.cursor(place("dWeights", times(integer(s.in.Field("foldSlots")), s.vectorBytes())), 1)
-	s.overSlots([]Register{s.weights()}, []cursor{history, dMemory, sums}, func(weights []Register, bytes int) {
-		weight, sum := weights[0], s.load(at(sums[0], bytes))
-		for v := range s.vectors {
-			m, g, through := s.load(at(history[v], bytes)), s.load(at(dMemory[v], bytes)), s.load(dRead[v])
-			VFNMADD231PS(g, erase[v], through)
-			VFMADD231PS(g, add[v], sum)
-			VFMADD231PS(m, through, sum)
-			VFMADD213PS(g, weight, through)
-			VMOVUPS(through, at(dMemory[v], bytes))
-			VMULPS(weight, g, g)
-			VADDPS(g, dAdd[v], dAdd[v])
-			VFNMADD231PS(g, m, dErase[v])
-		}
-		VMOVUPS(sum, at(sums[0], bytes))
-	})
-	s.storeBlock(dErase, row("dErase"))
-	s.storeBlock(dAdd, row("dAdd"))
-	TESTQ(step, step)
-	JNZ(top)
-}
-
-func (t *target) foldLanes() {
-	const group = 4
-	t.loop("foldLanes", "(sums, vectors []float32)")
-	sums, vectors, groups, zero := base("sums"), base("vectors"), integer(Param("sums").Len()), t.zero()
-	SHRQ(Imm(2), groups)
-	t.repeat(groups, func() {
-		var halves [group]Register
-		for i := range halves {
-			halves[i] = t.halves(at(vectors, i*t.vectorBytes()))
-			VMOVUPS(zero, at(vectors, i*t.vectorBytes()))
-		}
-		VMOVUPS(totals(halves[0], halves[1], halves[2], halves[3]), at(sums, 0))
-		ADDQ(U32(group*t.vectorBytes()), vectors)
-		ADDQ(Imm(group*floatBytes), sums)
-	})
-	finish()
 }
