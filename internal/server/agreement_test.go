@@ -2,6 +2,7 @@ package server
 
 import (
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/knowtrace/knowtrace/engine/enginetest"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/engine/tutor"
+	"github.com/knowtrace/knowtrace/internal/atomicfile"
 )
 
 // A network sums in another order for one answer than for a window.
@@ -151,5 +153,22 @@ func TestAStateStopsGrowing(t *testing.T) {
 	}
 	if short, long := sizeAfter(1500), sizeAfter(5000); short != long {
 		t.Errorf("%d bytes, and later %d", short, long)
+	}
+}
+
+func TestStatesOfFormat1AreServed(t *testing.T) {
+	history := enginetest.Classroom(9, 1, 24) // a stored state has seen the first half
+	for _, kind := range engine.Names() {
+		path := filepath.Join("..", "..", "engine", "testdata", "format1", kind)
+		stored := must(atomicfile.ReadJSON[struct {
+			Probabilities []float64
+			State         []byte
+		}](path + ".json"))(t)
+		s := newServer(must(engine.Load(path + ".safetensors"))(t))
+		state := call(t, s, object{"state": stored.State, "answers": answersOf(history[12:20]...)}).State
+		reply := call(t, s, object{"state": state, "ask": []object{questionOf(history[20])}, "mastery": true, "recommend": 1})
+		if !near(reply.Predictions[0].Probability, stored.Probabilities[20]) || len(reply.Mastery) != 6 || len(reply.Next) != 1 {
+			t.Errorf("%s: got %+v, want %v", kind, reply, stored.Probabilities[20])
+		}
 	}
 }
