@@ -40,7 +40,7 @@ type ServingReport struct {
 	Steady     Load   `json:"steady"`
 }
 
-// servedLog has 200 different items and most of the skills in each history, which makes a state as large as 200 answers can.
+// servedLog repeats no item within a history and changes skill every four answers, which makes for large states.
 var servedLog = Size{Students: 200, Answers: 200, Items: 2000, Skills: 100}
 
 // Run fits a model for one epoch, which costs as much to serve as any other, and loads the server with calls.

@@ -21,8 +21,14 @@ func computeFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "device", Value: "auto", Usage: "where networks run: auto, cpu, cuda or cuda:N", Category: category},
 		&cli.BoolFlag{Name: "tf32", Usage: "let a GPU's tensor cores round the factors of large products", Category: category, DisableDefaultText: true},
-		&cli.IntFlag{Name: "threads", Usage: "CPU threads; results do not depend on it", DefaultText: "all cores", Category: category},
+		threadsFlag(category),
 	}
+}
+
+const mostThreads = 4096
+
+func threadsFlag(category string) cli.Flag {
+	return &cli.IntFlag{Name: "threads", Usage: "CPU threads; results do not depend on it", DefaultText: "all cores", Category: category}
 }
 
 // computeFrom returns the hardware that the flags ask for, and says which it is.
@@ -41,7 +47,7 @@ func computesFrom(c *cli.Context, models ...model.Settings) ([]model.Compute, er
 }
 
 func chooseHardware(c *cli.Context, models []model.Settings, everyCard bool) ([]model.Compute, error) {
-	if err := checkRange(c, "threads", 0, 4096); err != nil {
+	if err := checkRange(c, "threads", 0, mostThreads); err != nil {
 		return nil, err
 	}
 	processor := model.Compute{Threads: c.Int("threads")}

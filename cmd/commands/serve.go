@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -33,6 +34,7 @@ func serveCommand() *cli.Command {
 			&cli.StringFlag{Name: "token-file", Usage: "a `FILE` with the bearer token that callers must send", DefaultText: "$" + tokenVariable},
 			&cli.BoolFlag{Name: "log-calls", Usage: "log every call, not only those refused", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "stdio", Usage: "instead, answer each line of standard input, and end with it or with the parent process", DisableDefaultText: true},
+			threadsFlag(category),
 			&cli.IntFlag{Name: "max-body", Value: int(limits.BodyBytes >> 20), Usage: "`MB` in a request", Category: category},
 			&cli.IntFlag{Name: "max-answers", Value: limits.Answers, Usage: "`N` answers in a call, and as many questions", Category: category},
 			&cli.IntFlag{Name: "max-students", Value: limits.Students, Usage: "`N` students in a batch", Category: category},
@@ -44,6 +46,10 @@ func serveCommand() *cli.Command {
 }
 
 func serve(c *cli.Context) error {
+	if err := checkRange(c, "threads", 0, mostThreads); err != nil {
+		return err
+	}
+	runtime.GOMAXPROCS(min(c.Int("threads"), runtime.GOMAXPROCS(0))) // 0 changes nothing
 	if c.Bool("stdio") {
 		return serveLines(c)
 	}
@@ -122,7 +128,7 @@ func tokenFrom(c *cli.Context) (string, error) {
 
 func serveLines(c *cli.Context) error {
 	for _, flag := range c.LocalFlagNames() {
-		if flag != "stdio" && flag != "from" {
+		if flag != "stdio" && flag != "from" && flag != "threads" {
 			return usagef("--%s cannot go with --stdio", flag)
 		}
 	}
@@ -138,8 +144,8 @@ func serveLines(c *cli.Context) error {
 		return err
 	case <-orphaned:
 		return nil
-	case <-c.Context.Done():
-		return c.Context.Err()
+	case <-c.Done():
+		return c.Err()
 	}
 }
 

@@ -9,7 +9,8 @@ import (
 type Limits struct {
 	BodyBytes  int64         `json:"body_bytes"`
 	ReplyBytes int           `json:"reply_bytes" doc:"Of the reply to a batch."`
-	Answers    int           `json:"answers" doc:"In a call. As many questions may be asked, candidates named and items recommended."`
+	Answers    int           `json:"answers" doc:"In a call. As many questions may be asked, and as many candidates named."`
+	Advice     int           `json:"advice" doc:"Items recommended to a student."`
 	Students   int           `json:"students" doc:"In a batch."`
 	Calls      int           `json:"calls" doc:"In progress at a time."`
 	Time       time.Duration `json:"-"`
@@ -17,8 +18,8 @@ type Limits struct {
 
 // DefaultLimits leave room for a long history or a whole school in one call.
 func DefaultLimits() Limits {
-	return Limits{BodyBytes: 16 << 20, ReplyBytes: 64 << 20, Answers: 20_000, Students: 1000, Calls: 256, Time: 10 * time.Second}
+	return Limits{BodyBytes: 16 << 20, ReplyBytes: 64 << 20, Answers: 20_000, Advice: 1000, Students: 1000, Calls: 256, Time: 10 * time.Second}
 }
 
 // noLimits are for a caller who owns the process.
-var noLimits = Limits{ReplyBytes: math.MaxInt, Answers: math.MaxInt, Students: math.MaxInt}
+var noLimits = Limits{ReplyBytes: math.MaxInt, Answers: math.MaxInt, Advice: math.MaxInt, Students: math.MaxInt}

@@ -33,6 +33,7 @@ var (
 	notJSON    = cause{http.StatusUnsupportedMediaType, "content_type"}
 	invalid    = cause{http.StatusUnprocessableEntity, "invalid"}
 	badState   = cause{http.StatusUnprocessableEntity, "bad_state"}
+	abandoned  = cause{499, "abandoned"} // as nginx logs it
 	internal   = cause{http.StatusInternalServerError, "internal"}
 	busy       = cause{http.StatusServiceUnavailable, "busy"}
 	timedOut   = cause{http.StatusGatewayTimeout, "timeout"}

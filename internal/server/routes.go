@@ -173,7 +173,7 @@ func (s *Server) inTurn(ctx context.Context, work func(context.Context, *service
 		defer func() { <-s.workers }()
 		return work(ctx, s.service.Load())
 	case <-ctx.Done():
-		return nil, s.service.Load().late()
+		return nil, s.service.Load().late(ctx)
 	}
 }
 

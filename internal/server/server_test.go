@@ -55,7 +55,7 @@ func TestRefusalsNameThePlaceAndTheCause(t *testing.T) {
 		{object{"state": call(t, newServer(small(t, "pfa")), "{}").State}, otherModel, "whole history"},
 		{`{"answers": [` + answer + `,` + answer + `,` + answer + `]}`, tooLarge, "at most 2 answers"},
 		{`{"ask": [null, null, null]}`, tooLarge, "at most 2 questions"},
-		{`{"recommend": 3}`, tooLarge, "at most 2 items"},
+		{`{"recommend": 1001}`, tooLarge, "at most 1000 items"},
 		{strings.Repeat(" ", 2000) + "{}", tooLarge, "at most 2000 bytes"},
 	} {
 		w := postTo(t, s, StudentPath, c.request)

@@ -53,7 +53,7 @@ func (s *service) many(ctx context.Context, batch *Batch, done *tally) (*BatchRe
 	for i := range batch.Students {
 		reply, problem := s.one(ctx, &batch.Students[i], done)
 		if ctx.Err() != nil {
-			return nil, s.late()
+			return nil, s.late(ctx)
 		} else if problem != nil {
 			reply = &Reply{Student: batch.Students[i].Student, Error: problem}
 		}
@@ -71,7 +71,10 @@ func (r *Reply) roughBytes() int {
 	return len(r.State)*4/3 + perSkill*len(r.Mastery) + perAdvice*len(r.Next)
 }
 
-func (s *service) late() *Problem {
+func (s *service) late(ctx context.Context) *Problem {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return abandoned.because("the caller has closed the connection")
+	}
 	return timedOut.because("the call was not done within %v: send less in a call, or try again", s.limits.Time)
 }
 
@@ -89,8 +92,8 @@ func (s *service) check(r *Request) *Problem {
 		return invalid.because("ask[%d] has both time and untimed", i)
 	case r.Recommend < 0:
 		return invalid.because("recommend is %d: it must not be negative", r.Recommend)
-	case r.Recommend > s.limits.Answers:
-		return tooLarge.because("a call may recommend at most %d items", s.limits.Answers)
+	case r.Recommend > s.limits.Advice:
+		return tooLarge.because("a call may recommend at most %d items", s.limits.Advice)
 	case r.Rules != nil && r.Recommend == 0:
 		return invalid.because("rules needs recommend, the number of items to choose")
 	}

@@ -30,7 +30,7 @@ func (v *visit) run(ctx context.Context) *Problem {
 	at := v.asOf()
 	v.predict(ctx, at)
 	if ctx.Err() != nil {
-		return v.late()
+		return v.late(ctx)
 	}
 	if tracer := v.student.Tracer(); v.request.AllSkills {
 		v.reply.Mastery = tracer.MasteriesAt(nil, at)
