@@ -97,7 +97,7 @@ func TestServingLinesEndsWithAKilledParent(t *testing.T) {
 	_ = childOut.Close()
 	_, _ = requests.WriteString("{}\n")
 	lines := bufio.NewReader(replies)
-	if line, err := lines.ReadString('\n'); !strings.HasPrefix(line, `{"state":`) {
+	if line, err := lines.ReadString('\n'); !strings.HasPrefix(line, `{"model":`) {
 		t.Fatal(line, err)
 	}
 	_, _ = parent.Process.Kill(), parent.Wait()

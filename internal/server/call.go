@@ -53,13 +53,13 @@ type Item struct {
 // Reply answers a Request. In a batch, that to a refused one has only Student and Error.
 type Reply struct {
 	Student     jsontext.Value     `json:"student,omitzero"`
-	State       []byte             `json:"state,omitzero" doc:"Store it, and send it with the student's next call."`
 	Model       string             `json:"model,omitzero" doc:"The checksum of the model."`
 	Predictions []Prediction       `json:"predictions,omitzero" doc:"One for each of ask, in that order."`
 	Mastery     map[string]float64 `json:"mastery,omitzero" doc:"By skill."`
 	Next        []Advice           `json:"next,omitzero" doc:"The best first."`
 	Notes       []string           `json:"notes,omitzero" doc:"What the model had to do without."`
 	Error       *Problem           `json:"error,omitzero" doc:"In a batch, why this student's request was refused."`
+	State       []byte             `json:"state,omitzero" doc:"Store it, and send it with the student's next call."`
 }
 
 // Prediction is what the model says of a question.

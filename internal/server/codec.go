@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/segmentio/asm/base64"
 
 	"github.com/knowtrace/knowtrace/internal/spelling"
 )
@@ -134,10 +135,28 @@ var encodeOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInv
 
 // encode returns a line of JSON, which is valid until the next call.
 func encode[T any](c *codec, value *T) []byte {
+	if reply, is := any(value).(*Reply); is && reply.State != nil {
+		return encodeWithState(c, *reply)
+	}
 	c.out.Reset()
 	if err := json.MarshalWrite(&c.out, value, encodeOptions); err != nil {
 		panic(err) // every number was checked to be finite
 	}
 	c.out.WriteByte('\n')
+	return c.out.Bytes()
+}
+
+// encodeWithState writes the last field itself, since vector instructions make base64 many times as fast.
+func encodeWithState(c *codec, reply Reply) []byte {
+	const end = "}\n"
+	state, size := reply.State, base64.StdEncoding.EncodedLen(len(reply.State))
+	reply.State = nil
+	c.out.Truncate(len(encode(c, &reply)) - len(end))
+	c.out.WriteString(`,"state":"`)
+	c.out.Grow(size)
+	text := c.out.AvailableBuffer()[:size]
+	base64.StdEncoding.Encode(text, state)
+	c.out.Write(text)
+	c.out.WriteString(`"` + end)
 	return c.out.Bytes()
 }

@@ -2,7 +2,6 @@ package server
 
 import (
 	"bytes"
-	"encoding/base64"
 	"errors"
 	"math"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/segmentio/asm/base64"
 
 	"github.com/knowtrace/knowtrace/datasets"
 )
@@ -160,7 +160,9 @@ func (s *State) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 			return err
 		}
 	}
-	s.saved, err = base64.StdEncoding.AppendDecode(s.saved, text)
-	s.garbled = err != nil
+	most := base64.StdEncoding.DecodedLen(len(text))
+	s.saved = slices.Grow(s.saved, most)[:most]
+	n, err := base64.StdEncoding.Decode(s.saved, text)
+	s.saved, s.garbled = s.saved[:n], err != nil
 	return nil
 }

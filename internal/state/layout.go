@@ -18,6 +18,8 @@ type layout struct {
 // run is bytes that follow each other both in memory and in the encoding.
 type run struct{ offset, bytes int }
 
+var isLittleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+
 var layouts sync.Map // of *layout, by reflect.Type
 
 // layoutOf panics for a type without a fixed size.
@@ -47,7 +49,7 @@ func (l *layout) add(t reflect.Type, offset int) {
 		l.addByte(offset)
 	case reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64, reflect.Float32, reflect.Float64:
 		for i := range size {
-			if isBigEndian := binary.NativeEndian.Uint16([]byte{0, 1}) == 1; isBigEndian {
+			if !isLittleEndian {
 				i = size - 1 - i
 			}
 			l.addByte(offset + i)
@@ -68,6 +70,12 @@ func (l *layout) addByte(offset int) {
 
 func memoryOf[T any](value *T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(value)), unsafe.Sizeof(*value))
+}
+
+// memoryOfAll is for a network's own state, which is thousands of floats.
+func memoryOfAll(floats []float32) []byte {
+	const floatBytes = 4
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(floats))), floatBytes*len(floats))
 }
 
 func (l *layout) encode(state, memory []byte) []byte {

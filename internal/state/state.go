@@ -17,6 +17,9 @@ var (
 
 // Append encodes a value of a fixed size, or a slice of such values without its length.
 func Append[T any](state []byte, value T) []byte {
+	if floats, is := any(value).([]float32); is && isLittleEndian {
+		return append(state, memoryOfAll(floats)...)
+	}
 	state, _ = binary.Append(state, binary.LittleEndian, value) // fails only on a type without a fixed size
 	return state
 }
@@ -68,6 +71,10 @@ func NewReader(state []byte) *Reader { return &Reader{rest: state} }
 // Read is the inverse of Append. It takes a pointer, or a slice to fill.
 func Read[T any](r *Reader, into T) {
 	if r.err != nil {
+		return
+	}
+	if floats, is := any(into).([]float32); is && isLittleEndian && len(memoryOfAll(floats)) <= len(r.rest) {
+		r.rest = r.rest[copy(memoryOfAll(floats), r.rest):]
 		return
 	}
 	n, err := binary.Decode(r.rest, binary.LittleEndian, into)
