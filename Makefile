@@ -48,6 +48,12 @@ test-browser:
 	@command -v chromium >/dev/null || { sudo=$$([ $$(id -u) = 0 ] || echo sudo); $$sudo apt-get update && $$sudo apt-get install -y --no-install-recommends chromium fonts-liberation; }
 	SCREENSHOTS=$(abspath $(SCREENSHOTS)) go test -tags browser -count 1 -run Browser ./cmd/commands
 
+# Compiles the LaTeX that compare writes. On Debian it installs what that needs.
+.PHONY: test-latex
+test-latex:
+	@{ command -v pdflatex && kpsewhich booktabs.sty; } >/dev/null || { sudo=$$([ $$(id -u) = 0 ] || echo sudo); $$sudo apt-get update && $$sudo apt-get install -y --no-install-recommends texlive-latex-recommended; }
+	go test -tags latex -count 1 -run LaTeX ./cmd/commands
+
 # Release archives under dist/. TARGETS='linux/amd64 darwin/arm64' builds only those.
 .PHONY: dist test-race test-avx512
 dist:

@@ -3,6 +3,7 @@ package datasets
 import (
 	"encoding/binary"
 	"hash/maphash"
+	"slices"
 	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
@@ -127,6 +128,20 @@ func (d *IDs) AcceptSpellings() {
 		if spelling != name && d.findExact(spelling) == None {
 			d.respelled[spelling] = int32(id)
 		}
+	}
+}
+
+// FindEach is Find for many names, and much quicker among many ids.
+func (d *IDs) FindEach(names []string, ids []int32) {
+	var keys [256]uint64
+	for part := range slices.Chunk(names, len(keys)) {
+		d.findAll(part, keys[:], ids)
+		for i, name := range part {
+			if ids[i] == None {
+				ids[i] = d.Find(name)
+			}
+		}
+		ids = ids[len(part):]
 	}
 }
 

@@ -25,7 +25,7 @@ func ReadTable(ctx context.Context, path string, idColumns ...string) (*Table, e
 	}
 	defer s.Close()
 	t := &Table{Columns: s.Columns, file: s.file}
-	return t, s.Each(func(row Cells) { t.rows = append(t.rows, row.row.Clone()) })
+	return t, s.each(func(row *grid.Row) { t.rows = append(t.rows, row.Clone()) })
 }
 
 // Len returns the number of rows.
@@ -41,7 +41,7 @@ func (t *Table) Text(row int, column string) string {
 
 // ID returns a cell as a Log would spell it.
 func (t *Table) ID(row int, column string) string {
-	return Cells{&t.rows[row]}.ID(slices.Index(t.Columns, column))
+	return SpellID(t.Text(row, column))
 }
 
 // Number returns a cell, or NaN if it is blank or there is no such column.

@@ -3,7 +3,9 @@ package datasets
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
@@ -55,36 +57,76 @@ func (s *TableScanner) findHeader(idColumns []string) error {
 // Column returns the place of a column, or -1. Case does not matter.
 func (s *TableScanner) Column(name string) int { return slices.Index(s.Columns, strings.ToLower(name)) }
 
-// Each visits the rows. Their text is valid only during the visit.
-func (s *TableScanner) Each(visit func(Cells)) error {
+// each visits the rows. Their text is valid only during the visit.
+func (s *TableScanner) each(visit func(*grid.Row)) error {
 	return s.file.Each(func(row *grid.Row) error {
 		if len(row.Cells) != len(s.Columns) {
 			if err := layout.CheckWidth(s.file, *row, len(s.Columns)); err != nil {
 				return err
 			}
 		}
-		visit(Cells{row})
+		visit(row)
 		return nil
 	})
 }
 
-// At puts the place of a row before an error.
-func (s *TableScanner) At(row Cells, err error) error { return s.file.At(row.row.Line, err) }
+// Block is some rows of a table, by column. A missing value is "".
+type Block struct {
+	Cells [][]string // nil for a column that was not asked for
+	lines []int
+}
+
+// Len returns the number of rows.
+func (b *Block) Len() int { return len(b.lines) }
+
+// EachBlock visits some columns, a few hundred rows at a time. A caller that looks each row up in a large table
+// can then do so in short loops, whose waits for memory overlap. The text is valid only during the visit.
+func (s *TableScanner) EachBlock(columns []int, visit func(*Block)) error {
+	const blockRows = 256
+	columns = slices.Compact(slices.Sorted(slices.Values(columns)))
+	b := &Block{Cells: make([][]string, len(s.Columns))}
+	var text []byte
+	flush := func() {
+		visit(b)
+		for _, column := range columns {
+			b.Cells[column] = b.Cells[column][:0]
+		}
+		b.lines, text = b.lines[:0], text[:0]
+	}
+	err := s.each(func(row *grid.Row) {
+		for _, column := range columns {
+			start := len(text)
+			text = append(text, row.Cell(column)...) // if it moves, earlier cells keep the old bytes
+			b.Cells[column] = append(b.Cells[column], grid.View(text[start:]))
+		}
+		if b.lines = append(b.lines, row.Line); b.Len() == blockRows {
+			flush()
+		}
+	})
+	if err == nil && b.Len() > 0 {
+		flush()
+	}
+	return err
+}
+
+// At puts the place of a block's row before an error.
+func (s *TableScanner) At(b *Block, row int, err error) error { return s.file.At(b.lines[row], err) }
 
 // Close releases the file.
 func (s *TableScanner) Close() { s.file.Close() }
 
-// Cells is one row of a TableScanner.
-type Cells struct{ row *grid.Row }
-
-// Text returns a cell, or "" if it is blank or the column is -1.
-func (c Cells) Text(column int) string { return c.row.Cell(column) }
-
-// ID returns a cell as a Log would spell it.
-func (c Cells) ID(column int) string { return SpellID(c.row.Cell(column)) }
-
-// Number reads a cell as a finite number.
-func (c Cells) Number(column int) (x float64, isNumber bool) { return cell.Number(c.row.Cell(column)) }
+// ParseNumber reads a cell as a finite number, or else as NaN.
+func ParseNumber(text string) float64 {
+	if len(text) > 2 && text[:2] == "0." { // as most probabilities begin
+		if x, err := strconv.ParseFloat(text, 64); err == nil {
+			return x
+		}
+	}
+	if x, isNumber := cell.Number(text); isNumber {
+		return x
+	}
+	return math.NaN()
+}
 
 // SpellID returns the one spelling of an id, as reading gives it: 12.0 is 12.
 func SpellID(text string) string { return cell.ID(tabular.Unguard(text)) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"reflect"
 
 	"github.com/knowtrace/knowtrace/datasets"
@@ -29,7 +30,7 @@ func (d *Data) checkData(score engine.Evaluation) (found []Check) {
 			found = append(found, Check{dataCheck, Warn, "in the training data, " + repeats.Cause})
 		}
 	}
-	if found = append(found, d.sharedStudents()...); found != nil {
+	if found = append(found, d.sharedStudents(math.MaxInt)...); found != nil {
 		return found
 	}
 	found = []Check{{dataCheck, Pass, "no repeated rows, copies, twin skills, shared students or twins"}}
@@ -54,7 +55,7 @@ func (a Audit) checkSavedModel(ctx context.Context, test datasets.Holdout) []Che
 		if train, err := a.Record.Data.RereadTraining(ctx); err != nil {
 			unread = err.Error()
 		} else if len(datasets.SharedStudents(train, held)) == trained { // else it went on from a model of other students
-			found, trained, unread = overlap(studentsCheck, train, held, "the data that the model was trained on"), 0, ""
+			found, trained, unread = overlap(studentsCheck, train, held, "the data that the model was trained on", math.MaxInt), 0, ""
 		}
 	}
 	switch {

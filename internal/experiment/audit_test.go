@@ -48,7 +48,7 @@ func TestLaterAnswersOfTheSameStudentOnlyWarn(t *testing.T) {
 		return Source{Log: b.Log()}
 	}
 	for second, want := range map[int64]Status{9: Fail, 10: Fail, 11: Warn} {
-		if got := NewData(at(10), Source{}, at(second), datasets.Plan{}).sharedStudents(); len(got) != 1 || got[0].Status != want {
+		if got := NewData(at(10), Source{}, at(second), datasets.Plan{}).sharedStudents(twinAnswers); len(got) != 1 || got[0].Status != want {
 			t.Errorf("trained at second 10 and tested at %d: %v, want %s", second, got, want)
 		}
 	}

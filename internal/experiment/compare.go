@@ -16,6 +16,7 @@ import (
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/atomicfile"
+	"github.com/knowtrace/knowtrace/internal/parallel"
 )
 
 // Contest describes a comparison.
@@ -195,9 +196,16 @@ func (r *Runner) newJudge(ctx context.Context, c Contest, d *Data) (j *judge, er
 	if j.slicings, err = j.held.slicings(c.Slices); err != nil {
 		return nil, err
 	}
-	j.warnings = d.warnings(j.held.repeats, "")
-	r.progress(0, "reading the outside predictions")
-	if j.models, err = j.held.readOutside(ctx, c.Outside, r.threads()); err != nil {
+	r.progress(0, "preparing the scores")
+	parallel.Do(r.threads(), 2, func(part int) {
+		if part == 0 {
+			j.models, err = j.held.readOutside(ctx, c.Outside, r.threads())
+			return
+		}
+		j.warnings = d.warnings(j.held.repeats, "")
+		j.scorer = newScorer(j.held.scoredAnswers, j.groupings(), len(j.held.place) <= exactAnswers, c.Seed)
+	})
+	if err != nil {
 		return nil, err
 	}
 	for _, m := range j.models {

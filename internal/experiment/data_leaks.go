@@ -20,31 +20,45 @@ func (d *Data) repeats(splits int) datasets.Repeats {
 	return datasets.Holdout{Log: log, Scored: scored, Whole: cmp.Or(d.test, d.train), AsIs: d.asIs()}.Repeats()
 }
 
+// twinAnswers bounds the search for twins that goes with every experiment. On more, it would take longer than scoring ten models.
+const twinAnswers = 1 << 20
+
 // sharedStudents says which held-out students are known, by their ids or under others: Fail where that is a leak, else Warn.
-func (d *Data) sharedStudents() (found []Check) {
+// It looks for twins among up to so many answers.
+func (d *Data) sharedStudents(mostAnswers int) (found []Check) {
 	scored, plan := cmp.Or(d.test, d.train), d.inputs.Split
 	if d.test != nil {
-		found = overlap(dataCheck, d.train, scored, "the training data")
+		found = overlap(dataCheck, d.train, scored, "the training data", mostAnswers)
 	} else if plan.HoldsOutStudents() { // the other splits hold out the same answers of two twins
-		folds := plan.Assign(scored)
-		found = twinCheck(dataCheck, datasets.Twins(scored, scored, func(a, b int) bool {
-			return folds[scored.Starts[a]] != folds[scored.Starts[b]]
-		}), "another fold")
+		sample, where := scored, "another fold"
+		if scored.Len() > mostAnswers {
+			sample, where = datasets.SampleForTwins(mostAnswers, scored)[0], where+inSample
+		}
+		folds, numbers := plan.Assign(scored), sample.StudentsIn(scored)
+		found = twinCheck(dataCheck, datasets.Twins(sample, sample, func(a, b int) bool {
+			return folds[scored.Starts[numbers[a]]] != folds[scored.Starts[numbers[b]]]
+		}), where)
 	} else if plan.Kind == datasets.ByDate || plan.Kind == datasets.ByItem { // which withhold from validation what they hold out
 		return nil
 	}
 	if d.valid != nil && d.valid != scored { // a search scores on its validation data
-		found = append(found, overlap(dataCheck, d.valid, scored, "the validation data")...)
+		found = append(found, overlap(dataCheck, d.valid, scored, "the validation data", mostAnswers)...)
 	}
 	return found
 }
 
-func overlap(check string, known, scored *datasets.Log, where string) (found []Check) {
+const inSample = " (in a sample; audit looks at all)"
+
+func overlap(check string, known, scored *datasets.Log, where string, mostAnswers int) (found []Check) {
 	if shared := datasets.SharedStudents(known, scored); shared != nil {
 		found = []Check{{check, Fail, fmt.Sprintf("%d held-out students are in %s, such as %q", len(shared), where, shared[0])}}
 		if scoredLater(known, scored) {
 			found[0].Status, found[0].Detail = Warn, found[0].Detail+", though only with earlier answers"
 		}
+	}
+	if known.Len()+scored.Len() > mostAnswers {
+		samples := datasets.SampleForTwins(mostAnswers, known, scored)
+		known, scored, where = samples[0], samples[1], where+inSample
 	}
 	return append(found, twinCheck(check, datasets.Twins(known, scored, nil), where)...)
 }
@@ -83,7 +97,7 @@ func (d *Data) warnings(repeats datasets.Repeats, prefix string) (lines []string
 		}
 		lines = append(lines, "WARNING: "+prefix+repeats.Cause+". "+treatment)
 	}
-	for _, leak := range d.sharedStudents() {
+	for _, leak := range d.sharedStudents(twinAnswers) {
 		lines = append(lines, "WARNING: "+prefix+leak.Detail+".")
 	}
 	return lines

@@ -71,7 +71,6 @@ func (h *heldAnswers) sideBySide(models, threads int) int {
 
 // scoreAll scores the models, and tells done of each.
 func (j *judge) scoreAll(ctx context.Context, b bootstrap, done func(name string)) error {
-	j.scorer = newScorer(j.held.scoredAnswers, j.groupings(), len(j.held.place) <= exactAnswers, b.seed)
 	workers := j.held.sideBySide(len(j.models), b.threads)
 	b.units, b.threads = j.scorer.units, b.threads/workers
 	return parallel.NewPool[metrics.Ranking](workers).Run(ctx, len(j.models), func(i int, ranking *metrics.Ranking) {

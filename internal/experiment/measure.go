@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/knowtrace/knowtrace/engine/metrics"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // The metrics, in the order of a scores value.
@@ -71,45 +72,67 @@ func (s *scorer) measure(probability []float64, ranking *metrics.Ranking) []meas
 		l := &s.layouts[i]
 		all[i] = measured{layout: l, sums: make([]sums, len(l.unit)), counts: make([][2]int, len(l.starts)-1)}
 	}
-	for a, p := range probability {
-		right := count(s.correct[a])
-		miss, hit := p-float64(right), float64(count((p >= 0.5) == s.correct[a]))
-		loss, gap := -math.Log(1-min(math.Abs(miss), largestMiss)), sumGaps+metrics.BinOf(p)
-		for i := range all {
-			if entry := all[i].entry[s.cell[a]]; entry != noGroup {
-				sum := &all[i].sums[entry]
-				sum[sumWrong+right]++
-				sum[sumHits] += hit
-				sum[sumLoss] += loss
-				sum[sumSquares] += miss * miss
-				sum[gap] += miss
-			}
-		}
-	}
+	s.addUp(probability, all)
 	sorted, tied := ranking.Sort(probability)
 	for i, a := range sorted { // one pass of random reads serves all layouts
-		sorted[i] = uint64(s.cell[a])<<1 | uint64(count(s.correct[a]))
+		sorted[i] = uint64(s.cell[a])<<1 | uint64(numeric.Bit(s.correct[a]))
 	}
 	for i := range all {
 		m := &all[i]
-		if s.exact {
-			m.ranks = make([]ranks, len(m.counts))
-		}
-		for first, end := 0, 1; end <= len(sorted) && len(m.sums) > 0; end++ {
-			if end == len(sorted) || !tied[end] {
-				if s.exact {
-					m.rank(sorted[first:end])
-				} else {
-					m.outrank(sorted[first:end])
-				}
-				first = end
-			}
-		}
 		if !s.exact {
-			m.findAreas()
+			m.outrank(sorted, tied)
+			continue
+		}
+		m.ranks = make([]ranks, len(m.counts))
+		for first := 0; first < len(sorted); {
+			end := endOfTie(tied, first)
+			m.rank(sorted[first:end])
+			first = end
 		}
 	}
 	return all
+}
+
+func endOfTie(tied []bool, first int) (end int) {
+	for end = first + 1; end < len(tied) && tied[end]; {
+		end++
+	}
+	return end
+}
+
+// addUp fills in the sums that need no order. Where cells are few, it is quicker to add to them, and them to their entries.
+func (s *scorer) addUp(probability []float64, all []measured) {
+	var cells []sums
+	if n := len(all[0].entry); n <= len(probability)/32 {
+		cells = make([]sums, n)
+	}
+	for a, p := range probability {
+		right := numeric.Bit(s.correct[a])
+		miss, hit := p-float64(right), float64(numeric.Bit((p >= 0.5) == s.correct[a]))
+		loss, gap := -math.Log(1-min(math.Abs(miss), largestMiss)), sumGaps+metrics.BinOf(p)
+		add := func(sum *sums) {
+			sum[sumWrong+right]++
+			sum[sumHits] += hit
+			sum[sumLoss] += loss
+			sum[sumSquares] += miss * miss
+			sum[gap] += miss
+		}
+		if cells != nil {
+			add(&cells[s.cell[a]])
+		}
+		for i := 0; i < len(all) && cells == nil; i++ {
+			if entry := all[i].entry[s.cell[a]]; entry != noGroup {
+				add(&all[i].sums[entry])
+			}
+		}
+	}
+	for _, m := range all {
+		for cell := range cells {
+			if entry := m.entry[cell]; entry != noGroup {
+				m.sums[entry].add(1, &cells[cell])
+			}
+		}
+	}
 }
 
 // rank takes the next answers with one probability, each as its cell and then a bit for its outcome.
@@ -130,17 +153,23 @@ func (m *measured) rank(tie []uint64) {
 	m.countIn(tie)
 }
 
-// outrank is rank for a scorer that is not exact.
-func (m *measured) outrank(tie []uint64) {
-	if len(tie) > 1 {
-		m.addOutranked(tie)
-		m.countIn(tie)
-		m.addOutranked(tie)
-	} else if entry, right := m.entry[tie[0]>>1], tie[0]&1; entry != noGroup {
-		counts := &m.counts[m.sample[entry]]
-		m.sums[entry][sumOutranksOfWrong+right] += float64(2 * counts[1-right])
-		counts[right]++
+// outrank is rank for all answers, in a scorer that is not exact.
+func (m *measured) outrank(sorted []uint64, tied []bool) {
+	entries, samples, counts, sums := m.entry, m.sample, m.counts, m.sums
+	for first := 0; first < len(sorted) && len(sums) > 0; {
+		end := endOfTie(tied, first)
+		if tie := sorted[first:end]; len(tie) > 1 {
+			m.addOutranked(tie)
+			m.countIn(tie)
+			m.addOutranked(tie)
+		} else if entry, right := entries[tie[0]>>1], tie[0]&1; entry != noGroup {
+			own := &counts[samples[entry]]
+			sums[entry][sumOutranksOfWrong+right] += float64(2 * own[right^1])
+			own[right]++
+		}
+		first = end
 	}
+	m.findAreas()
 }
 
 func (m *measured) addOutranked(tie []uint64) {

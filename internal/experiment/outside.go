@@ -116,20 +116,6 @@ func (r *outsideReader) column(fold int) []float64 {
 	return r.columns[fold]
 }
 
-// foldFinder returns the column that a row belongs in. Only folds that share the test answers have their own.
-func (r *outsideReader) foldFinder(table *datasets.TableScanner, fold int) func(datasets.Cells) []float64 {
-	d, at := r.held.data, table.Column("fold")
-	if !d.sharesTest() {
-		fold = allFolds
-	} else if fold == allFolds && at >= 0 { // pyKT's test file has one too, which names no fold
-		return func(row datasets.Cells) []float64 {
-			return r.column(slices.Index(d.inputs.Split.Given.Names, row.ID(at)))
-		}
-	}
-	column := r.column(fold)
-	return func(datasets.Cells) []float64 { return column }
-}
-
 func (r *outsideReader) readFile(ctx context.Context, path string, fold int) error {
 	h := r.held
 	table, err := datasets.ScanTable(ctx, path, "probability", r.name)
@@ -142,45 +128,83 @@ func (r *outsideReader) readFile(ctx context.Context, path string, fold int) err
 		return err
 	}
 	r.origin.JoinedBy, r.byStep = key.names, key.byStep
-	value, outcome := table.Column(r.name), -1
-	if value < 0 || slices.Contains(key.columns, value) {
-		value = table.Column("probability")
+	f := &outsideFile{outsideReader: r, path: path, table: table, key: key, value: table.Column(r.name), outcome: -1, foldColumn: -1, fold: fold, scoredAs: h.scoredAs(ctx)}
+	if f.value < 0 || slices.Contains(key.columns, f.value) {
+		if f.value = table.Column("probability"); f.value < 0 {
+			return errors.New("it has no column called probability")
+		}
 	}
 	if key.byStep { // which is easily counted in another way
-		outcome = table.Column("correct")
+		f.outcome = table.Column("correct")
 	}
-	columnOf, scoredAs := r.foldFinder(table, fold), h.scoredAs(ctx)
-	return table.Each(func(row datasets.Cells) {
-		describe := func() string {
-			return path + ", " + table.At(row, fmt.Errorf("%s, probability %q", key.describe(row), row.Text(value))).Error()
-		}
-		a := key.find(row)
+	if !h.data.sharesTest() {
+		f.fold = allFolds
+	} else if fold == allFolds {
+		f.foldColumn = table.Column("fold")
+	}
+	return table.EachBlock(slices.DeleteFunc(append([]int{f.value, f.outcome, f.foldColumn}, key.columns...), func(column int) bool { return column < 0 }), f.take)
+}
+
+// outsideFile is an outsideReader in one file.
+type outsideFile struct {
+	*outsideReader
+	path                       string
+	table                      *datasets.TableScanner
+	key                        rowKey
+	value, outcome, foldColumn int // the last two may be -1
+	fold                       int // of all rows, without a foldColumn
+	scoredAs                   []int32
+
+	answers       []int32
+	probabilities []float64
+}
+
+func (f *outsideFile) take(rows *datasets.Block) {
+	f.answers, f.probabilities = slices.Grow(f.answers[:0], rows.Len())[:rows.Len()], f.probabilities[:0]
+	f.key.find(rows, f.answers)
+	for _, text := range rows.Cells[f.value] {
+		f.probabilities = append(f.probabilities, datasets.ParseNumber(text))
+	}
+	add := func(to *fault, row int) {
+		to.add(func() string {
+			return f.path + ", " + f.table.At(rows, row, fmt.Errorf("%s, probability %q", f.key.describe(rows, row), rows.Cells[f.value][row])).Error()
+		})
+	}
+	var column []float64
+	if f.foldColumn < 0 {
+		column = f.column(f.fold)
+	}
+	for row, a := range f.answers {
 		if a < 0 {
-			r.unknown.add(describe)
-			return
+			add(&f.unknown, row)
+			continue
 		}
-		if text := row.Text(outcome); (text == "0" || text == "1") && (text == "1") != h.log.Correct[a] {
-			r.contrary.add(describe)
-		}
-		if scoredAs != nil {
-			if a = int(scoredAs[a]); a < 0 {
-				r.origin.Spare++
-				return
+		if f.outcome >= 0 {
+			if text := rows.Cells[f.outcome][row]; (text == "0" || text == "1") && (text == "1") != f.held.log.Correct[a] {
+				add(&f.contrary, row)
 			}
 		}
-		p, isNumber := row.Number(value)
-		switch known := &columnOf(row)[a]; {
-		case *known == p && isNumber && !key.byStep:
-			r.copied.add(describe)
-		case !math.IsNaN(*known):
-			r.repeated.add(describe)
-		case !isNumber || isNoProbability(p):
-			r.impossible.add(describe)
-			*known = math.Inf(1) // it is not missing as well
-		default:
-			*known = p
+		if f.scoredAs != nil {
+			if a = f.scoredAs[a]; a < 0 {
+				f.origin.Spare++
+				continue
+			}
 		}
-	})
+		if f.foldColumn >= 0 { // pyKT's test file has one too, which names no fold and so means allFolds
+			column = f.column(slices.Index(f.held.data.inputs.Split.Given.Names, datasets.SpellID(rows.Cells[f.foldColumn][row])))
+		}
+		switch p, known := f.probabilities[row], column[a]; {
+		case math.IsNaN(known) && !isNoProbability(p):
+			column[a] = p
+		case math.IsNaN(known):
+			add(&f.impossible, row)
+			column[a] = math.Inf(1) // it is not missing as well
+		case known == p && !f.key.byStep:
+			add(&f.copied, row)
+		default:
+			add(&f.repeated, row)
+		}
+	}
 }
 
 // complete returns the columns that the rows call for, and counts what they lack. It is nil if they call for both kinds.

@@ -18,13 +18,13 @@ type rowKey struct {
 	names   []string
 	columns []int // of the file
 	byStep  bool
-	find    func(datasets.Cells) int // the answer in the log, or -1
+	find    func(rows *datasets.Block, answers []int32) // in the log, or -1
 }
 
-func (k rowKey) describe(row datasets.Cells) string {
+func (k rowKey) describe(rows *datasets.Block, row int) string {
 	var cells []string
 	for i, name := range k.names {
-		cells = append(cells, fmt.Sprintf("%s %q", name, row.Text(k.columns[i])))
+		cells = append(cells, fmt.Sprintf("%s %q", name, rows.Cells[k.columns[i]][row]))
 	}
 	return strings.Join(cells, ", ")
 }
@@ -70,8 +70,15 @@ func (h *heldAnswers) keyOf(ctx context.Context, table *datasets.TableScanner) (
 		}
 		type indexOf struct{ names string }
 		if index := memo.Do(ctx, indexOf{fmt.Sprintf("%q", key.names)}, func() *answerIndex { return newAnswerIndex(log.Len(), texts) }); index != nil {
-			key.find = func(row datasets.Cells) int {
-				return int(*index.slot(func(part int) string { return row.ID(key.columns[part]) })) - 1
+			key.find = func(rows *datasets.Block, answers []int32) {
+				last := -1
+				for row := range answers {
+					text := func(part int) string { return datasets.SpellID(rows.Cells[key.columns[part]][row]) }
+					if last++; last == log.Len() || !index.has(last, text) { // rows often come in order
+						last = int(*index.slot(text)) - 1
+					}
+					answers[row] = int32(last)
+				}
 			}
 			return key, nil
 		}
@@ -95,13 +102,21 @@ func (h *heldAnswers) stepKey(ctx context.Context, student, step int) rowKey {
 		}
 		return &ids
 	})
-	return rowKey{[]string{"student", "step"}, []int{student, step}, true, func(row datasets.Cells) int {
-		s := students.Find(row.ID(student))
-		n, isNumber := row.Number(step)
-		if s == datasets.None || !isNumber || n < 1 || n > float64(starts[s+1]-starts[s]) || n != float64(int(n)) {
-			return -1
+	var names []string
+	var steps []float64
+	return rowKey{[]string{"student", "step"}, []int{student, step}, true, func(rows *datasets.Block, answers []int32) {
+		names, steps = names[:0], steps[:0]
+		for row, name := range rows.Cells[student] {
+			names, steps = append(names, datasets.SpellID(name)), append(steps, datasets.ParseNumber(rows.Cells[step][row]))
 		}
-		return starts[s] + int(n) - 1
+		students.FindEach(names, answers)
+		for row, s := range answers {
+			if n := steps[row]; s != datasets.None && n >= 1 && n <= float64(starts[s+1]-starts[s]) && n == float64(int(n)) {
+				answers[row] = int32(starts[s] + int(n) - 1)
+			} else {
+				answers[row] = -1
+			}
+		}
 	}}
 }
 
@@ -147,12 +162,17 @@ func (x *answerIndex) slot(text func(part int) string) *int32 {
 		hash = 31*hash + maphash.String(x.seed, text(part))
 	}
 	for ; ; hash++ {
-		slot, part := &x.slots[hash&uint64(len(x.slots)-1)], 0
-		for *slot != 0 && part < len(x.texts) && x.texts[part](int(*slot)-1) == text(part) {
-			part++
-		}
-		if *slot == 0 || part == len(x.texts) {
+		if slot := &x.slots[hash&uint64(len(x.slots)-1)]; *slot == 0 || x.has(int(*slot)-1, text) {
 			return slot
 		}
 	}
+}
+
+func (x *answerIndex) has(answer int, text func(part int) string) bool {
+	for part, own := range x.texts {
+		if own(answer) != text(part) {
+			return false
+		}
+	}
+	return true
 }
