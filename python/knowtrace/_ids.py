@@ -81,7 +81,7 @@ def flatten(cells: Iterable[Any]) -> Iterator[Any]:
     for cell in cells:
         if isinstance(cell, list | tuple | set | np.ndarray):
             yield from flatten(cell)
-        else:
+        elif not isinstance(cell, dict):  # a record, of which the program takes the id as text
             yield cell
 
 

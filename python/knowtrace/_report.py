@@ -23,5 +23,6 @@ class Report:
         return path_of(path)
 
     def _repr_html_(self) -> str:
-        # A frame of its own keeps the page's styles from the notebook's.
-        return f'<iframe sandbox title="Report" width="100%" height="800" style="border: 0" srcdoc="{html.escape(self.html)}"></iframe>'
+        # A frame of its own keeps the page's styles from the notebook's. Its links would lead to the notebook's address.
+        page = html.escape(self.html.replace('<a href="#', '<a href="about:srcdoc#'))
+        return f'<iframe sandbox title="Report" width="100%" height="800" style="border: 0" srcdoc="{page}"></iframe>'

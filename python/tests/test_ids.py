@@ -81,6 +81,10 @@ def test_lists_of_skills(log, kind):
     assert {tuple(cell) for cell in pfa.recommend(frame, count=12)["skill"]} == {(1, 9), (2,), (3,)}
 
 
+def test_skills_as_records_are_text(model, log):
+    assert model.trace(log.assign(skill=log.skill.map(lambda n: [{"id": n}]))).mastery.equals(model.trace(log).mastery)
+
+
 def test_time_zones_and_units(model, log):
     want = model.trace(log, at="2027-01-04T15:00:00Z").mastery
     zoned = log.assign(time=log.time.dt.tz_localize("UTC").dt.tz_convert("Asia/Kolkata").dt.as_unit("ns"))

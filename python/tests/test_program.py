@@ -74,7 +74,7 @@ def test_save_load_and_update(model, log, tmp_path):
 
 def test_the_report_shows_the_answers_of_training(model, log):
     assert model.report(students=3).html.count("<svg") == model.report(log, students=3).html.count("<svg") > 2
-    assert model.report()._repr_html_().startswith("<iframe sandbox")
+    assert "about:srcdoc#roc" in model.report()._repr_html_()
 
 
 def wait_until(condition):
