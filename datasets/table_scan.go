@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
@@ -117,10 +116,8 @@ func (s *TableScanner) Close() { s.file.Close() }
 
 // ParseNumber reads a cell as a finite number, or else as NaN.
 func ParseNumber(text string) float64 {
-	if len(text) > 2 && text[:2] == "0." { // as most probabilities begin
-		if x, err := strconv.ParseFloat(text, 64); err == nil {
-			return x
-		}
+	if x, isPlain := cell.Probability(text); isPlain {
+		return x
 	}
 	if x, isNumber := cell.Number(text); isNumber {
 		return x

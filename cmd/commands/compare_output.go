@@ -17,18 +17,10 @@ func studyTables(study *experiment.Study) (tables []*terminal.Table, protocol []
 	}
 	rows := study.Table(experiment.PlainStyle)
 	tables = []*terminal.Table{{Title: study.Caption(experiment.PlainStyle), Header: rows[0], Rows: rows[1:]}}
-	var ofSome []string
-	for i, r := range study.Sets {
+	for _, r := range study.Sets {
 		tables = append(tables, sliceTables(r, r.Name+": ")...)
-		for _, line := range r.Protocol {
-			if slices.ContainsFunc(study.Sets, func(other *experiment.Comparison) bool { return !slices.Contains(other.Protocol, line) }) {
-				ofSome = append(ofSome, r.Name+": "+line)
-			} else if i == 0 {
-				protocol = append(protocol, line)
-			}
-		}
 	}
-	return tables, append(protocol, ofSome...)
+	return tables, study.BySet(func(set int) []string { return study.Sets[set].Protocol })
 }
 
 func gapTable(r *experiment.Comparison) *terminal.Table {

@@ -17,7 +17,7 @@ import (
 const day = 24 * 60 * 60
 
 // timedClassroom has an answer a day from a different start for each student, some without a time, bundles of two, and side columns
-// that give outcomes away if they are read too early: the hints of an answer, and the right answers before it.
+// that give outcomes away if they are read too early: the hints of an answer, and the right ones among the four before it.
 func timedClassroom(seed uint64, students int) *datasets.Log {
 	log, random := classroom(seed, students, 40), rand.New(rand.NewPCG(seed, 1))
 	log.Time, log.Bundled = make([]float64, log.Len()), make([]bool, log.Len())
@@ -39,7 +39,7 @@ func withTellingColumns(log *datasets.Log) *datasets.Log {
 	hints, score := make([]float32, log.Len()), make([]float32, log.Len())
 	for s := range log.Students {
 		for a := log.Starts[s]; a < log.Starts[s+1]; a++ {
-			hints[a], score[a] = float32(3*count(!log.Correct[a])+a%2), float32(count(log.Correct[log.Starts[s]:log.BundleStart(a)]...))
+			hints[a], score[a] = float32(3*count(!log.Correct[a])+a%2), float32(count(log.Correct[max(log.Starts[s], log.BundleStart(a)-4):log.BundleStart(a)]...))
 		}
 	}
 	log.Side = []datasets.SideColumn{{Name: "hints", Known: datasets.After, Numbers: hints}, {Name: "score", Known: datasets.Before, Numbers: score}}
@@ -65,7 +65,7 @@ func fitted(t *testing.T, data *Data, fold int, name string) (string, []float64)
 	return must(m, err)(t).Checksum(), predictions.Probability
 }
 
-// A model's file holds its weights, features, difficulties, mastery and the encoding of side columns, and depends on its validation answers.
+// A model's file holds its weights, features, difficulties, mastery and the encoding of side columns.
 func TestNothingHeldOutReachesAFit(t *testing.T) {
 	log, valid := timedClassroom(1, 21), timedClassroom(2, 7)
 	const cut = 25 * day
@@ -93,7 +93,11 @@ func TestNothingHeldOutReachesAFit(t *testing.T) {
 				}
 				return s
 			}
-			checksum, _ := fitted(t, NewData(of(log), of(valid), Source{}, c.plan), 0, name)
+			data := NewData(of(log), of(valid), Source{}, c.plan)
+			checksum, _ := fitted(t, data, 0, name)
+			if valid != nil { // which may choose the same epoch with a leak as without
+				checksum += must(data.split(0))(t).Valid.Hash()
+			}
 			return checksum
 		}
 		for name, valid := range map[string]*datasets.Log{"lcirt-plus": valid, "dkt-lcirt": nil, "best-lr": nil, "bkt": nil} {

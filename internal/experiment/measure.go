@@ -26,6 +26,8 @@ const (
 	sumRight
 	sumOutranksOfWrong // twice the right answers of the sample with a lower probability, a tie counting half
 	sumOutranksOfRight // the same of the wrong answers
+	sumOwnPairs        // of a right and a wrong answer of the same unit
+	sumOwnWins
 	sumHits
 	sumLoss
 	sumSquares
@@ -46,10 +48,11 @@ func (s *sums) add(times float64, other *sums) {
 // measured is one model's predictions in one layout, arranged so that every metric, under any weights of the units, takes no sorting.
 type measured struct {
 	*layout
-	sums   []sums    // by entry
-	counts [][2]int  // by sample: its wrong and right answers
-	areas  []float64 // by sample, unless the scorer is exact
-	ranks  []ranks   // by sample, if it is
+	sums       []sums    // by entry
+	counts     [][2]int  // by sample: its wrong and right answers
+	areas      []float64 // by sample, unless the scorer is exact
+	ownFactors []float64 // by group; see countOwnPairs
+	ranks      []ranks   // by sample, if it is
 }
 
 // ranks is the answers of a sample by rising probability.
@@ -79,15 +82,16 @@ func (s *scorer) measure(probability []float64, ranking *metrics.Ranking) []meas
 	}
 	for i := range all {
 		m := &all[i]
-		if !s.exact {
+		if s.exact {
+			m.ranks = make([]ranks, len(m.counts))
+			for first := 0; first < len(sorted); first = endOfTie(tied, first) {
+				m.rank(sorted[first:endOfTie(tied, first)])
+			}
+		} else {
 			m.outrank(sorted, tied)
-			continue
 		}
-		m.ranks = make([]ranks, len(m.counts))
-		for first := 0; first < len(sorted); {
-			end := endOfTie(tied, first)
-			m.rank(sorted[first:end])
-			first = end
+		if s.weighsOwnPairs(m.layout) {
+			m.countOwnPairs(sorted, tied)
 		}
 	}
 	return all
@@ -229,7 +233,7 @@ func (m *measured) score(group int, w, scratch weights) (result [lanes]scores) {
 		for _, bin := range total[sumGaps:] {
 			distance, gap = distance+math.Abs(bin), gap+bin
 		}
-		result[lane] = scores{wins[lane] / pairs[lane], total[sumHits] / n, total[sumLoss] / n, math.Sqrt(total[sumSquares] / n), distance / n, gap / n}
+		result[lane] = scores{m.reweighed(group, wins[lane]/pairs[lane], total), total[sumHits] / n, total[sumLoss] / n, math.Sqrt(total[sumSquares] / n), distance / n, gap / n}
 	}
 	return result
 }

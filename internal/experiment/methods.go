@@ -3,6 +3,7 @@ package experiment
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,7 +38,7 @@ func (c Contest) protocol(j *judge) []string {
 	case j.held.folds > 1:
 		lines = append(lines, "Metrics pool the held-out answers of all folds; the table gives means over the folds, and the AUC of a slice compares answers only within a fold.")
 	}
-	lines = append(lines, c.describeIntervals(j))
+	lines = append(lines, c.describeIntervals(j, fmt.Sprint(len(j.held.names), " ")))
 	if c.Entries != nil && c.Seeds > 1 {
 		lines = append(lines, fmt.Sprintf("Metrics are means over %d seeds; the intervals do not cover the choice of seeds.", c.Seeds))
 	} else if c.Entries != nil {
@@ -46,12 +47,13 @@ func (c Contest) protocol(j *judge) []string {
 	return append(lines, j.warnings...)
 }
 
-func (c Contest) describeIntervals(j *judge) string {
+// describeIntervals takes the number of students with a space after it, or "".
+func (c Contest) describeIntervals(j *judge, number string) string {
 	students := len(j.held.names)
 	if math.IsNaN(j.size().widening(1)) {
 		return fmt.Sprintf("There are too few students for intervals or a verdict: that takes %d, of whom no one or two give most answers, and %d are scored.", leastStudents, students)
 	}
-	text := fmt.Sprintf("Intervals come from %d resamplings of the %d scored students", c.Draws, students)
+	text := fmt.Sprintf("Intervals come from %d resamplings of the %sscored students", c.Draws, number)
 	if j.scorer.units < students {
 		text += fmt.Sprintf(" in %d random groups", j.scorer.units)
 	}
@@ -93,32 +95,56 @@ func (c Contest) describeOutside() []string {
 		strings.Join(c.names()[len(c.Entries):], ", "), Unchecked)}
 }
 
-// methods returns a paragraph for a paper. What holds for every set is said once.
-func (c Contest) methods(study *Study, judges []*judge) string {
-	ofSets := make([][]string, len(judges))
-	for i, j := range judges {
-		ofSets[i] = slices.Concat(j.held.data.describe(), c.describeFitting(j), []string{c.describeIntervals(j)}, j.warnings)
-		for _, failed := range study.Sets[i].Failed {
-			ofSets[i] = append(ofSets[i], failed.Name+" failed, and has no score.")
+// BySet says each line of some sets once: those of all sets as they are, and the others after the names of theirs.
+func (s *Study) BySet(linesOf func(set int) []string) []string {
+	var lines, ofAll, ofSome []string
+	owners := map[string][]string{}
+	for i, set := range s.Sets {
+		for _, line := range linesOf(i) {
+			if owners[line] = append(owners[line], set.Name); len(owners[line]) == 1 {
+				lines = append(lines, line)
+			}
 		}
 	}
-	isCommon := func(line string) bool {
-		return !slices.ContainsFunc(ofSets, func(lines []string) bool { return !slices.Contains(lines, line) })
+	for _, line := range lines {
+		if len(owners[line]) == len(s.Sets) {
+			ofAll = append(ofAll, line)
+		} else {
+			ofSome = append(ofSome, "For "+strings.Join(owners[line], ", ")+": "+line)
+		}
 	}
-	sentences := []string{fmt.Sprintf("Models were compared with knowtrace %s.", study.Version)}
-	for i, set := range study.Sets {
+	return append(ofAll, ofSome...)
+}
+
+// methods returns a paragraph for a paper.
+func (c Contest) methods(study *Study, judges []*judge) string {
+	program, _ := programHash() // the jobs have reported a failure
+	sentences := []string{fmt.Sprintf("Models were compared with knowtrace %s (the executable's SHA-256 begins %s).", study.Version, program)}
+	for _, set := range study.Sets {
 		sentences = append(sentences, describeSet(set))
-		sentences = append(sentences, slices.DeleteFunc(slices.Clone(ofSets[i]), isCommon)...)
 	}
 	reading := c.Sets[0].inputs.Reading
 	sentences = append(sentences, "Each hash is that of the answers as they were read.", DescribeRows(reading.Rows))
 	if flags := reading.Without(func(flag string) bool { return flag == "rows" || flag == "keep" }).Flags(); flags != nil {
 		sentences = append(sentences, "The files were read with "+strings.Join(flags, " ")+".")
 	}
-	sentences = append(sentences, slices.DeleteFunc(ofSets[0], func(line string) bool { return !isCommon(line) })...)
+	sentences = append(sentences, study.BySet(func(set int) []string {
+		j := judges[set]
+		lines := slices.Concat(j.held.data.describe(), c.describeFitting(j), []string{c.describeIntervals(j, "")})
+		for _, warning := range j.warnings {
+			lines = append(lines, examples.ReplaceAllString(strings.TrimPrefix(warning, "WARNING: "), "."))
+		}
+		for _, failed := range study.Sets[set].Failed {
+			lines = append(lines, failed.Name+" failed, and has no score.")
+		}
+		return lines
+	})...)
 	sentences = append(sentences, fmt.Sprintf("The resampling has seed %d.", c.Seed))
 	return strings.Join(slices.Concat(sentences, c.describeEntries(), c.describeOutside()), " ")
 }
+
+// examples matches the end of a warning from where it names students, whose ids have no place in a paper.
+var examples = regexp.MustCompile(`, (as ".*" has under ".*"|such as "[^"]*"(, though only with earlier answers)?)\.$`)
 
 func describeSet(set *Comparison) string {
 	describe := func(role string, in *run.Input) (text string) {
@@ -127,8 +153,8 @@ func describeSet(set *Comparison) string {
 		}
 		return fmt.Sprintf("%s %d answers of %d students (%d rows merged, %d left out; SHA-256 %s)", role, in.Answers, in.Students, in.MergedRows, in.LeftOutRows, in.SHA256)
 	}
-	return fmt.Sprintf("The data set %s%s%s%s. Every model is scored on the same %d answers.", set.Name,
-		describe(" has", &set.Data.Train), describe(", for validation", set.Data.Valid), describe(", and for the test", set.Data.Test), set.Answers)
+	return fmt.Sprintf("The data set %s%s%s%s. Every model is scored on the same %d answers, of %d students.", set.Name,
+		describe(" has", &set.Data.Train), describe(", for validation", set.Data.Valid), describe(", and for the test", set.Data.Test), set.Answers, set.Students)
 }
 
 // describeEntries gives each one's seeds, and the settings that are not its model's defaults.

@@ -22,20 +22,21 @@ const noGroup = -1
 
 // Up to exactAnswers, each draw resamples students and counts the AUC anew. That costs answers times draws, so
 // beyond it the students are first dealt at random into mostUnits, which are resampled in their place, and the AUC of a draw
-// is its first-order expansion (DeLong et al. 1988). Dealing adds an error of 1/sqrt(2 x 4096), or 1%, to an interval's
+// is its first-order expansion (DeLong et al. 1988). Dealing adds an error of 1/sqrt(2 x 2048), or 1.6%, to an interval's
 // width, which is less than that of 1,000 draws.
-const exactAnswers, mostUnits = 200_000, 4096
+const exactAnswers, mostUnits = 200_000, 2048
 
 // scorer is all that scoring needs and that is the same for every model.
 //
 // A unit is what the bootstrap draws. A sample is the answers of one group, or of one group in one fold. An entry
 // is those of one unit in one sample, and a cell is answers that share their entry in every grouping.
 type scorer struct {
-	correct []bool
-	cell    []int32 // by answer
-	units   int
-	exact   bool
-	layouts []layout // by grouping
+	correct   []bool
+	cell      []int32 // by answer
+	units     int
+	exact     bool
+	byStudent bool     // no student is in two folds
+	layouts   []layout // by grouping
 }
 
 type layout struct {
@@ -64,8 +65,10 @@ func newScorer(answers scoredAnswers, groupings []grouping, exact bool, seed uin
 	s := &scorer{correct: answers.correct, cell: make([]int32, len(answers.correct)), exact: exact, layouts: make([]layout, len(groupings))}
 	unitOf := answers.units(exact, seed)
 	s.units = int(slices.Max(unitOf)) + 1
+	s.byStudent = true
 	for a, student := range answers.student {
 		s.cell[a] = unitOf[student]
+		s.byStudent = s.byStudent && (a == 0 || student != answers.student[a-1] || answers.fold[a] == answers.fold[a-1])
 	}
 	sampleOf := func(i, a int) int {
 		group := groupings[i].of(a)

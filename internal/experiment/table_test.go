@@ -131,3 +131,23 @@ func TestPoolingFoldsDoesNotLowerASlice(t *testing.T) {
 		t.Errorf("pooled %v, in the table %v, in slices %+v", m.AUC.Value, m.Table.AUC.Mean, m.Slices)
 	}
 }
+
+// One model predicts all folds here, so the pooled AUC of a group is the right one.
+func TestSmallSlicesAreNotLoweredByTheirFolds(t *testing.T) {
+	const schools, students, answers = 60, 12, 45
+	log := classroom(1, schools*students, 12)
+	school, probability := make([]string, log.Len()), make([]float64, log.Len())
+	for a := range school {
+		school[a], probability[a] = fmt.Sprint(a/answers/students), float64(count(log.Correct[a-a%answers:a]...)+1)/float64(a%answers+2)
+	}
+	log.Kept = []datasets.KeptColumn{{Name: "school", Text: school}}
+	result, _ := compared(t, Contest{Sets: []*Data{folded(log, datasets.ByStudent)}, Outside: []Outside{outsideModel(t, "mine", log, probability)}, Slices: []string{"school"}})
+	bias := 0.0
+	for i, slice := range result.Models[0].SlicesBy("school") {
+		const n = students * answers
+		bias += float64(slice.AUC.Value-metrics.AUC(probability[i*n:][:n], log.Correct[i*n:][:n])) / schools
+	}
+	if math.Abs(bias) > 0.012 {
+		t.Errorf("the schools' AUCs are off by %v on average", bias)
+	}
+}
