@@ -3,7 +3,9 @@ package experiment
 import (
 	"fmt"
 	"io"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/knowtrace/knowtrace/datasets/tabular"
@@ -37,7 +39,7 @@ func (s *Study) Table(style Style) [][]string {
 		for _, set := range s.Sets {
 			row = append(row, set.cell(set.Model(name), style))
 		}
-		if s.any(func(m Contender) bool { return m.Name == name && m.Outside != nil }) {
+		if s.hasModel(func(m Contender) bool { return m.Name == name && m.Outside != nil }) {
 			row[0] += style.outside
 		}
 		rows = append(rows, row)
@@ -45,7 +47,7 @@ func (s *Study) Table(style Style) [][]string {
 	return rows
 }
 
-func (s *Study) any(is func(Contender) bool) bool {
+func (s *Study) hasModel(is func(Contender) bool) bool {
 	return slices.ContainsFunc(s.Sets, func(set *Comparison) bool { return slices.ContainsFunc(set.Models, is) })
 }
 
@@ -73,7 +75,7 @@ func (c *Comparison) isBest(m *Contender) bool {
 // Caption says how to read the Table.
 func (s *Study) Caption(style Style) string {
 	over := func(what string) bool {
-		return s.any(func(m Contender) bool { return m.Table != nil && m.Table.Over == what })
+		return s.hasModel(func(m Contender) bool { return m.Table != nil && m.Table.Over == what })
 	}
 	caption := "Test AUC"
 	switch {
@@ -87,8 +89,7 @@ func (s *Study) Caption(style Style) string {
 	if caption += "."; style.bold("") != "" {
 		caption += " The best on each set is bold."
 	}
-	var chosen, unchosen []string
-	var leftOut, inflated []string
+	var chosen, unchosen, leftOut, inflated []string
 	for _, set := range s.Sets {
 		if set.AgainstChosen {
 			chosen = append(chosen, set.Against)
@@ -117,7 +118,7 @@ func (s *Study) Caption(style Style) string {
 	if inflated != nil {
 		caption += style.text(" Repeated rows inflate the scores in " + strings.Join(inflated, ", ") + ".")
 	}
-	if s.any(func(m Contender) bool { return m.Outside != nil }) {
+	if s.hasModel(func(m Contender) bool { return m.Outside != nil }) {
 		caption += " " + style.outside + " Outside predictions, " + Unchecked + "."
 	}
 	return caption
@@ -190,6 +191,26 @@ func (s *Study) writeTable(w io.Writer) error {
 			table.Text(note)
 			if err := table.EndRow(); err != nil {
 				return err
+			}
+		}
+	}
+	return table.Close()
+}
+
+// writeRuns lists the runs that the jobs saved.
+func (s *Study) writeRuns(w io.Writer) error {
+	table := tabular.NewCSV(w, columnsNamed("dataset", "model", "seed", "fold", "run")...)
+	for _, set := range s.Sets {
+		for _, m := range set.Models {
+			for _, fit := range m.Fits {
+				table.Text(set.Name)
+				table.Text(m.Name)
+				table.Copy(strconv.FormatUint(fit.Seed, 10))
+				table.Copy((&Data{inputs: set.Data}).foldName(fit.Fold - 1))
+				table.Text(path.Dir(fit.Model))
+				if err := table.EndRow(); err != nil {
+					return err
+				}
 			}
 		}
 	}

@@ -40,7 +40,7 @@ type Inputs struct {
 	Test    *Input `json:"test,omitempty"`
 	History *Input `json:"history,omitempty"`
 	// Carried is the training answers that came before those of the test files as context, since the clock shows them to be earlier.
-	Carried int            `json:"carried,omitempty"`
+	Carried int `json:"carried,omitempty"`
 	// Split holds the test answers out of the training files, or beside a Test the validation answers.
 	Split    *datasets.Plan `json:"split,omitempty"`
 	Fold     int            `json:"fold,omitempty"`     // the split that a run fits, from 1; earlier builds wrote none, and fitted the first
