@@ -27,9 +27,10 @@ const twinAnswers = 1 << 20
 // It looks for twins among up to so many answers.
 func (d *Data) sharedStudents(mostAnswers int) (found []Check) {
 	scored, plan := cmp.Or(d.test, d.train), d.inputs.Split
-	if d.test != nil {
+	switch {
+	case d.test != nil:
 		found = overlap(dataCheck, d.train, scored, "the training data", mostAnswers)
-	} else if plan.HoldsOutStudents() { // the other splits hold out the same answers of two twins
+	case plan.HoldsOutStudents(): // the other splits hold out the same answers of two twins
 		sample, where := scored, "another fold"
 		if scored.Len() > mostAnswers {
 			sample, where = datasets.SampleForTwins(mostAnswers, scored)[0], where+inSample
@@ -38,7 +39,7 @@ func (d *Data) sharedStudents(mostAnswers int) (found []Check) {
 		found = twinCheck(dataCheck, datasets.Twins(sample, sample, func(a, b int) bool {
 			return folds[scored.Starts[numbers[a]]] != folds[scored.Starts[numbers[b]]]
 		}), where)
-	} else if plan.Kind == datasets.ByDate || plan.Kind == datasets.ByItem { // which withhold from validation what they hold out
+	case plan.Kind == datasets.ByDate || plan.Kind == datasets.ByItem: // which withhold from validation what they hold out
 		return nil
 	}
 	if d.valid != nil && d.valid != scored { // a search scores on its validation data

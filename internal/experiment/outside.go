@@ -230,16 +230,16 @@ func (r *outsideReader) complete() (columns []column) {
 
 func (r *outsideReader) describeAnswer(answer, fold int) string {
 	h := r.held
-	text := fmt.Sprintf("student %q, step %d", h.log.Students[h.studentOf(answer)], h.step(answer))
+	parts := []string{fmt.Sprintf("student %q, step %d", h.log.Students[h.studentOf(answer)], h.step(answer))}
 	for _, name := range r.origin.JoinedBy {
 		if cells := h.log.KeptText(name); cells != nil && !r.byStep {
-			text += fmt.Sprintf(", %s %q", name, cells[h.place[answer]])
+			parts = append(parts, fmt.Sprintf("%s %q", name, cells[h.place[answer]]))
 		}
 	}
 	if fold != allFolds {
-		text += ", from fold " + h.data.foldName(fold)
+		parts = append(parts, "from fold "+h.data.foldName(fold))
 	}
-	return text
+	return strings.Join(parts, ", ")
 }
 
 // faults lists all that is wrong. A file that is joined by kept columns may have a row for every row of the data,

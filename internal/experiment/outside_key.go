@@ -41,7 +41,7 @@ func (h *heldAnswers) keyOf(ctx context.Context, table *datasets.TableScanner) (
 	var choices [][]part
 	for _, name := range h.data.inputs.Reading.Keep {
 		column, cells := table.Column("kept_"+name), log.KeptText(name)
-		if column < 0 && !(strings.EqualFold(name, "student") && table.Column("step") >= 0) {
+		if column < 0 && (!strings.EqualFold(name, "student") || table.Column("step") < 0) {
 			column = table.Column(name)
 		}
 		if column >= 0 && cells != nil {
