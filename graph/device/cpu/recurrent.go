@@ -186,11 +186,14 @@ func (r *recurrent) backward(group group, w *worker, transposed right, panels tu
 	for t := end - start - 1; t >= 0; t-- {
 		answers := r.answersAt(group, t, w)
 		r.addRows(dh, dOut.data, answers, width, width, width, 1)
+		if r.cell == device.TanhCell {
+			r.setRows(dz, r.out.data, answers, width, width, width, 1)
+			r.tanhGradient(dz[:len(answers)*width], dz, dh)
+		}
 		for i, answer := range answers {
 			own, row := dh[i*width:][:width], dz[i*r.zStride:][:r.zStride]
 			switch saved := r.saved[int(answer)*r.savedWidth:]; r.cell {
-			case device.TanhCell:
-				r.tanhGradient(row, r.out.row(int(answer)), own)
+			case device.TanhCell: // done above, for the whole group
 			case device.LSTMCell:
 				r.lstmGradient(own, dCell[i*width:], row, saved, r.out.cols)
 			case device.GRUCell:

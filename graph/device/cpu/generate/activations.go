@@ -9,14 +9,21 @@ import (
 )
 
 func (t *target) activations() {
-	forward := func(name string, f func(x Register) Register) {
+	forward := func(name string, f func(xs []Register) []Register) {
 		t.loop(name, "(out, in []float32)")
-		t.elementwise([]string{"out", "in"}, func(m []Mem) { VMOVUPS(f(t.load(m[1])), m[0]) })
+		t.inGroups(inBytes(Param("out").Len()), []Register{base("out"), base("in")},
+			func(m []Mem) Register { return t.load(m[1]) }, f, func(m []Mem, y Register) { VMOVUPS(y, m[0]) })
 		finish()
 	}
-	forward("sigmoid", t.sigmoid)
-	forward("tanh", t.tanh)
-	forward("relu", func(x Register) Register { return t.apply(VMAXPS, t.zero(), x) })
+	forward("sigmoid", t.all(sigmoid))
+	forward("tanh", t.all(tanh))
+	forward("relu", func(xs []Register) []Register {
+		zero := t.zero()
+		for i, x := range xs {
+			xs[i] = t.apply(VMAXPS, zero, x)
+		}
+		return xs
+	})
 	forward("exp", t.exp)
 
 	backward := func(name string, f func(y Register, gradient Op) Register) {
@@ -39,34 +46,85 @@ func (t *target) activations() {
 	t.gruGradient()
 }
 
-func (t *target) exp(x Register) Register {
-	const limit, rounder, ln2High = 80, 3<<22 + 127, 0.693359375
-	// With x as the second operand, NaN comes through.
-	r := t.apply(VMINPS, t.load(t.constant(limit)), t.apply(VMAXPS, t.load(t.constant(-limit)), x))
-	shifted := t.load(t.constant(rounder))
-	VFMADD231PS(t.constant(math.Log2E), r, shifted)
-	n := t.apply(VSUBPS, shifted, t.constant(rounder))
-	VFNMADD231PS(t.constant(ln2High), n, r)
-	VFNMADD231PS(t.constant(math.Ln2-ln2High), n, r)
-	series := t.load(t.constant(1. / 720))
-	for _, coefficient := range []float32{1. / 120, 1. / 24, 1. / 6, 1. / 2, 1, 1} {
-		VFMADD213PS(t.constant(coefficient), r, series)
+// inGroups goes along bytes of some rows, a few vectors at a time: it gets one from each place, applies f to all, and uses the results.
+func (t *target) inGroups(bytes Register, rows []Register, get func(m []Mem) Register, f func(xs []Register) []Register, use func(m []Mem, y Register)) {
+	offset := GP64()
+	XORQ(offset, offset)
+	t.unrolled(copyOf(bytes), t.vectorBytes(), func(vectors int) {
+		var xs []Register
+		for v := range vectors {
+			xs = append(xs, get(t.vectorsAt(rows, offset, v)))
+		}
+		for v, y := range f(xs) {
+			use(t.vectorsAt(rows, offset, v), y)
+		}
+		ADDQ(U32(vectors*t.vectorBytes()), offset)
+	})
+}
+
+// vectorsAt returns the place in each row that lies v vectors after an offset.
+func (t *target) vectorsAt(rows []Register, offset Register, v int) []Mem {
+	places := indexed(rows, offset)
+	for i := range places {
+		places[i].Disp = v * t.vectorBytes()
 	}
-	return t.apply(VMULPS, series, t.apply(VPSLLD, shifted, Imm(23)))
+	return places
 }
 
-// overOnePlusExp is numerator / (1 + exp(x)).
-func (t *target) overOnePlusExp(numerator float32, x Register) Register {
-	below := t.apply(VADDPS, t.exp(x), t.constant(1))
-	return t.apply(VDIVPS, t.load(t.constant(numerator)), below)
+// sideBySide does one step of a long chain for each of xs, with a constant. The processor overlaps chains only if their steps alternate.
+func (t *target) sideBySide(xs []Register, constant float32, do func(i int, constant Register)) {
+	shared := t.load(t.constant(constant))
+	for i := range xs {
+		do(i, shared)
+	}
 }
 
-func (t *target) sigmoid(x Register) Register {
-	return t.overOnePlusExp(1, t.apply(VXORPS, x, t.bits(1<<31)))
+// exp takes up to four vectors, and overwrites them.
+func (t *target) exp(xs []Register) []Register {
+	const limit, rounder, ln2High = 80, 3<<22 + 127, 0.693359375
+	shifted, series := make([]Register, len(xs)), make([]Register, len(xs))
+	// With x as the second operand, NaN comes through.
+	t.sideBySide(xs, -limit, func(i int, c Register) { VMAXPS(xs[i], c, xs[i]) })
+	t.sideBySide(xs, limit, func(i int, c Register) { VMINPS(xs[i], c, xs[i]) })
+	t.sideBySide(xs, rounder, func(i int, c Register) {
+		shifted[i] = t.load(c)
+		VFMADD231PS(t.constant(math.Log2E), xs[i], shifted[i])
+		n := t.apply(VSUBPS, shifted[i], c)
+		VFNMADD231PS(t.constant(ln2High), n, xs[i])
+		VFNMADD231PS(t.constant(math.Ln2-ln2High), n, xs[i])
+	})
+	t.sideBySide(xs, 1./720, func(i int, c Register) { series[i] = t.load(c) })
+	for _, coefficient := range []float32{1. / 120, 1. / 24, 1. / 6, 1. / 2, 1, 1} {
+		t.sideBySide(xs, coefficient, func(i int, c Register) { VFMADD213PS(c, xs[i], series[i]) })
+	}
+	for i := range xs {
+		VMULPS(series[i], t.apply(VPSLLD, shifted[i], Imm(23)), xs[i])
+	}
+	return xs
 }
 
-func (t *target) tanh(x Register) Register {
-	return t.apply(VADDPS, t.overOnePlusExp(-2, t.apply(VADDPS, x, x)), t.constant(1))
+// curve is one of the two functions that are made of numerator / (1 + exp(factor x)).
+type curve struct{ factor, numerator float32 }
+
+var sigmoid, tanh = curve{-1, 1}, curve{2, -2} // tanh then adds 1
+
+// squash applies a curve to each of up to four vectors, and overwrites them.
+func (t *target) squash(curves []curve, xs []Register) []Register {
+	for i, x := range xs {
+		VMULPS(t.constant(curves[i].factor), x, x)
+	}
+	for i, x := range t.exp(xs) {
+		VADDPS(t.constant(1), x, x)
+		if VDIVPS(x, t.load(t.constant(curves[i].numerator)), x); curves[i] == tanh {
+			VADDPS(t.constant(1), x, x)
+		}
+	}
+	return xs
+}
+
+// all is squash with one curve for all.
+func (t *target) all(c curve) func(xs []Register) []Register {
+	return func(xs []Register) []Register { return t.squash([]curve{c, c, c, c}, xs) }
 }
 
 // lessSquare is (from - y*y) * gradient.
@@ -102,30 +160,29 @@ func indexed(pointers []Register, offset Register) (places []Mem) {
 	return places
 }
 
-// lstm goes along the gates one by one: short loops overlap better than one long chain.
 func (t *target) lstm() {
 	t.loop("lstm", "(h, cell, saved, z []float32, hidden int)")
-	width, hidden, z := inBytes(Param("h").Len()), inBytes(Param("hidden")), base("z")
-	saved := spaced("saved", 6, width)
-	for gate, f := range []func(Register) Register{t.sigmoid, t.sigmoid, t.tanh, t.sigmoid} {
-		t.along(width, func(offset Register) {
-			m := indexed([]Register{z, saved[gate]}, offset)
-			VMOVUPS(f(t.load(m[0])), m[1])
-		})
-		ADDQ(hidden, z)
-	}
-	state := []Register{base("h"), base("cell")}
+	width, z := inBytes(Param("h").Len()), spaced("z", 4, inBytes(Param("hidden")))
+	saved, cell := spaced("saved", 6, width), base("cell")
 	t.along(width, func(offset Register) {
-		s, m := indexed(saved, offset), indexed(state, offset)
-		old := t.load(m[1])
-		cell := t.apply(VMULPS, t.load(s[0]), s[2])
-		VFMADD231PS(s[1], old, cell)
+		var gates []Register
+		for _, place := range indexed(z, offset) {
+			gates = append(gates, t.load(place))
+		}
+		s, own := indexed(saved, offset), Mem{Base: cell, Index: offset, Scale: 1}
+		for i, gate := range t.squash([]curve{sigmoid, sigmoid, tanh, sigmoid}, gates) {
+			VMOVUPS(gate, s[i])
+		}
+		old, sum := t.load(own), t.apply(VMULPS, gates[0], gates[2])
+		VFMADD231PS(gates[1], old, sum)
 		VMOVUPS(old, s[4])
-		VMOVUPS(cell, m[1])
-		squashed := t.tanh(cell)
-		VMOVUPS(squashed, s[5])
-		VMOVUPS(t.apply(VMULPS, squashed, s[3]), m[0])
+		VMOVUPS(sum, own)
 	})
+	t.inGroups(width, []Register{base("h"), cell, saved[3], saved[5]}, func(m []Mem) Register { return t.load(m[1]) }, t.all(tanh),
+		func(m []Mem, squashed Register) {
+			VMOVUPS(squashed, m[3])
+			VMOVUPS(t.apply(VMULPS, squashed, m[2]), m[0])
+		})
 	finish()
 }
 
@@ -152,24 +209,23 @@ func (t *target) gru() {
 	width, hidden, x, y := inBytes(Param("h").Len()), inBytes(Param("hidden")), base("x"), base("y")
 	saved := spaced("saved", 5, width)
 	for gate := range 2 {
-		t.along(width, func(offset Register) {
-			m := indexed([]Register{x, y, saved[gate]}, offset)
-			VMOVUPS(t.sigmoid(t.apply(VADDPS, t.load(m[0]), m[1])), m[2])
-		})
+		t.inGroups(width, []Register{x, y, saved[gate]}, func(m []Mem) Register { return t.apply(VADDPS, t.load(m[0]), m[1]) }, t.all(sigmoid),
+			func(m []Mem, value Register) { VMOVUPS(value, m[2]) })
 		ADDQ(hidden, x)
 		ADDQ(hidden, y)
 	}
-	others := []Register{base("h"), x, y}
-	t.along(width, func(offset Register) {
-		s, m := indexed(saved, offset), indexed(others, offset)
-		old, sum, yn := t.load(m[0]), t.load(m[1]), t.load(m[2])
-		VFMADD231PS(s[0], yn, sum)
-		n := t.tanh(sum)
-		VMOVUPS(n, s[2])
-		VMOVUPS(yn, s[3])
-		VMOVUPS(old, s[4])
-		VFMADD231PS(s[1], t.apply(VSUBPS, old, n), n)
-		VMOVUPS(n, m[0])
+	const h, xn, yn = 5, 6, 7 // after those that are saved
+	t.inGroups(width, append(saved, base("h"), x, y), func(m []Mem) Register {
+		sum, product := t.load(m[xn]), t.load(m[yn])
+		VMOVUPS(product, m[3])
+		VFMADD231PS(m[0], product, sum)
+		return sum
+	}, t.all(tanh), func(m []Mem, n Register) {
+		old := t.load(m[h])
+		VMOVUPS(n, m[2])
+		VMOVUPS(old, m[4])
+		VFMADD231PS(m[1], t.apply(VSUBPS, old, n), n)
+		VMOVUPS(n, m[h])
 	})
 	finish()
 }

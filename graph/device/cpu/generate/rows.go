@@ -185,11 +185,7 @@ func (t *target) eachRow(slices []string, body func(scale Mem, along func(func(m
 			XORQ(offset, offset)
 			t.unrolled(copyOf(width), t.vectorBytes(), func(vectors int) {
 				for v := range vectors {
-					m := indexed(append(rows[:len(rows):len(rows)], ones), offset)
-					for i := range m {
-						m[i].Disp = v * t.vectorBytes()
-					}
-					do(m, v%2)
+					do(t.vectorsAt(append(rows[:len(rows):len(rows)], ones), offset, v), v%2)
 				}
 				ADDQ(U32(vectors*t.vectorBytes()), offset)
 			})

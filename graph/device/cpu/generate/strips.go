@@ -37,24 +37,18 @@ func (t *target) strips() {
 	}
 }
 
-// exp2 works in place. Its long chains go step by step side by side, so that the processor overlaps them.
+// exp2 works in place.
 func (t *target) exp2(xs []Register) {
 	const rounder = 3<<22 + 127
 	shifted, series := make([]Register, len(xs)), make([]Register, len(xs))
-	step := func(constant float32, do func(i int, constant Register)) {
-		shared := t.load(t.constant(constant))
-		for i := range xs {
-			do(i, shared)
-		}
-	}
-	step(-127, func(i int, least Register) { VMAXPS(xs[i], least, xs[i]) }) // with x as the second operand, NaN comes through
-	step(rounder, func(i int, c Register) {
+	t.sideBySide(xs, -127, func(i int, least Register) { VMAXPS(xs[i], least, xs[i]) }) // with x as the second operand, NaN comes through
+	t.sideBySide(xs, rounder, func(i int, c Register) {
 		shifted[i] = t.apply(VADDPS, xs[i], c)
 		VSUBPS(t.apply(VSUBPS, shifted[i], c), xs[i], xs[i])
 	})
-	step(0.0013264727, func(i int, c Register) { series[i] = t.load(c) })
+	t.sideBySide(xs, 0.0013264727, func(i int, c Register) { series[i] = t.load(c) })
 	for _, coefficient := range []float32{0.0096715129, 0.055507337, 0.24022242, 0.69314698, 1} {
-		step(coefficient, func(i int, c Register) { VFMADD213PS(c, xs[i], series[i]) })
+		t.sideBySide(xs, coefficient, func(i int, c Register) { VFMADD213PS(c, xs[i], series[i]) })
 	}
 	for i := range xs {
 		VMULPS(series[i], t.apply(VPSLLD, shifted[i], Imm(23)), xs[i])
@@ -116,11 +110,7 @@ func (s strip) rows(slices []string, backwards bool, body func(v int, current []
 	}
 	Label(string(top))
 	for v := range s.vectors {
-		current := indexed(bases, offset)
-		for i := range current {
-			current[i].Disp = v * s.vectorBytes()
-		}
-		body(v, current)
+		body(v, s.vectorsAt(bases, offset, v))
 	}
 	if next != nil {
 		next()
