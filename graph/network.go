@@ -74,6 +74,9 @@ type Layers struct {
 // Describe implements Network.
 func (l *Layers) Describe() *Layers { return l }
 
+// Sizes returns those that the network was made with.
+func (l *Layers) Sizes() Sizes { return l.sizes }
+
 // embeddingStd is the standard deviation of new embeddings and memories.
 const embeddingStd = 0.1
 

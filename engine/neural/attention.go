@@ -40,3 +40,11 @@ func (m *Model) Attention() ([][]float32, error) {
 	values := make([]float32, skills*slots)
 	return slices.Collect(slices.Chunk(values, slots)), d.Read(program.Outputs[0], values)
 }
+
+// sideBySide returns how many long histories a few cores predict at a time. A recurrent layer needs many for its products.
+// A stack of attentions does not, and each history has a ring of keys and values for each of them.
+func (m *Model) sideBySide() int {
+	const most, fewest, columns = 32, 8, 2048
+	s := m.layers.Sizes()
+	return min(max(columns/max(s.Hidden*s.Layers, 1), fewest), most)
+}

@@ -95,7 +95,7 @@ type window struct {
 // newPredictor returns a predictor for a source. If that has no features yet, it serves any part of its log.
 func (m *Model) newPredictor(d device.Device, on model.Compute, weights *ops.Weights, from source) (*predictor, error) {
 	log := from.log
-	answers := 32 * pieceLength * numeric.CeilDiv(on.Workers(), 4) // small enough to stay in cache
+	answers := m.sideBySide() * pieceLength * numeric.CeilDiv(on.Workers(), 4) // small enough to stay in cache
 	if on.Card != nil {
 		answers = 512 * pieceLength
 	}

@@ -1,6 +1,10 @@
 package ops
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
+)
 
 // step is what runs as one kernel: a single op, or a chain of ops that go through the same rows; see device.Chainer.
 type step struct {
@@ -63,7 +67,7 @@ func inChains(all, ends []*op) []step {
 			}
 		}
 	}
-	postpone(all, ends, place)
+	postpone(all, ends, place, steps)
 	for _, o := range all {
 		steps[place[o]].ops = append(steps[place[o]].ops, o)
 	}
@@ -81,7 +85,8 @@ func (o *op) urgency() int {
 }
 
 // postpone moves an op into the chain of its first reader, where that leaves no more columns to be kept until then.
-func postpone(all, ends []*op, place map[*op]int) {
+// One that only spares keeping a matrix goes as late as it can.
+func postpone(all, ends []*op, place map[*op]int, steps []step) {
 	readers := map[*op][]*op{}
 	for _, o := range slices.Backward(all) {
 		kept := 0
@@ -90,11 +95,17 @@ func postpone(all, ends []*op, place map[*op]int) {
 				kept += input.cols
 			}
 		}
-		if kept > o.cols || slices.Contains(ends, o) {
+		if o.over == nil || kept > o.cols || slices.Contains(ends, o) {
 			continue
 		}
-		to := place[slices.MinFunc(readers[o], func(a, b *op) int { return place[a] - place[b] })]
-		if !slices.ContainsFunc(readers[o], func(reader *op) bool { return place[reader] == to && !reader.follows(o) }) {
+		first, to := len(steps), len(steps)
+		for _, reader := range readers[o] {
+			first, to = min(first, place[reader]), min(to, place[reader]-numeric.Bit(!reader.follows(o)))
+		}
+		for steps[to].over == nil || !steps[to].over.same(o.over) {
+			to--
+		}
+		if to == first || o.repeats {
 			place[o] = to
 		}
 	}

@@ -106,6 +106,7 @@ func multiply(a, b term, rows *Count) *op {
 func (t term) recomputed() term {
 	if t.table.again != nil && t.table.graph.chains() {
 		t.table = t.table.again()
+		t.table.repeats = true
 	}
 	return t
 }

@@ -23,14 +23,14 @@ func (ps *Parameters) LayerNorm(name string, cols int) LayerNorm {
 func (l LayerNorm) Apply(x *Tensor) *Tensor {
 	g, in := x.graph, x.operand()
 	g.require(x.cols == l.Gain.Cols, "LayerNorm: %d columns do not fit %s", x.cols, l.Gain.Name)
-	y := Add(Multiply(normalize(in.table), g.Use(l.Gain)), g.Use(l.Bias))
-	if in.index == nil && y.rows.same(x.rows) {
-		return y
-	}
-	return y.dense().at(in.index, x.rows)
+	normal := normalize(in.table)
+	scaled := func(normal *op) *op { return Add(Multiply(normal.tensor(), g.Use(l.Gain)), g.Use(l.Bias)).dense() }
+	y := scaled(normal)
+	y.again = func() *op { return scaled(normal.again()) }
+	return y.at(in.index, x.rows)
 }
 
-func normalize(in *op) *Tensor {
+func normalize(in *op) *op {
 	d := in.graph.Device
 	forward := func() *op {
 		return in.like("LayerNorm", func(out device.Matrix) device.Kernel { return d.LayerNorm(out, in.output()) }, in).byRows()
@@ -42,5 +42,5 @@ func normalize(in *op) *Tensor {
 			return d.LayerNormGradient(out, in.output(), gradient.output())
 		}, in, gradient).byRows().tensor()}
 	}
-	return y.tensor()
+	return y
 }

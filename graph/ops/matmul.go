@@ -11,9 +11,13 @@ func product(x *Tensor, w *op) *Tensor {
 	y := matMul(device.Plain, in.table, w, in.table.rows, w.cols)
 	y.dependence.step = "MatMul(" + w.name + ")"
 	y.diff = func(_, dy *op) []*Tensor {
+		kept := in
+		if !device.SumsByBlocks(x.cols, w.cols) { // else the rows are too short to repay it
+			kept = in.recomputed()
+		}
 		return []*Tensor{
 			matMul(device.TransposeB, dy, w, dy.rows, x.cols).tensor(),
-			matMul(device.TransposeA, in.table, dy, w.rows, w.cols).tensor(),
+			matMul(device.TransposeA, kept.table, dy, w.rows, w.cols).tensor(),
 		}
 	}
 	return y.at(in.index, x.rows)
@@ -46,7 +50,7 @@ func Dot(x, y *Tensor) *Tensor {
 func (t *Tensor) Repeat(cols int) *Tensor {
 	ones := t.graph.constant(1, cols, 1)
 	ones.name = "ones"
-	return product(t, ones)
+	return product(t.dense().tensor(), ones)
 }
 
 // Lookup gives each bag the mean of its rows of table. The table's gradient holds only

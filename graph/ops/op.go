@@ -36,7 +36,8 @@ type op struct {
 	activation device.Activation
 	sparse     bool // most of the output is likely to be zero
 	// again, if not nil, adds an op that computes the same. That is cheaper than keeping the output for the gradient.
-	again func() *op
+	again   func() *op
+	repeats bool // it is such an op
 
 	dependence dependence
 	graph      *Graph

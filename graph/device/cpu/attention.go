@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math"
+	"slices"
 
 	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/internal/numeric"
@@ -27,7 +28,9 @@ type attention struct {
 	// Tables by distance + block. From one query to the next the distance grows by one, so a row of a strip is a run of such a table.
 	biases    []float32 // for each head; hidden at the distances that a query does not see
 	distances []float32
-	before    []float32 // each window's first state; nil unless there is a gradient
+
+	hasGradient bool
+	before      []float32 // each window's first state, for the gradient; nil until one has any
 }
 
 // Attention implements device.Kernels.
@@ -70,6 +73,9 @@ func (d *Device) Attention(args device.Attention) (device.Kernel, func(device.At
 		return remember, nil
 	}
 	return d.kernel(func() {
+		if a.hasGradient && a.before == nil && slices.ContainsFunc(a.from[:a.live()], func(slot int32) bool { return slot != device.NoSlot }) {
+			a.before = a.floats(a.most * device.RingRows(a.Span) * a.out.stride)
+		}
 		a.fillBiases()
 		attend()
 		remember()

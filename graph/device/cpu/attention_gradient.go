@@ -16,7 +16,7 @@ type attentionGradient struct {
 }
 
 func (a *attention) bindGradient(args device.AttentionGradients) device.Kernel {
-	a.before = a.floats(a.most * device.RingRows(a.Span) * a.out.stride)
+	a.hasGradient = true
 	g := &attentionGradient{
 		a, a.view(args.Out), a.view(args.Queries), a.view(args.Keys), a.view(args.Values), a.view(args.OwnKeys), a.view(args.OwnValues),
 		a.floats(a.most * len(a.bias.data)), a.floats(a.most * len(a.decay.data)), slices.Clone(a.count(a.Span/a.block + 2)),
