@@ -28,10 +28,10 @@ func NewAKT(s Sizes) *AKT {
 func (n *AKT) Forward(in *Inputs) Outputs {
 	question := in.Questions().Row
 	c, d, difficulties := n.embedding.lookUp(in)
-	mu := difficulties.At(in.Items().Row).Repeat(n.sizes.Hidden)
+	mu := difficulties.At(in.Items().Row)
 	e, f := withOutcome(in, c, n.embedding.Outcome), withOutcome(in, d, n.OutcomeVariation)
-	x := ops.Add(c.At(question), ops.Multiply(mu, d.At(question))) // x = c + μ d
-	y := ops.Add(e, ops.Multiply(mu, f))                           // y = e + μ f
+	x := ops.AddScaled(c.At(question), mu, d.At(question)) // x = c + μ d
+	y := ops.AddScaled(e, mu, f)                           // y = e + μ f
 
 	h := x
 	for _, b := range n.questionEncoder {

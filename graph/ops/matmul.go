@@ -7,6 +7,9 @@ func MatMul(x *Tensor, w *Parameter) *Tensor { return product(x, x.graph.Use(w).
 
 func product(x *Tensor, w *op) *Tensor {
 	x.graph.require(x.cols == w.rows.extent.Max, "MatMul: %d columns meet the %d rows of %s", x.cols, w.rows.extent.Max, w.name)
+	if x.times != nil && w.cols == x.cols {
+		return x.times(w)
+	}
 	in := x.operand()
 	y := matMul(device.Plain, in.table, w, in.table.rows, w.cols)
 	y.dependence.step = "MatMul(" + w.name + ")"
@@ -51,6 +54,21 @@ func (t *Tensor) Repeat(cols int) *Tensor {
 	ones := t.graph.constant(1, cols, 1)
 	ones.name = "ones"
 	return product(t.dense().tensor(), ones)
+}
+
+// AddScaled is base + amount × direction, where amount has one column.
+// If base and direction are gathered from small tables, training takes a product with the result on those tables.
+func AddScaled(base, amount, direction *Tensor) *Tensor {
+	const small = 4 // times fewer rows
+	g, repeated := base.graph, amount.Repeat(base.cols)
+	isSmall := func(t *Tensor) bool {
+		return len(t.terms) == 1 && small*t.terms[0].table.rows.extent.Max <= t.rows.extent.Max
+	}
+	sum := Add(base, Multiply(repeated, direction))
+	if g.Mode == Train && g.chains() && isSmall(base) && isSmall(direction) {
+		sum.times = func(w *op) *Tensor { return Add(product(base, w), Multiply(repeated, product(direction, w))) }
+	}
+	return sum
 }
 
 // Lookup gives each bag the mean of its rows of table. The table's gradient holds only

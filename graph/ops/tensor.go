@@ -14,6 +14,7 @@ type Tensor struct {
 	cols  int
 	terms []term
 	built *op
+	times func(w *op) *Tensor // if not nil, a quicker way to its product with weights of its own width
 }
 
 // term is scale times the rows of a table that index picks. Without an index it is the table, or its one row repeated.
