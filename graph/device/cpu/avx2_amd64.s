@@ -12851,25 +12851,26 @@ rows1:
 	VMOVUPS Y1, (SI)(BX*1)
 	VMAXPS  Y0, Y1, Y0
 	ADDQ    CX, AX
-	ADDQ    $+64, BX
+	ADDQ    $0x00000040, BX
 	CMPQ    BX, DX
-	JCS     rows1
+	JLT     rows1
 	VXORPS  Y1, Y1, Y1
 	VMOVUPS Y0, (SP)
-	MOVQ    weights_base+0(FP), AX
-	MOVQ    weights_len+8(FP), CX
-	SHLQ    $0x02, CX
-	SUBQ    $0x00000100, CX
+	MOVQ    weights_len+8(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    weights_base+0(FP), CX
+	ADDQ    AX, CX
+	SUBQ    $0x00000100, AX
 	JLT     done3
 
 unrolled2:
-	VMOVUPS     (AX), Y0
+	VMOVUPS     -64(CX), Y0
 	VSUBPS      (SP), Y0, Y0
-	VMOVUPS     64(AX), Y2
+	VMOVUPS     -128(CX), Y2
 	VSUBPS      (SP), Y2, Y2
-	VMOVUPS     128(AX), Y3
+	VMOVUPS     -192(CX), Y3
 	VSUBPS      (SP), Y3, Y3
-	VMOVUPS     192(AX), Y4
+	VMOVUPS     -256(CX), Y4
 	VSUBPS      (SP), Y4, Y4
 	VMOVUPS     xc2fe0000<>+0(SB), Y5
 	VMAXPS      Y0, Y5, Y0
@@ -12927,25 +12928,25 @@ unrolled2:
 	VMULPS      Y12, Y3, Y3
 	VPSLLD      $0x17, Y9, Y4
 	VMULPS      Y5, Y4, Y4
-	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y0, -64(CX)
 	VADDPS      Y0, Y1, Y1
-	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y2, -128(CX)
 	VADDPS      Y2, Y1, Y1
-	VMOVUPS     Y3, 128(AX)
+	VMOVUPS     Y3, -192(CX)
 	VADDPS      Y3, Y1, Y1
-	VMOVUPS     Y4, 192(AX)
+	VMOVUPS     Y4, -256(CX)
 	VADDPS      Y4, Y1, Y1
-	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000100, CX
+	SUBQ        $0x00000100, AX
 	JGE         unrolled2
 
 done3:
-	ADDQ $0x00000100, CX
-	SUBQ $0x00000040, CX
+	ADDQ $0x00000100, AX
+	SUBQ $0x00000040, AX
 	JLT  done5
 
 unrolled4:
-	VMOVUPS     (AX), Y0
+	VMOVUPS     -64(CX), Y0
 	VSUBPS      (SP), Y0, Y0
 	VMOVUPS     xc2fe0000<>+0(SB), Y2
 	VMAXPS      Y0, Y2, Y0
@@ -12967,10 +12968,10 @@ unrolled4:
 	VFMADD213PS Y4, Y0, Y2
 	VPSLLD      $0x17, Y3, Y0
 	VMULPS      Y2, Y0, Y0
-	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y0, -64(CX)
 	VADDPS      Y0, Y1, Y1
-	ADDQ        $0x00000040, AX
 	SUBQ        $0x00000040, CX
+	SUBQ        $0x00000040, AX
 	JGE         unrolled4
 
 done5:
@@ -12985,9 +12986,9 @@ done5:
 rows6:
 	VMULPS  (DX)(CX*1), Y0, Y1
 	VMOVUPS Y1, (DX)(CX*1)
-	ADDQ    $+64, CX
+	ADDQ    $0x00000040, CX
 	CMPQ    CX, AX
-	JCS     rows6
+	JLT     rows6
 	VZEROUPPER
 	RET
 
@@ -13060,27 +13061,28 @@ rows1:
 	VMOVUPS Y2, 32(SI)(BX*1)
 	VMAXPS  Y1, Y2, Y1
 	ADDQ    CX, AX
-	ADDQ    $+64, BX
+	ADDQ    $0x00000040, BX
 	CMPQ    BX, DX
-	JCS     rows1
+	JLT     rows1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VMOVUPS Y0, (SP)
 	VMOVUPS Y1, 32(SP)
-	MOVQ    weights_base+0(FP), AX
-	MOVQ    weights_len+8(FP), CX
-	SHLQ    $0x02, CX
-	SUBQ    $0x00000100, CX
+	MOVQ    weights_len+8(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    weights_base+0(FP), CX
+	ADDQ    AX, CX
+	SUBQ    $0x00000100, AX
 	JLT     done3
 
 unrolled2:
-	VMOVUPS     (AX), Y0
+	VMOVUPS     -64(CX), Y0
 	VSUBPS      (SP), Y0, Y0
-	VMOVUPS     32(AX), Y1
+	VMOVUPS     -32(CX), Y1
 	VSUBPS      32(SP), Y1, Y1
-	VMOVUPS     64(AX), Y4
+	VMOVUPS     -128(CX), Y4
 	VSUBPS      (SP), Y4, Y4
-	VMOVUPS     96(AX), Y5
+	VMOVUPS     -96(CX), Y5
 	VSUBPS      32(SP), Y5, Y5
 	VMOVUPS     xc2fe0000<>+0(SB), Y6
 	VMAXPS      Y0, Y6, Y0
@@ -13138,21 +13140,21 @@ unrolled2:
 	VMULPS      Y13, Y4, Y4
 	VPSLLD      $0x17, Y10, Y5
 	VMULPS      Y6, Y5, Y5
-	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y0, -64(CX)
 	VADDPS      Y0, Y2, Y2
-	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y1, -32(CX)
 	VADDPS      Y1, Y3, Y3
-	VMOVUPS     Y4, 64(AX)
+	VMOVUPS     Y4, -128(CX)
 	VADDPS      Y4, Y2, Y2
-	VMOVUPS     Y5, 96(AX)
+	VMOVUPS     Y5, -96(CX)
 	VADDPS      Y5, Y3, Y3
-	VMOVUPS     128(AX), Y0
+	VMOVUPS     -192(CX), Y0
 	VSUBPS      (SP), Y0, Y0
-	VMOVUPS     160(AX), Y1
+	VMOVUPS     -160(CX), Y1
 	VSUBPS      32(SP), Y1, Y1
-	VMOVUPS     192(AX), Y4
+	VMOVUPS     -256(CX), Y4
 	VSUBPS      (SP), Y4, Y4
-	VMOVUPS     224(AX), Y5
+	VMOVUPS     -224(CX), Y5
 	VSUBPS      32(SP), Y5, Y5
 	VMOVUPS     xc2fe0000<>+0(SB), Y6
 	VMAXPS      Y0, Y6, Y0
@@ -13210,27 +13212,27 @@ unrolled2:
 	VMULPS      Y13, Y4, Y4
 	VPSLLD      $0x17, Y10, Y5
 	VMULPS      Y6, Y5, Y5
-	VMOVUPS     Y0, 128(AX)
+	VMOVUPS     Y0, -192(CX)
 	VADDPS      Y0, Y2, Y2
-	VMOVUPS     Y1, 160(AX)
+	VMOVUPS     Y1, -160(CX)
 	VADDPS      Y1, Y3, Y3
-	VMOVUPS     Y4, 192(AX)
+	VMOVUPS     Y4, -256(CX)
 	VADDPS      Y4, Y2, Y2
-	VMOVUPS     Y5, 224(AX)
+	VMOVUPS     Y5, -224(CX)
 	VADDPS      Y5, Y3, Y3
-	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000100, CX
+	SUBQ        $0x00000100, AX
 	JGE         unrolled2
 
 done3:
-	ADDQ $0x00000100, CX
-	SUBQ $0x00000040, CX
+	ADDQ $0x00000100, AX
+	SUBQ $0x00000040, AX
 	JLT  done5
 
 unrolled4:
-	VMOVUPS     (AX), Y0
+	VMOVUPS     -64(CX), Y0
 	VSUBPS      (SP), Y0, Y0
-	VMOVUPS     32(AX), Y1
+	VMOVUPS     -32(CX), Y1
 	VSUBPS      32(SP), Y1, Y1
 	VMOVUPS     xc2fe0000<>+0(SB), Y4
 	VMAXPS      Y0, Y4, Y0
@@ -13264,12 +13266,12 @@ unrolled4:
 	VMULPS      Y7, Y0, Y0
 	VPSLLD      $0x17, Y6, Y1
 	VMULPS      Y4, Y1, Y1
-	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y0, -64(CX)
 	VADDPS      Y0, Y2, Y2
-	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y1, -32(CX)
 	VADDPS      Y1, Y3, Y3
-	ADDQ        $0x00000040, AX
 	SUBQ        $0x00000040, CX
+	SUBQ        $0x00000040, AX
 	JGE         unrolled4
 
 done5:
@@ -13288,9 +13290,9 @@ rows6:
 	VMOVUPS Y2, (DX)(CX*1)
 	VMULPS  32(DX)(CX*1), Y0, Y2
 	VMOVUPS Y2, 32(DX)(CX*1)
-	ADDQ    $+64, CX
+	ADDQ    $0x00000040, CX
 	CMPQ    CX, AX
-	JCS     rows6
+	JLT     rows6
 	VZEROUPPER
 	RET
 
@@ -13307,9 +13309,9 @@ TEXT ·stripSoftmaxGradient1AVX2(SB), NOSPLIT, $0-72
 rows1:
 	VMOVUPS     (BX)(CX*1), Y1
 	VFMADD231PS (DX)(CX*1), Y1, Y0
-	ADDQ        $+64, CX
+	ADDQ        $0x00000040, CX
 	CMPQ        CX, AX
-	JCS         rows1
+	JLT         rows1
 	MOVQ        gradient_len+8(FP), AX
 	SHLQ        $0x02, AX
 	MOVQ        gradient_base+0(FP), DX
@@ -13324,9 +13326,9 @@ rows2:
 	VMOVUPS Y1, (DX)(CX*1)
 	VADDPS  (SI)(CX*1), Y1, Y1
 	VMOVUPS Y1, (SI)(CX*1)
-	ADDQ    $+64, CX
+	ADDQ    $0x00000040, CX
 	CMPQ    CX, AX
-	JCS     rows2
+	JLT     rows2
 	VZEROUPPER
 	RET
 
@@ -13346,9 +13348,9 @@ rows1:
 	VFMADD231PS (DX)(CX*1), Y2, Y0
 	VMOVUPS     32(BX)(CX*1), Y2
 	VFMADD231PS 32(DX)(CX*1), Y2, Y1
-	ADDQ        $+64, CX
+	ADDQ        $0x00000040, CX
 	CMPQ        CX, AX
-	JCS         rows1
+	JLT         rows1
 	MOVQ        gradient_len+8(FP), AX
 	SHLQ        $0x02, AX
 	MOVQ        gradient_base+0(FP), DX
@@ -13369,59 +13371,66 @@ rows2:
 	VMOVUPS Y2, 32(DX)(CX*1)
 	VADDPS  32(SI)(CX*1), Y2, Y2
 	VMOVUPS Y2, 32(SI)(CX*1)
-	ADDQ    $+64, CX
+	ADDQ    $0x00000040, CX
 	CMPQ    CX, AX
-	JCS     rows2
+	JLT     rows2
 	VZEROUPPER
 	RET
 
 // func stripDecay1AVX2(scores []float32, factors []float32, slopes []float32, distances []float32, first int, step int, rate float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·stripDecay1AVX2(SB), NOSPLIT, $0-116
-	MOVQ   distances_base+72(FP), AX
-	MOVQ   first+96(FP), CX
-	SHLQ   $0x02, CX
-	ADDQ   CX, AX
-	MOVQ   step+104(FP), CX
-	SHLQ   $0x02, CX
-	MOVQ   scores_len+8(FP), DX
-	SHLQ   $0x02, DX
-	SHRQ   $0x06, DX
-	DECQ   DX
-	IMULQ  CX, DX
-	ADDQ   DX, AX
-	VXORPS Y0, Y0, Y0
-	MOVQ   scores_len+8(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   scores_base+0(FP), BX
-	MOVQ   factors_base+24(FP), SI
-	MOVQ   slopes_base+48(FP), DI
-	XORQ   BX, BX
-	LEAQ   -64(DX), BX
+TEXT ·stripDecay1AVX2(SB), NOSPLIT, $32-116
+	MOVQ         distances_base+72(FP), AX
+	MOVQ         first+96(FP), CX
+	SHLQ         $0x02, CX
+	ADDQ         CX, AX
+	MOVQ         step+104(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         scores_len+8(FP), DX
+	SHLQ         $0x02, DX
+	SHRQ         $0x06, DX
+	DECQ         DX
+	IMULQ        CX, DX
+	ADDQ         DX, AX
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSS rate+112(FP), Y1
+	VMOVUPS      Y1, (SP)
+	MOVQ         scores_len+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         scores_base+0(FP), BX
+	ADDQ         DX, BX
+	MOVQ         factors_base+24(FP), SI
+	ADDQ         DX, SI
+	MOVQ         slopes_base+48(FP), DI
+	ADDQ         DX, DI
+	SUBQ         $0x00000100, DX
+	JLT          done2
 
-rows1:
-	VMULPS       (AX), Y0, Y1
-	VSQRTPS      Y1, Y1
-	VMOVUPS      Y1, (DI)(BX*1)
-	VADDPS       (SI)(BX*1), Y0, Y0
-	SUBQ         CX, AX
-	ADDQ         $-64, BX
-	CMPQ         BX, DX
-	JCS          rows1
-	VBROADCASTSS rate+112(FP), Y0
-	MOVQ         scores_base+0(FP), AX
-	MOVQ         factors_base+24(FP), CX
-	MOVQ         slopes_base+48(FP), DX
-	MOVQ         scores_len+8(FP), BX
-	SHLQ         $0x02, BX
-	SUBQ         $0x00000100, BX
-	JLT          done3
-
-unrolled2:
-	VMULPS      (DX), Y0, Y1
-	VMULPS      64(DX), Y0, Y2
-	VMULPS      128(DX), Y0, Y3
-	VMULPS      192(DX), Y0, Y4
+unrolled1:
+	VMULPS      (AX), Y0, Y1
+	VSQRTPS     Y1, Y1
+	VMOVUPS     Y1, -64(DI)
+	VADDPS      -64(SI), Y0, Y0
+	SUBQ        CX, AX
+	VMULPS      (SP), Y1, Y1
+	VMULPS      (AX), Y0, Y2
+	VSQRTPS     Y2, Y2
+	VMOVUPS     Y2, -128(DI)
+	VADDPS      -128(SI), Y0, Y0
+	SUBQ        CX, AX
+	VMULPS      (SP), Y2, Y2
+	VMULPS      (AX), Y0, Y3
+	VSQRTPS     Y3, Y3
+	VMOVUPS     Y3, -192(DI)
+	VADDPS      -192(SI), Y0, Y0
+	SUBQ        CX, AX
+	VMULPS      (SP), Y3, Y3
+	VMULPS      (AX), Y0, Y4
+	VSQRTPS     Y4, Y4
+	VMOVUPS     Y4, -256(DI)
+	VADDPS      -256(SI), Y0, Y0
+	SUBQ        CX, AX
+	VMULPS      (SP), Y4, Y4
 	VMOVUPS     xc2fe0000<>+0(SB), Y5
 	VMAXPS      Y1, Y5, Y1
 	VMAXPS      Y2, Y5, Y2
@@ -13478,39 +13487,44 @@ unrolled2:
 	VMULPS      Y12, Y3, Y3
 	VPSLLD      $0x17, Y9, Y4
 	VMULPS      Y5, Y4, Y4
-	VMULPS      (AX), Y1, Y5
-	VMOVUPS     Y5, (AX)
-	VMOVUPS     Y1, (CX)
-	VMULPS      (DX), Y5, Y1
-	VMOVUPS     Y1, (DX)
-	VMULPS      64(AX), Y2, Y1
-	VMOVUPS     Y1, 64(AX)
-	VMOVUPS     Y2, 64(CX)
-	VMULPS      64(DX), Y1, Y1
-	VMOVUPS     Y1, 64(DX)
-	VMULPS      128(AX), Y3, Y1
-	VMOVUPS     Y1, 128(AX)
-	VMOVUPS     Y3, 128(CX)
-	VMULPS      128(DX), Y1, Y1
-	VMOVUPS     Y1, 128(DX)
-	VMULPS      192(AX), Y4, Y1
-	VMOVUPS     Y1, 192(AX)
-	VMOVUPS     Y4, 192(CX)
-	VMULPS      192(DX), Y1, Y1
-	VMOVUPS     Y1, 192(DX)
-	ADDQ        $0x00000100, AX
-	ADDQ        $0x00000100, CX
-	ADDQ        $0x00000100, DX
+	VMULPS      -64(BX), Y1, Y5
+	VMOVUPS     Y5, -64(BX)
+	VMOVUPS     Y1, -64(SI)
+	VMULPS      -64(DI), Y5, Y1
+	VMOVUPS     Y1, -64(DI)
+	VMULPS      -128(BX), Y2, Y1
+	VMOVUPS     Y1, -128(BX)
+	VMOVUPS     Y2, -128(SI)
+	VMULPS      -128(DI), Y1, Y1
+	VMOVUPS     Y1, -128(DI)
+	VMULPS      -192(BX), Y3, Y1
+	VMOVUPS     Y1, -192(BX)
+	VMOVUPS     Y3, -192(SI)
+	VMULPS      -192(DI), Y1, Y1
+	VMOVUPS     Y1, -192(DI)
+	VMULPS      -256(BX), Y4, Y1
+	VMOVUPS     Y1, -256(BX)
+	VMOVUPS     Y4, -256(SI)
+	VMULPS      -256(DI), Y1, Y1
+	VMOVUPS     Y1, -256(DI)
 	SUBQ        $0x00000100, BX
-	JGE         unrolled2
+	SUBQ        $0x00000100, SI
+	SUBQ        $0x00000100, DI
+	SUBQ        $0x00000100, DX
+	JGE         unrolled1
 
-done3:
-	ADDQ $0x00000100, BX
-	SUBQ $0x00000040, BX
-	JLT  done5
+done2:
+	ADDQ $0x00000100, DX
+	SUBQ $0x00000040, DX
+	JLT  done4
 
-unrolled4:
-	VMULPS      (DX), Y0, Y1
+unrolled3:
+	VMULPS      (AX), Y0, Y1
+	VSQRTPS     Y1, Y1
+	VMOVUPS     Y1, -64(DI)
+	VADDPS      -64(SI), Y0, Y0
+	SUBQ        CX, AX
+	VMULPS      (SP), Y1, Y1
 	VMOVUPS     xc2fe0000<>+0(SB), Y2
 	VMAXPS      Y1, Y2, Y1
 	VMOVUPS     x4b40007f<>+0(SB), Y2
@@ -13531,292 +13545,320 @@ unrolled4:
 	VFMADD213PS Y4, Y1, Y2
 	VPSLLD      $0x17, Y3, Y1
 	VMULPS      Y2, Y1, Y1
-	VMULPS      (AX), Y1, Y2
-	VMOVUPS     Y2, (AX)
-	VMOVUPS     Y1, (CX)
-	VMULPS      (DX), Y2, Y1
-	VMOVUPS     Y1, (DX)
-	ADDQ        $0x00000040, AX
-	ADDQ        $0x00000040, CX
-	ADDQ        $0x00000040, DX
+	VMULPS      -64(BX), Y1, Y2
+	VMOVUPS     Y2, -64(BX)
+	VMOVUPS     Y1, -64(SI)
+	VMULPS      -64(DI), Y2, Y1
+	VMOVUPS     Y1, -64(DI)
 	SUBQ        $0x00000040, BX
-	JGE         unrolled4
+	SUBQ        $0x00000040, SI
+	SUBQ        $0x00000040, DI
+	SUBQ        $0x00000040, DX
+	JGE         unrolled3
 
-done5:
+done4:
 	VZEROUPPER
 	RET
 
 // func stripDecay2AVX2(scores []float32, factors []float32, slopes []float32, distances []float32, first int, step int, rate float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·stripDecay2AVX2(SB), NOSPLIT, $0-116
-	MOVQ   distances_base+72(FP), AX
-	MOVQ   first+96(FP), CX
-	SHLQ   $0x02, CX
-	ADDQ   CX, AX
-	MOVQ   step+104(FP), CX
-	SHLQ   $0x02, CX
-	MOVQ   scores_len+8(FP), DX
-	SHLQ   $0x02, DX
-	SHRQ   $0x06, DX
-	DECQ   DX
-	IMULQ  CX, DX
-	ADDQ   DX, AX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   scores_len+8(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   scores_base+0(FP), BX
-	MOVQ   factors_base+24(FP), SI
-	MOVQ   slopes_base+48(FP), DI
-	XORQ   BX, BX
-	LEAQ   -64(DX), BX
+TEXT ·stripDecay2AVX2(SB), NOSPLIT, $32-116
+	MOVQ         distances_base+72(FP), AX
+	MOVQ         first+96(FP), CX
+	SHLQ         $0x02, CX
+	ADDQ         CX, AX
+	MOVQ         step+104(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         scores_len+8(FP), DX
+	SHLQ         $0x02, DX
+	SHRQ         $0x06, DX
+	DECQ         DX
+	IMULQ        CX, DX
+	ADDQ         DX, AX
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS rate+112(FP), Y2
+	VMOVUPS      Y2, (SP)
+	MOVQ         scores_len+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         scores_base+0(FP), BX
+	ADDQ         DX, BX
+	MOVQ         factors_base+24(FP), SI
+	ADDQ         DX, SI
+	MOVQ         slopes_base+48(FP), DI
+	ADDQ         DX, DI
+	SUBQ         $0x00000100, DX
+	JLT          done2
 
-rows1:
-	VMULPS       (AX), Y0, Y2
-	VSQRTPS      Y2, Y2
-	VMOVUPS      Y2, (DI)(BX*1)
-	VADDPS       (SI)(BX*1), Y0, Y0
-	VMULPS       32(AX), Y1, Y2
-	VSQRTPS      Y2, Y2
-	VMOVUPS      Y2, 32(DI)(BX*1)
-	VADDPS       32(SI)(BX*1), Y1, Y1
-	SUBQ         CX, AX
-	ADDQ         $-64, BX
-	CMPQ         BX, DX
-	JCS          rows1
-	VBROADCASTSS rate+112(FP), Y0
-	MOVQ         scores_base+0(FP), AX
-	MOVQ         factors_base+24(FP), CX
-	MOVQ         slopes_base+48(FP), DX
-	MOVQ         scores_len+8(FP), BX
-	SHLQ         $0x02, BX
-	SUBQ         $0x00000100, BX
-	JLT          done3
-
-unrolled2:
-	VMULPS      (DX), Y0, Y1
-	VMULPS      32(DX), Y0, Y2
-	VMULPS      64(DX), Y0, Y3
-	VMULPS      96(DX), Y0, Y4
-	VMOVUPS     xc2fe0000<>+0(SB), Y5
-	VMAXPS      Y1, Y5, Y1
-	VMAXPS      Y2, Y5, Y2
-	VMAXPS      Y3, Y5, Y3
-	VMAXPS      Y4, Y5, Y4
-	VMOVUPS     x4b40007f<>+0(SB), Y5
-	VADDPS      Y5, Y1, Y6
-	VSUBPS      Y5, Y6, Y7
-	VSUBPS      Y7, Y1, Y1
-	VADDPS      Y5, Y2, Y7
-	VSUBPS      Y5, Y7, Y8
+unrolled1:
+	VMULPS      (AX), Y0, Y2
+	VSQRTPS     Y2, Y2
+	VMOVUPS     Y2, -64(DI)
+	VADDPS      -64(SI), Y0, Y0
+	VMULPS      (SP), Y2, Y2
+	VMULPS      32(AX), Y1, Y3
+	VSQRTPS     Y3, Y3
+	VMOVUPS     Y3, -32(DI)
+	VADDPS      -32(SI), Y1, Y1
+	SUBQ        CX, AX
+	VMULPS      (SP), Y3, Y3
+	VMULPS      (AX), Y0, Y4
+	VSQRTPS     Y4, Y4
+	VMOVUPS     Y4, -128(DI)
+	VADDPS      -128(SI), Y0, Y0
+	VMULPS      (SP), Y4, Y4
+	VMULPS      32(AX), Y1, Y5
+	VSQRTPS     Y5, Y5
+	VMOVUPS     Y5, -96(DI)
+	VADDPS      -96(SI), Y1, Y1
+	SUBQ        CX, AX
+	VMULPS      (SP), Y5, Y5
+	VMOVUPS     xc2fe0000<>+0(SB), Y6
+	VMAXPS      Y2, Y6, Y2
+	VMAXPS      Y3, Y6, Y3
+	VMAXPS      Y4, Y6, Y4
+	VMAXPS      Y5, Y6, Y5
+	VMOVUPS     x4b40007f<>+0(SB), Y6
+	VADDPS      Y6, Y2, Y7
+	VSUBPS      Y6, Y7, Y8
 	VSUBPS      Y8, Y2, Y2
-	VADDPS      Y5, Y3, Y8
-	VSUBPS      Y5, Y8, Y9
+	VADDPS      Y6, Y3, Y8
+	VSUBPS      Y6, Y8, Y9
 	VSUBPS      Y9, Y3, Y3
-	VADDPS      Y5, Y4, Y9
-	VSUBPS      Y5, Y9, Y5
-	VSUBPS      Y5, Y4, Y4
-	VMOVUPS     x3aaddd0a<>+0(SB), Y5
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y5, Y11
-	VMOVUPS     Y5, Y12
-	VMOVUPS     Y5, Y5
-	VMOVUPS     x3c1e7544<>+0(SB), Y13
-	VFMADD213PS Y13, Y1, Y10
-	VFMADD213PS Y13, Y2, Y11
-	VFMADD213PS Y13, Y3, Y12
-	VFMADD213PS Y13, Y4, Y5
-	VMOVUPS     x3d635ba9<>+0(SB), Y13
-	VFMADD213PS Y13, Y1, Y10
-	VFMADD213PS Y13, Y2, Y11
-	VFMADD213PS Y13, Y3, Y12
-	VFMADD213PS Y13, Y4, Y5
-	VMOVUPS     x3e75fcde<>+0(SB), Y13
-	VFMADD213PS Y13, Y1, Y10
-	VFMADD213PS Y13, Y2, Y11
-	VFMADD213PS Y13, Y3, Y12
-	VFMADD213PS Y13, Y4, Y5
-	VMOVUPS     x3f317215<>+0(SB), Y13
-	VFMADD213PS Y13, Y1, Y10
-	VFMADD213PS Y13, Y2, Y11
-	VFMADD213PS Y13, Y3, Y12
-	VFMADD213PS Y13, Y4, Y5
-	VMOVUPS     x3f800000<>+0(SB), Y13
-	VFMADD213PS Y13, Y1, Y10
-	VFMADD213PS Y13, Y2, Y11
-	VFMADD213PS Y13, Y3, Y12
-	VFMADD213PS Y13, Y4, Y5
-	VPSLLD      $0x17, Y6, Y1
-	VMULPS      Y10, Y1, Y1
+	VADDPS      Y6, Y4, Y9
+	VSUBPS      Y6, Y9, Y10
+	VSUBPS      Y10, Y4, Y4
+	VADDPS      Y6, Y5, Y10
+	VSUBPS      Y6, Y10, Y6
+	VSUBPS      Y6, Y5, Y5
+	VMOVUPS     x3aaddd0a<>+0(SB), Y6
+	VMOVUPS     Y6, Y11
+	VMOVUPS     Y6, Y12
+	VMOVUPS     Y6, Y13
+	VMOVUPS     Y6, Y6
+	VMOVUPS     x3c1e7544<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y11
+	VFMADD213PS Y14, Y3, Y12
+	VFMADD213PS Y14, Y4, Y13
+	VFMADD213PS Y14, Y5, Y6
+	VMOVUPS     x3d635ba9<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y11
+	VFMADD213PS Y14, Y3, Y12
+	VFMADD213PS Y14, Y4, Y13
+	VFMADD213PS Y14, Y5, Y6
+	VMOVUPS     x3e75fcde<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y11
+	VFMADD213PS Y14, Y3, Y12
+	VFMADD213PS Y14, Y4, Y13
+	VFMADD213PS Y14, Y5, Y6
+	VMOVUPS     x3f317215<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y11
+	VFMADD213PS Y14, Y3, Y12
+	VFMADD213PS Y14, Y4, Y13
+	VFMADD213PS Y14, Y5, Y6
+	VMOVUPS     x3f800000<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y11
+	VFMADD213PS Y14, Y3, Y12
+	VFMADD213PS Y14, Y4, Y13
+	VFMADD213PS Y14, Y5, Y6
 	VPSLLD      $0x17, Y7, Y2
 	VMULPS      Y11, Y2, Y2
 	VPSLLD      $0x17, Y8, Y3
 	VMULPS      Y12, Y3, Y3
 	VPSLLD      $0x17, Y9, Y4
-	VMULPS      Y5, Y4, Y4
-	VMULPS      (AX), Y1, Y5
-	VMOVUPS     Y5, (AX)
-	VMOVUPS     Y1, (CX)
-	VMULPS      (DX), Y5, Y1
-	VMOVUPS     Y1, (DX)
-	VMULPS      32(AX), Y2, Y1
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 32(CX)
-	VMULPS      32(DX), Y1, Y1
-	VMOVUPS     Y1, 32(DX)
-	VMULPS      64(AX), Y3, Y1
-	VMOVUPS     Y1, 64(AX)
-	VMOVUPS     Y3, 64(CX)
-	VMULPS      64(DX), Y1, Y1
-	VMOVUPS     Y1, 64(DX)
-	VMULPS      96(AX), Y4, Y1
-	VMOVUPS     Y1, 96(AX)
-	VMOVUPS     Y4, 96(CX)
-	VMULPS      96(DX), Y1, Y1
-	VMOVUPS     Y1, 96(DX)
-	VMULPS      128(DX), Y0, Y1
-	VMULPS      160(DX), Y0, Y2
-	VMULPS      192(DX), Y0, Y3
-	VMULPS      224(DX), Y0, Y4
-	VMOVUPS     xc2fe0000<>+0(SB), Y5
-	VMAXPS      Y1, Y5, Y1
-	VMAXPS      Y2, Y5, Y2
-	VMAXPS      Y3, Y5, Y3
-	VMAXPS      Y4, Y5, Y4
-	VMOVUPS     x4b40007f<>+0(SB), Y5
-	VADDPS      Y5, Y1, Y6
-	VSUBPS      Y5, Y6, Y7
-	VSUBPS      Y7, Y1, Y1
-	VADDPS      Y5, Y2, Y7
-	VSUBPS      Y5, Y7, Y8
+	VMULPS      Y13, Y4, Y4
+	VPSLLD      $0x17, Y10, Y5
+	VMULPS      Y6, Y5, Y5
+	VMULPS      -64(BX), Y2, Y6
+	VMOVUPS     Y6, -64(BX)
+	VMOVUPS     Y2, -64(SI)
+	VMULPS      -64(DI), Y6, Y2
+	VMOVUPS     Y2, -64(DI)
+	VMULPS      -32(BX), Y3, Y2
+	VMOVUPS     Y2, -32(BX)
+	VMOVUPS     Y3, -32(SI)
+	VMULPS      -32(DI), Y2, Y2
+	VMOVUPS     Y2, -32(DI)
+	VMULPS      -128(BX), Y4, Y2
+	VMOVUPS     Y2, -128(BX)
+	VMOVUPS     Y4, -128(SI)
+	VMULPS      -128(DI), Y2, Y2
+	VMOVUPS     Y2, -128(DI)
+	VMULPS      -96(BX), Y5, Y2
+	VMOVUPS     Y2, -96(BX)
+	VMOVUPS     Y5, -96(SI)
+	VMULPS      -96(DI), Y2, Y2
+	VMOVUPS     Y2, -96(DI)
+	VMULPS      (AX), Y0, Y2
+	VSQRTPS     Y2, Y2
+	VMOVUPS     Y2, -192(DI)
+	VADDPS      -192(SI), Y0, Y0
+	VMULPS      (SP), Y2, Y2
+	VMULPS      32(AX), Y1, Y3
+	VSQRTPS     Y3, Y3
+	VMOVUPS     Y3, -160(DI)
+	VADDPS      -160(SI), Y1, Y1
+	SUBQ        CX, AX
+	VMULPS      (SP), Y3, Y3
+	VMULPS      (AX), Y0, Y4
+	VSQRTPS     Y4, Y4
+	VMOVUPS     Y4, -256(DI)
+	VADDPS      -256(SI), Y0, Y0
+	VMULPS      (SP), Y4, Y4
+	VMULPS      32(AX), Y1, Y5
+	VSQRTPS     Y5, Y5
+	VMOVUPS     Y5, -224(DI)
+	VADDPS      -224(SI), Y1, Y1
+	SUBQ        CX, AX
+	VMULPS      (SP), Y5, Y5
+	VMOVUPS     xc2fe0000<>+0(SB), Y6
+	VMAXPS      Y2, Y6, Y2
+	VMAXPS      Y3, Y6, Y3
+	VMAXPS      Y4, Y6, Y4
+	VMAXPS      Y5, Y6, Y5
+	VMOVUPS     x4b40007f<>+0(SB), Y6
+	VADDPS      Y6, Y2, Y7
+	VSUBPS      Y6, Y7, Y8
 	VSUBPS      Y8, Y2, Y2
-	VADDPS      Y5, Y3, Y8
-	VSUBPS      Y5, Y8, Y9
+	VADDPS      Y6, Y3, Y8
+	VSUBPS      Y6, Y8, Y9
 	VSUBPS      Y9, Y3, Y3
-	VADDPS      Y5, Y4, Y9
-	VSUBPS      Y5, Y9, Y5
-	VSUBPS      Y5, Y4, Y4
-	VMOVUPS     x3aaddd0a<>+0(SB), Y5
-	VMOVUPS     Y5, Y10
-	VMOVUPS     Y5, Y11
-	VMOVUPS     Y5, Y12
-	VMOVUPS     Y5, Y5
-	VMOVUPS     x3c1e7544<>+0(SB), Y13
-	VFMADD213PS Y13, Y1, Y10
-	VFMADD213PS Y13, Y2, Y11
-	VFMADD213PS Y13, Y3, Y12
-	VFMADD213PS Y13, Y4, Y5
-	VMOVUPS     x3d635ba9<>+0(SB), Y13
-	VFMADD213PS Y13, Y1, Y10
-	VFMADD213PS Y13, Y2, Y11
-	VFMADD213PS Y13, Y3, Y12
-	VFMADD213PS Y13, Y4, Y5
-	VMOVUPS     x3e75fcde<>+0(SB), Y13
-	VFMADD213PS Y13, Y1, Y10
-	VFMADD213PS Y13, Y2, Y11
-	VFMADD213PS Y13, Y3, Y12
-	VFMADD213PS Y13, Y4, Y5
-	VMOVUPS     x3f317215<>+0(SB), Y13
-	VFMADD213PS Y13, Y1, Y10
-	VFMADD213PS Y13, Y2, Y11
-	VFMADD213PS Y13, Y3, Y12
-	VFMADD213PS Y13, Y4, Y5
-	VMOVUPS     x3f800000<>+0(SB), Y13
-	VFMADD213PS Y13, Y1, Y10
-	VFMADD213PS Y13, Y2, Y11
-	VFMADD213PS Y13, Y3, Y12
-	VFMADD213PS Y13, Y4, Y5
-	VPSLLD      $0x17, Y6, Y1
-	VMULPS      Y10, Y1, Y1
+	VADDPS      Y6, Y4, Y9
+	VSUBPS      Y6, Y9, Y10
+	VSUBPS      Y10, Y4, Y4
+	VADDPS      Y6, Y5, Y10
+	VSUBPS      Y6, Y10, Y6
+	VSUBPS      Y6, Y5, Y5
+	VMOVUPS     x3aaddd0a<>+0(SB), Y6
+	VMOVUPS     Y6, Y11
+	VMOVUPS     Y6, Y12
+	VMOVUPS     Y6, Y13
+	VMOVUPS     Y6, Y6
+	VMOVUPS     x3c1e7544<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y11
+	VFMADD213PS Y14, Y3, Y12
+	VFMADD213PS Y14, Y4, Y13
+	VFMADD213PS Y14, Y5, Y6
+	VMOVUPS     x3d635ba9<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y11
+	VFMADD213PS Y14, Y3, Y12
+	VFMADD213PS Y14, Y4, Y13
+	VFMADD213PS Y14, Y5, Y6
+	VMOVUPS     x3e75fcde<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y11
+	VFMADD213PS Y14, Y3, Y12
+	VFMADD213PS Y14, Y4, Y13
+	VFMADD213PS Y14, Y5, Y6
+	VMOVUPS     x3f317215<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y11
+	VFMADD213PS Y14, Y3, Y12
+	VFMADD213PS Y14, Y4, Y13
+	VFMADD213PS Y14, Y5, Y6
+	VMOVUPS     x3f800000<>+0(SB), Y14
+	VFMADD213PS Y14, Y2, Y11
+	VFMADD213PS Y14, Y3, Y12
+	VFMADD213PS Y14, Y4, Y13
+	VFMADD213PS Y14, Y5, Y6
 	VPSLLD      $0x17, Y7, Y2
 	VMULPS      Y11, Y2, Y2
 	VPSLLD      $0x17, Y8, Y3
 	VMULPS      Y12, Y3, Y3
 	VPSLLD      $0x17, Y9, Y4
-	VMULPS      Y5, Y4, Y4
-	VMULPS      128(AX), Y1, Y5
-	VMOVUPS     Y5, 128(AX)
-	VMOVUPS     Y1, 128(CX)
-	VMULPS      128(DX), Y5, Y1
-	VMOVUPS     Y1, 128(DX)
-	VMULPS      160(AX), Y2, Y1
-	VMOVUPS     Y1, 160(AX)
-	VMOVUPS     Y2, 160(CX)
-	VMULPS      160(DX), Y1, Y1
-	VMOVUPS     Y1, 160(DX)
-	VMULPS      192(AX), Y3, Y1
-	VMOVUPS     Y1, 192(AX)
-	VMOVUPS     Y3, 192(CX)
-	VMULPS      192(DX), Y1, Y1
-	VMOVUPS     Y1, 192(DX)
-	VMULPS      224(AX), Y4, Y1
-	VMOVUPS     Y1, 224(AX)
-	VMOVUPS     Y4, 224(CX)
-	VMULPS      224(DX), Y1, Y1
-	VMOVUPS     Y1, 224(DX)
-	ADDQ        $0x00000100, AX
-	ADDQ        $0x00000100, CX
-	ADDQ        $0x00000100, DX
+	VMULPS      Y13, Y4, Y4
+	VPSLLD      $0x17, Y10, Y5
+	VMULPS      Y6, Y5, Y5
+	VMULPS      -192(BX), Y2, Y6
+	VMOVUPS     Y6, -192(BX)
+	VMOVUPS     Y2, -192(SI)
+	VMULPS      -192(DI), Y6, Y2
+	VMOVUPS     Y2, -192(DI)
+	VMULPS      -160(BX), Y3, Y2
+	VMOVUPS     Y2, -160(BX)
+	VMOVUPS     Y3, -160(SI)
+	VMULPS      -160(DI), Y2, Y2
+	VMOVUPS     Y2, -160(DI)
+	VMULPS      -256(BX), Y4, Y2
+	VMOVUPS     Y2, -256(BX)
+	VMOVUPS     Y4, -256(SI)
+	VMULPS      -256(DI), Y2, Y2
+	VMOVUPS     Y2, -256(DI)
+	VMULPS      -224(BX), Y5, Y2
+	VMOVUPS     Y2, -224(BX)
+	VMOVUPS     Y5, -224(SI)
+	VMULPS      -224(DI), Y2, Y2
+	VMOVUPS     Y2, -224(DI)
 	SUBQ        $0x00000100, BX
-	JGE         unrolled2
+	SUBQ        $0x00000100, SI
+	SUBQ        $0x00000100, DI
+	SUBQ        $0x00000100, DX
+	JGE         unrolled1
 
-done3:
-	ADDQ $0x00000100, BX
-	SUBQ $0x00000040, BX
-	JLT  done5
+done2:
+	ADDQ $0x00000100, DX
+	SUBQ $0x00000040, DX
+	JLT  done4
 
-unrolled4:
-	VMULPS      (DX), Y0, Y1
-	VMULPS      32(DX), Y0, Y2
-	VMOVUPS     xc2fe0000<>+0(SB), Y3
-	VMAXPS      Y1, Y3, Y1
-	VMAXPS      Y2, Y3, Y2
-	VMOVUPS     x4b40007f<>+0(SB), Y3
-	VADDPS      Y3, Y1, Y4
-	VSUBPS      Y3, Y4, Y5
-	VSUBPS      Y5, Y1, Y1
-	VADDPS      Y3, Y2, Y5
-	VSUBPS      Y3, Y5, Y3
-	VSUBPS      Y3, Y2, Y2
-	VMOVUPS     x3aaddd0a<>+0(SB), Y3
-	VMOVUPS     Y3, Y6
-	VMOVUPS     Y3, Y3
-	VMOVUPS     x3c1e7544<>+0(SB), Y7
-	VFMADD213PS Y7, Y1, Y6
-	VFMADD213PS Y7, Y2, Y3
-	VMOVUPS     x3d635ba9<>+0(SB), Y7
-	VFMADD213PS Y7, Y1, Y6
-	VFMADD213PS Y7, Y2, Y3
-	VMOVUPS     x3e75fcde<>+0(SB), Y7
-	VFMADD213PS Y7, Y1, Y6
-	VFMADD213PS Y7, Y2, Y3
-	VMOVUPS     x3f317215<>+0(SB), Y7
-	VFMADD213PS Y7, Y1, Y6
-	VFMADD213PS Y7, Y2, Y3
-	VMOVUPS     x3f800000<>+0(SB), Y7
-	VFMADD213PS Y7, Y1, Y6
-	VFMADD213PS Y7, Y2, Y3
-	VPSLLD      $0x17, Y4, Y1
-	VMULPS      Y6, Y1, Y1
+unrolled3:
+	VMULPS      (AX), Y0, Y2
+	VSQRTPS     Y2, Y2
+	VMOVUPS     Y2, -64(DI)
+	VADDPS      -64(SI), Y0, Y0
+	VMULPS      (SP), Y2, Y2
+	VMULPS      32(AX), Y1, Y3
+	VSQRTPS     Y3, Y3
+	VMOVUPS     Y3, -32(DI)
+	VADDPS      -32(SI), Y1, Y1
+	SUBQ        CX, AX
+	VMULPS      (SP), Y3, Y3
+	VMOVUPS     xc2fe0000<>+0(SB), Y4
+	VMAXPS      Y2, Y4, Y2
+	VMAXPS      Y3, Y4, Y3
+	VMOVUPS     x4b40007f<>+0(SB), Y4
+	VADDPS      Y4, Y2, Y5
+	VSUBPS      Y4, Y5, Y6
+	VSUBPS      Y6, Y2, Y2
+	VADDPS      Y4, Y3, Y6
+	VSUBPS      Y4, Y6, Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     x3aaddd0a<>+0(SB), Y4
+	VMOVUPS     Y4, Y7
+	VMOVUPS     Y4, Y4
+	VMOVUPS     x3c1e7544<>+0(SB), Y8
+	VFMADD213PS Y8, Y2, Y7
+	VFMADD213PS Y8, Y3, Y4
+	VMOVUPS     x3d635ba9<>+0(SB), Y8
+	VFMADD213PS Y8, Y2, Y7
+	VFMADD213PS Y8, Y3, Y4
+	VMOVUPS     x3e75fcde<>+0(SB), Y8
+	VFMADD213PS Y8, Y2, Y7
+	VFMADD213PS Y8, Y3, Y4
+	VMOVUPS     x3f317215<>+0(SB), Y8
+	VFMADD213PS Y8, Y2, Y7
+	VFMADD213PS Y8, Y3, Y4
+	VMOVUPS     x3f800000<>+0(SB), Y8
+	VFMADD213PS Y8, Y2, Y7
+	VFMADD213PS Y8, Y3, Y4
 	VPSLLD      $0x17, Y5, Y2
-	VMULPS      Y3, Y2, Y2
-	VMULPS      (AX), Y1, Y3
-	VMOVUPS     Y3, (AX)
-	VMOVUPS     Y1, (CX)
-	VMULPS      (DX), Y3, Y1
-	VMOVUPS     Y1, (DX)
-	VMULPS      32(AX), Y2, Y1
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 32(CX)
-	VMULPS      32(DX), Y1, Y1
-	VMOVUPS     Y1, 32(DX)
-	ADDQ        $0x00000040, AX
-	ADDQ        $0x00000040, CX
-	ADDQ        $0x00000040, DX
+	VMULPS      Y7, Y2, Y2
+	VPSLLD      $0x17, Y6, Y3
+	VMULPS      Y4, Y3, Y3
+	VMULPS      -64(BX), Y2, Y4
+	VMOVUPS     Y4, -64(BX)
+	VMOVUPS     Y2, -64(SI)
+	VMULPS      -64(DI), Y4, Y2
+	VMOVUPS     Y2, -64(DI)
+	VMULPS      -32(BX), Y3, Y2
+	VMOVUPS     Y2, -32(BX)
+	VMOVUPS     Y3, -32(SI)
+	VMULPS      -32(DI), Y2, Y2
+	VMOVUPS     Y2, -32(DI)
 	SUBQ        $0x00000040, BX
-	JGE         unrolled4
+	SUBQ        $0x00000040, SI
+	SUBQ        $0x00000040, DI
+	SUBQ        $0x00000040, DX
+	JGE         unrolled3
 
-done5:
+done4:
 	VZEROUPPER
 	RET
 
@@ -13837,9 +13879,9 @@ rows1:
 	VFMADD231PS (DI)(DX*1), Y1, Y0
 	VMULPS      (SI)(DX*1), Y1, Y1
 	VMOVUPS     Y1, (BX)(DX*1)
-	ADDQ        $+64, DX
+	ADDQ        $0x00000040, DX
 	CMPQ        DX, CX
-	JCS         rows1
+	JLT         rows1
 	VMOVUPS     Y0, (AX)
 	VZEROUPPER
 	RET
@@ -13866,9 +13908,9 @@ rows1:
 	VFMADD231PS 32(DI)(DX*1), Y2, Y1
 	VMULPS      32(SI)(DX*1), Y2, Y2
 	VMOVUPS     Y2, 32(BX)(DX*1)
-	ADDQ        $+64, DX
+	ADDQ        $0x00000040, DX
 	CMPQ        DX, CX
-	JCS         rows1
+	JLT         rows1
 	VMOVUPS     Y0, (AX)
 	VMOVUPS     Y1, 32(AX)
 	VZEROUPPER

@@ -16354,25 +16354,26 @@ rows1:
 	VMOVUPS Z1, (SI)(BX*1)
 	VMAXPS  Z0, Z1, Z0
 	ADDQ    CX, AX
-	ADDQ    $+128, BX
+	ADDQ    $0x00000080, BX
 	CMPQ    BX, DX
-	JCS     rows1
+	JLT     rows1
 	VXORPS  Z1, Z1, Z1
 	VMOVUPS Z0, (SP)
-	MOVQ    weights_base+0(FP), AX
-	MOVQ    weights_len+8(FP), CX
-	SHLQ    $0x02, CX
-	SUBQ    $0x00000200, CX
+	MOVQ    weights_len+8(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    weights_base+0(FP), CX
+	ADDQ    AX, CX
+	SUBQ    $0x00000200, AX
 	JLT     done3
 
 unrolled2:
-	VMOVUPS     (AX), Z0
+	VMOVUPS     -128(CX), Z0
 	VSUBPS      (SP), Z0, Z0
-	VMOVUPS     128(AX), Z2
+	VMOVUPS     -256(CX), Z2
 	VSUBPS      (SP), Z2, Z2
-	VMOVUPS     256(AX), Z3
+	VMOVUPS     -384(CX), Z3
 	VSUBPS      (SP), Z3, Z3
-	VMOVUPS     384(AX), Z4
+	VMOVUPS     -512(CX), Z4
 	VSUBPS      (SP), Z4, Z4
 	VMOVUPS     xc2fe0000<>+0(SB), Z5
 	VMAXPS      Z0, Z5, Z0
@@ -16430,25 +16431,25 @@ unrolled2:
 	VMULPS      Z12, Z3, Z3
 	VPSLLD      $0x17, Z9, Z4
 	VMULPS      Z5, Z4, Z4
-	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z0, -128(CX)
 	VADDPS      Z0, Z1, Z1
-	VMOVUPS     Z2, 128(AX)
+	VMOVUPS     Z2, -256(CX)
 	VADDPS      Z2, Z1, Z1
-	VMOVUPS     Z3, 256(AX)
+	VMOVUPS     Z3, -384(CX)
 	VADDPS      Z3, Z1, Z1
-	VMOVUPS     Z4, 384(AX)
+	VMOVUPS     Z4, -512(CX)
 	VADDPS      Z4, Z1, Z1
-	ADDQ        $0x00000200, AX
 	SUBQ        $0x00000200, CX
+	SUBQ        $0x00000200, AX
 	JGE         unrolled2
 
 done3:
-	ADDQ $0x00000200, CX
-	SUBQ $0x00000080, CX
+	ADDQ $0x00000200, AX
+	SUBQ $0x00000080, AX
 	JLT  done5
 
 unrolled4:
-	VMOVUPS     (AX), Z0
+	VMOVUPS     -128(CX), Z0
 	VSUBPS      (SP), Z0, Z0
 	VMOVUPS     xc2fe0000<>+0(SB), Z2
 	VMAXPS      Z0, Z2, Z0
@@ -16470,10 +16471,10 @@ unrolled4:
 	VFMADD213PS Z4, Z0, Z2
 	VPSLLD      $0x17, Z3, Z0
 	VMULPS      Z2, Z0, Z0
-	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z0, -128(CX)
 	VADDPS      Z0, Z1, Z1
-	ADDQ        $0x00000080, AX
 	SUBQ        $0x00000080, CX
+	SUBQ        $0x00000080, AX
 	JGE         unrolled4
 
 done5:
@@ -16488,9 +16489,9 @@ done5:
 rows6:
 	VMULPS  (DX)(CX*1), Z0, Z1
 	VMOVUPS Z1, (DX)(CX*1)
-	ADDQ    $+128, CX
+	ADDQ    $0x00000080, CX
 	CMPQ    CX, AX
-	JCS     rows6
+	JLT     rows6
 	VZEROUPPER
 	RET
 
@@ -16591,27 +16592,28 @@ rows1:
 	VMOVUPS Z2, 64(SI)(BX*1)
 	VMAXPS  Z1, Z2, Z1
 	ADDQ    CX, AX
-	ADDQ    $+128, BX
+	ADDQ    $0x00000080, BX
 	CMPQ    BX, DX
-	JCS     rows1
+	JLT     rows1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VMOVUPS Z0, (SP)
 	VMOVUPS Z1, 64(SP)
-	MOVQ    weights_base+0(FP), AX
-	MOVQ    weights_len+8(FP), CX
-	SHLQ    $0x02, CX
-	SUBQ    $0x00000200, CX
+	MOVQ    weights_len+8(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    weights_base+0(FP), CX
+	ADDQ    AX, CX
+	SUBQ    $0x00000200, AX
 	JLT     done3
 
 unrolled2:
-	VMOVUPS     (AX), Z0
+	VMOVUPS     -128(CX), Z0
 	VSUBPS      (SP), Z0, Z0
-	VMOVUPS     64(AX), Z1
+	VMOVUPS     -64(CX), Z1
 	VSUBPS      64(SP), Z1, Z1
-	VMOVUPS     128(AX), Z4
+	VMOVUPS     -256(CX), Z4
 	VSUBPS      (SP), Z4, Z4
-	VMOVUPS     192(AX), Z5
+	VMOVUPS     -192(CX), Z5
 	VSUBPS      64(SP), Z5, Z5
 	VMOVUPS     xc2fe0000<>+0(SB), Z6
 	VMAXPS      Z0, Z6, Z0
@@ -16669,21 +16671,21 @@ unrolled2:
 	VMULPS      Z13, Z4, Z4
 	VPSLLD      $0x17, Z10, Z5
 	VMULPS      Z6, Z5, Z5
-	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z0, -128(CX)
 	VADDPS      Z0, Z2, Z2
-	VMOVUPS     Z1, 64(AX)
+	VMOVUPS     Z1, -64(CX)
 	VADDPS      Z1, Z3, Z3
-	VMOVUPS     Z4, 128(AX)
+	VMOVUPS     Z4, -256(CX)
 	VADDPS      Z4, Z2, Z2
-	VMOVUPS     Z5, 192(AX)
+	VMOVUPS     Z5, -192(CX)
 	VADDPS      Z5, Z3, Z3
-	VMOVUPS     256(AX), Z0
+	VMOVUPS     -384(CX), Z0
 	VSUBPS      (SP), Z0, Z0
-	VMOVUPS     320(AX), Z1
+	VMOVUPS     -320(CX), Z1
 	VSUBPS      64(SP), Z1, Z1
-	VMOVUPS     384(AX), Z4
+	VMOVUPS     -512(CX), Z4
 	VSUBPS      (SP), Z4, Z4
-	VMOVUPS     448(AX), Z5
+	VMOVUPS     -448(CX), Z5
 	VSUBPS      64(SP), Z5, Z5
 	VMOVUPS     xc2fe0000<>+0(SB), Z6
 	VMAXPS      Z0, Z6, Z0
@@ -16741,27 +16743,27 @@ unrolled2:
 	VMULPS      Z13, Z4, Z4
 	VPSLLD      $0x17, Z10, Z5
 	VMULPS      Z6, Z5, Z5
-	VMOVUPS     Z0, 256(AX)
+	VMOVUPS     Z0, -384(CX)
 	VADDPS      Z0, Z2, Z2
-	VMOVUPS     Z1, 320(AX)
+	VMOVUPS     Z1, -320(CX)
 	VADDPS      Z1, Z3, Z3
-	VMOVUPS     Z4, 384(AX)
+	VMOVUPS     Z4, -512(CX)
 	VADDPS      Z4, Z2, Z2
-	VMOVUPS     Z5, 448(AX)
+	VMOVUPS     Z5, -448(CX)
 	VADDPS      Z5, Z3, Z3
-	ADDQ        $0x00000200, AX
 	SUBQ        $0x00000200, CX
+	SUBQ        $0x00000200, AX
 	JGE         unrolled2
 
 done3:
-	ADDQ $0x00000200, CX
-	SUBQ $0x00000080, CX
+	ADDQ $0x00000200, AX
+	SUBQ $0x00000080, AX
 	JLT  done5
 
 unrolled4:
-	VMOVUPS     (AX), Z0
+	VMOVUPS     -128(CX), Z0
 	VSUBPS      (SP), Z0, Z0
-	VMOVUPS     64(AX), Z1
+	VMOVUPS     -64(CX), Z1
 	VSUBPS      64(SP), Z1, Z1
 	VMOVUPS     xc2fe0000<>+0(SB), Z4
 	VMAXPS      Z0, Z4, Z0
@@ -16795,12 +16797,12 @@ unrolled4:
 	VMULPS      Z7, Z0, Z0
 	VPSLLD      $0x17, Z6, Z1
 	VMULPS      Z4, Z1, Z1
-	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z0, -128(CX)
 	VADDPS      Z0, Z2, Z2
-	VMOVUPS     Z1, 64(AX)
+	VMOVUPS     Z1, -64(CX)
 	VADDPS      Z1, Z3, Z3
-	ADDQ        $0x00000080, AX
 	SUBQ        $0x00000080, CX
+	SUBQ        $0x00000080, AX
 	JGE         unrolled4
 
 done5:
@@ -16819,9 +16821,9 @@ rows6:
 	VMOVUPS Z2, (DX)(CX*1)
 	VMULPS  64(DX)(CX*1), Z0, Z2
 	VMOVUPS Z2, 64(DX)(CX*1)
-	ADDQ    $+128, CX
+	ADDQ    $0x00000080, CX
 	CMPQ    CX, AX
-	JCS     rows6
+	JLT     rows6
 	VZEROUPPER
 	RET
 
@@ -16838,9 +16840,9 @@ TEXT ·stripSoftmaxGradient1AVX512(SB), NOSPLIT, $0-72
 rows1:
 	VMOVUPS     (BX)(CX*1), Z1
 	VFMADD231PS (DX)(CX*1), Z1, Z0
-	ADDQ        $+128, CX
+	ADDQ        $0x00000080, CX
 	CMPQ        CX, AX
-	JCS         rows1
+	JLT         rows1
 	MOVQ        gradient_len+8(FP), AX
 	SHLQ        $0x02, AX
 	MOVQ        gradient_base+0(FP), DX
@@ -16855,9 +16857,9 @@ rows2:
 	VMOVUPS Z1, (DX)(CX*1)
 	VADDPS  (SI)(CX*1), Z1, Z1
 	VMOVUPS Z1, (SI)(CX*1)
-	ADDQ    $+128, CX
+	ADDQ    $0x00000080, CX
 	CMPQ    CX, AX
-	JCS     rows2
+	JLT     rows2
 	VZEROUPPER
 	RET
 
@@ -16877,9 +16879,9 @@ rows1:
 	VFMADD231PS (DX)(CX*1), Z2, Z0
 	VMOVUPS     64(BX)(CX*1), Z2
 	VFMADD231PS 64(DX)(CX*1), Z2, Z1
-	ADDQ        $+128, CX
+	ADDQ        $0x00000080, CX
 	CMPQ        CX, AX
-	JCS         rows1
+	JLT         rows1
 	MOVQ        gradient_len+8(FP), AX
 	SHLQ        $0x02, AX
 	MOVQ        gradient_base+0(FP), DX
@@ -16900,59 +16902,66 @@ rows2:
 	VMOVUPS Z2, 64(DX)(CX*1)
 	VADDPS  64(SI)(CX*1), Z2, Z2
 	VMOVUPS Z2, 64(SI)(CX*1)
-	ADDQ    $+128, CX
+	ADDQ    $0x00000080, CX
 	CMPQ    CX, AX
-	JCS     rows2
+	JLT     rows2
 	VZEROUPPER
 	RET
 
 // func stripDecay1AVX512(scores []float32, factors []float32, slopes []float32, distances []float32, first int, step int, rate float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·stripDecay1AVX512(SB), NOSPLIT, $0-116
-	MOVQ   distances_base+72(FP), AX
-	MOVQ   first+96(FP), CX
-	SHLQ   $0x02, CX
-	ADDQ   CX, AX
-	MOVQ   step+104(FP), CX
-	SHLQ   $0x02, CX
-	MOVQ   scores_len+8(FP), DX
-	SHLQ   $0x02, DX
-	SHRQ   $0x07, DX
-	DECQ   DX
-	IMULQ  CX, DX
-	ADDQ   DX, AX
-	VXORPS Z0, Z0, Z0
-	MOVQ   scores_len+8(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   scores_base+0(FP), BX
-	MOVQ   factors_base+24(FP), SI
-	MOVQ   slopes_base+48(FP), DI
-	XORQ   BX, BX
-	LEAQ   -128(DX), BX
+TEXT ·stripDecay1AVX512(SB), NOSPLIT, $64-116
+	MOVQ         distances_base+72(FP), AX
+	MOVQ         first+96(FP), CX
+	SHLQ         $0x02, CX
+	ADDQ         CX, AX
+	MOVQ         step+104(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         scores_len+8(FP), DX
+	SHLQ         $0x02, DX
+	SHRQ         $0x07, DX
+	DECQ         DX
+	IMULQ        CX, DX
+	ADDQ         DX, AX
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSS rate+112(FP), Z1
+	VMOVUPS      Z1, (SP)
+	MOVQ         scores_len+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         scores_base+0(FP), BX
+	ADDQ         DX, BX
+	MOVQ         factors_base+24(FP), SI
+	ADDQ         DX, SI
+	MOVQ         slopes_base+48(FP), DI
+	ADDQ         DX, DI
+	SUBQ         $0x00000200, DX
+	JLT          done2
 
-rows1:
-	VMULPS       (AX), Z0, Z1
-	VSQRTPS      Z1, Z1
-	VMOVUPS      Z1, (DI)(BX*1)
-	VADDPS       (SI)(BX*1), Z0, Z0
-	SUBQ         CX, AX
-	ADDQ         $-128, BX
-	CMPQ         BX, DX
-	JCS          rows1
-	VBROADCASTSS rate+112(FP), Z0
-	MOVQ         scores_base+0(FP), AX
-	MOVQ         factors_base+24(FP), CX
-	MOVQ         slopes_base+48(FP), DX
-	MOVQ         scores_len+8(FP), BX
-	SHLQ         $0x02, BX
-	SUBQ         $0x00000200, BX
-	JLT          done3
-
-unrolled2:
-	VMULPS      (DX), Z0, Z1
-	VMULPS      128(DX), Z0, Z2
-	VMULPS      256(DX), Z0, Z3
-	VMULPS      384(DX), Z0, Z4
+unrolled1:
+	VMULPS      (AX), Z0, Z1
+	VSQRTPS     Z1, Z1
+	VMOVUPS     Z1, -128(DI)
+	VADDPS      -128(SI), Z0, Z0
+	SUBQ        CX, AX
+	VMULPS      (SP), Z1, Z1
+	VMULPS      (AX), Z0, Z2
+	VSQRTPS     Z2, Z2
+	VMOVUPS     Z2, -256(DI)
+	VADDPS      -256(SI), Z0, Z0
+	SUBQ        CX, AX
+	VMULPS      (SP), Z2, Z2
+	VMULPS      (AX), Z0, Z3
+	VSQRTPS     Z3, Z3
+	VMOVUPS     Z3, -384(DI)
+	VADDPS      -384(SI), Z0, Z0
+	SUBQ        CX, AX
+	VMULPS      (SP), Z3, Z3
+	VMULPS      (AX), Z0, Z4
+	VSQRTPS     Z4, Z4
+	VMOVUPS     Z4, -512(DI)
+	VADDPS      -512(SI), Z0, Z0
+	SUBQ        CX, AX
+	VMULPS      (SP), Z4, Z4
 	VMOVUPS     xc2fe0000<>+0(SB), Z5
 	VMAXPS      Z1, Z5, Z1
 	VMAXPS      Z2, Z5, Z2
@@ -17009,39 +17018,44 @@ unrolled2:
 	VMULPS      Z12, Z3, Z3
 	VPSLLD      $0x17, Z9, Z4
 	VMULPS      Z5, Z4, Z4
-	VMULPS      (AX), Z1, Z5
-	VMOVUPS     Z5, (AX)
-	VMOVUPS     Z1, (CX)
-	VMULPS      (DX), Z5, Z1
-	VMOVUPS     Z1, (DX)
-	VMULPS      128(AX), Z2, Z1
-	VMOVUPS     Z1, 128(AX)
-	VMOVUPS     Z2, 128(CX)
-	VMULPS      128(DX), Z1, Z1
-	VMOVUPS     Z1, 128(DX)
-	VMULPS      256(AX), Z3, Z1
-	VMOVUPS     Z1, 256(AX)
-	VMOVUPS     Z3, 256(CX)
-	VMULPS      256(DX), Z1, Z1
-	VMOVUPS     Z1, 256(DX)
-	VMULPS      384(AX), Z4, Z1
-	VMOVUPS     Z1, 384(AX)
-	VMOVUPS     Z4, 384(CX)
-	VMULPS      384(DX), Z1, Z1
-	VMOVUPS     Z1, 384(DX)
-	ADDQ        $0x00000200, AX
-	ADDQ        $0x00000200, CX
-	ADDQ        $0x00000200, DX
+	VMULPS      -128(BX), Z1, Z5
+	VMOVUPS     Z5, -128(BX)
+	VMOVUPS     Z1, -128(SI)
+	VMULPS      -128(DI), Z5, Z1
+	VMOVUPS     Z1, -128(DI)
+	VMULPS      -256(BX), Z2, Z1
+	VMOVUPS     Z1, -256(BX)
+	VMOVUPS     Z2, -256(SI)
+	VMULPS      -256(DI), Z1, Z1
+	VMOVUPS     Z1, -256(DI)
+	VMULPS      -384(BX), Z3, Z1
+	VMOVUPS     Z1, -384(BX)
+	VMOVUPS     Z3, -384(SI)
+	VMULPS      -384(DI), Z1, Z1
+	VMOVUPS     Z1, -384(DI)
+	VMULPS      -512(BX), Z4, Z1
+	VMOVUPS     Z1, -512(BX)
+	VMOVUPS     Z4, -512(SI)
+	VMULPS      -512(DI), Z1, Z1
+	VMOVUPS     Z1, -512(DI)
 	SUBQ        $0x00000200, BX
-	JGE         unrolled2
+	SUBQ        $0x00000200, SI
+	SUBQ        $0x00000200, DI
+	SUBQ        $0x00000200, DX
+	JGE         unrolled1
 
-done3:
-	ADDQ $0x00000200, BX
-	SUBQ $0x00000080, BX
-	JLT  done5
+done2:
+	ADDQ $0x00000200, DX
+	SUBQ $0x00000080, DX
+	JLT  done4
 
-unrolled4:
-	VMULPS      (DX), Z0, Z1
+unrolled3:
+	VMULPS      (AX), Z0, Z1
+	VSQRTPS     Z1, Z1
+	VMOVUPS     Z1, -128(DI)
+	VADDPS      -128(SI), Z0, Z0
+	SUBQ        CX, AX
+	VMULPS      (SP), Z1, Z1
 	VMOVUPS     xc2fe0000<>+0(SB), Z2
 	VMAXPS      Z1, Z2, Z1
 	VMOVUPS     x4b40007f<>+0(SB), Z2
@@ -17062,292 +17076,320 @@ unrolled4:
 	VFMADD213PS Z4, Z1, Z2
 	VPSLLD      $0x17, Z3, Z1
 	VMULPS      Z2, Z1, Z1
-	VMULPS      (AX), Z1, Z2
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z1, (CX)
-	VMULPS      (DX), Z2, Z1
-	VMOVUPS     Z1, (DX)
-	ADDQ        $0x00000080, AX
-	ADDQ        $0x00000080, CX
-	ADDQ        $0x00000080, DX
+	VMULPS      -128(BX), Z1, Z2
+	VMOVUPS     Z2, -128(BX)
+	VMOVUPS     Z1, -128(SI)
+	VMULPS      -128(DI), Z2, Z1
+	VMOVUPS     Z1, -128(DI)
 	SUBQ        $0x00000080, BX
-	JGE         unrolled4
+	SUBQ        $0x00000080, SI
+	SUBQ        $0x00000080, DI
+	SUBQ        $0x00000080, DX
+	JGE         unrolled3
 
-done5:
+done4:
 	VZEROUPPER
 	RET
 
 // func stripDecay2AVX512(scores []float32, factors []float32, slopes []float32, distances []float32, first int, step int, rate float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·stripDecay2AVX512(SB), NOSPLIT, $0-116
-	MOVQ   distances_base+72(FP), AX
-	MOVQ   first+96(FP), CX
-	SHLQ   $0x02, CX
-	ADDQ   CX, AX
-	MOVQ   step+104(FP), CX
-	SHLQ   $0x02, CX
-	MOVQ   scores_len+8(FP), DX
-	SHLQ   $0x02, DX
-	SHRQ   $0x07, DX
-	DECQ   DX
-	IMULQ  CX, DX
-	ADDQ   DX, AX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   scores_len+8(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   scores_base+0(FP), BX
-	MOVQ   factors_base+24(FP), SI
-	MOVQ   slopes_base+48(FP), DI
-	XORQ   BX, BX
-	LEAQ   -128(DX), BX
+TEXT ·stripDecay2AVX512(SB), NOSPLIT, $64-116
+	MOVQ         distances_base+72(FP), AX
+	MOVQ         first+96(FP), CX
+	SHLQ         $0x02, CX
+	ADDQ         CX, AX
+	MOVQ         step+104(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         scores_len+8(FP), DX
+	SHLQ         $0x02, DX
+	SHRQ         $0x07, DX
+	DECQ         DX
+	IMULQ        CX, DX
+	ADDQ         DX, AX
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSS rate+112(FP), Z2
+	VMOVUPS      Z2, (SP)
+	MOVQ         scores_len+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         scores_base+0(FP), BX
+	ADDQ         DX, BX
+	MOVQ         factors_base+24(FP), SI
+	ADDQ         DX, SI
+	MOVQ         slopes_base+48(FP), DI
+	ADDQ         DX, DI
+	SUBQ         $0x00000200, DX
+	JLT          done2
 
-rows1:
-	VMULPS       (AX), Z0, Z2
-	VSQRTPS      Z2, Z2
-	VMOVUPS      Z2, (DI)(BX*1)
-	VADDPS       (SI)(BX*1), Z0, Z0
-	VMULPS       64(AX), Z1, Z2
-	VSQRTPS      Z2, Z2
-	VMOVUPS      Z2, 64(DI)(BX*1)
-	VADDPS       64(SI)(BX*1), Z1, Z1
-	SUBQ         CX, AX
-	ADDQ         $-128, BX
-	CMPQ         BX, DX
-	JCS          rows1
-	VBROADCASTSS rate+112(FP), Z0
-	MOVQ         scores_base+0(FP), AX
-	MOVQ         factors_base+24(FP), CX
-	MOVQ         slopes_base+48(FP), DX
-	MOVQ         scores_len+8(FP), BX
-	SHLQ         $0x02, BX
-	SUBQ         $0x00000200, BX
-	JLT          done3
-
-unrolled2:
-	VMULPS      (DX), Z0, Z1
-	VMULPS      64(DX), Z0, Z2
-	VMULPS      128(DX), Z0, Z3
-	VMULPS      192(DX), Z0, Z4
-	VMOVUPS     xc2fe0000<>+0(SB), Z5
-	VMAXPS      Z1, Z5, Z1
-	VMAXPS      Z2, Z5, Z2
-	VMAXPS      Z3, Z5, Z3
-	VMAXPS      Z4, Z5, Z4
-	VMOVUPS     x4b40007f<>+0(SB), Z5
-	VADDPS      Z5, Z1, Z6
-	VSUBPS      Z5, Z6, Z7
-	VSUBPS      Z7, Z1, Z1
-	VADDPS      Z5, Z2, Z7
-	VSUBPS      Z5, Z7, Z8
+unrolled1:
+	VMULPS      (AX), Z0, Z2
+	VSQRTPS     Z2, Z2
+	VMOVUPS     Z2, -128(DI)
+	VADDPS      -128(SI), Z0, Z0
+	VMULPS      (SP), Z2, Z2
+	VMULPS      64(AX), Z1, Z3
+	VSQRTPS     Z3, Z3
+	VMOVUPS     Z3, -64(DI)
+	VADDPS      -64(SI), Z1, Z1
+	SUBQ        CX, AX
+	VMULPS      (SP), Z3, Z3
+	VMULPS      (AX), Z0, Z4
+	VSQRTPS     Z4, Z4
+	VMOVUPS     Z4, -256(DI)
+	VADDPS      -256(SI), Z0, Z0
+	VMULPS      (SP), Z4, Z4
+	VMULPS      64(AX), Z1, Z5
+	VSQRTPS     Z5, Z5
+	VMOVUPS     Z5, -192(DI)
+	VADDPS      -192(SI), Z1, Z1
+	SUBQ        CX, AX
+	VMULPS      (SP), Z5, Z5
+	VMOVUPS     xc2fe0000<>+0(SB), Z6
+	VMAXPS      Z2, Z6, Z2
+	VMAXPS      Z3, Z6, Z3
+	VMAXPS      Z4, Z6, Z4
+	VMAXPS      Z5, Z6, Z5
+	VMOVUPS     x4b40007f<>+0(SB), Z6
+	VADDPS      Z6, Z2, Z7
+	VSUBPS      Z6, Z7, Z8
 	VSUBPS      Z8, Z2, Z2
-	VADDPS      Z5, Z3, Z8
-	VSUBPS      Z5, Z8, Z9
+	VADDPS      Z6, Z3, Z8
+	VSUBPS      Z6, Z8, Z9
 	VSUBPS      Z9, Z3, Z3
-	VADDPS      Z5, Z4, Z9
-	VSUBPS      Z5, Z9, Z5
-	VSUBPS      Z5, Z4, Z4
-	VMOVUPS     x3aaddd0a<>+0(SB), Z5
-	VMOVUPS     Z5, Z10
-	VMOVUPS     Z5, Z11
-	VMOVUPS     Z5, Z12
-	VMOVUPS     Z5, Z5
-	VMOVUPS     x3c1e7544<>+0(SB), Z13
-	VFMADD213PS Z13, Z1, Z10
-	VFMADD213PS Z13, Z2, Z11
-	VFMADD213PS Z13, Z3, Z12
-	VFMADD213PS Z13, Z4, Z5
-	VMOVUPS     x3d635ba9<>+0(SB), Z13
-	VFMADD213PS Z13, Z1, Z10
-	VFMADD213PS Z13, Z2, Z11
-	VFMADD213PS Z13, Z3, Z12
-	VFMADD213PS Z13, Z4, Z5
-	VMOVUPS     x3e75fcde<>+0(SB), Z13
-	VFMADD213PS Z13, Z1, Z10
-	VFMADD213PS Z13, Z2, Z11
-	VFMADD213PS Z13, Z3, Z12
-	VFMADD213PS Z13, Z4, Z5
-	VMOVUPS     x3f317215<>+0(SB), Z13
-	VFMADD213PS Z13, Z1, Z10
-	VFMADD213PS Z13, Z2, Z11
-	VFMADD213PS Z13, Z3, Z12
-	VFMADD213PS Z13, Z4, Z5
-	VMOVUPS     x3f800000<>+0(SB), Z13
-	VFMADD213PS Z13, Z1, Z10
-	VFMADD213PS Z13, Z2, Z11
-	VFMADD213PS Z13, Z3, Z12
-	VFMADD213PS Z13, Z4, Z5
-	VPSLLD      $0x17, Z6, Z1
-	VMULPS      Z10, Z1, Z1
+	VADDPS      Z6, Z4, Z9
+	VSUBPS      Z6, Z9, Z10
+	VSUBPS      Z10, Z4, Z4
+	VADDPS      Z6, Z5, Z10
+	VSUBPS      Z6, Z10, Z6
+	VSUBPS      Z6, Z5, Z5
+	VMOVUPS     x3aaddd0a<>+0(SB), Z6
+	VMOVUPS     Z6, Z11
+	VMOVUPS     Z6, Z12
+	VMOVUPS     Z6, Z13
+	VMOVUPS     Z6, Z6
+	VMOVUPS     x3c1e7544<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z11
+	VFMADD213PS Z14, Z3, Z12
+	VFMADD213PS Z14, Z4, Z13
+	VFMADD213PS Z14, Z5, Z6
+	VMOVUPS     x3d635ba9<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z11
+	VFMADD213PS Z14, Z3, Z12
+	VFMADD213PS Z14, Z4, Z13
+	VFMADD213PS Z14, Z5, Z6
+	VMOVUPS     x3e75fcde<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z11
+	VFMADD213PS Z14, Z3, Z12
+	VFMADD213PS Z14, Z4, Z13
+	VFMADD213PS Z14, Z5, Z6
+	VMOVUPS     x3f317215<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z11
+	VFMADD213PS Z14, Z3, Z12
+	VFMADD213PS Z14, Z4, Z13
+	VFMADD213PS Z14, Z5, Z6
+	VMOVUPS     x3f800000<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z11
+	VFMADD213PS Z14, Z3, Z12
+	VFMADD213PS Z14, Z4, Z13
+	VFMADD213PS Z14, Z5, Z6
 	VPSLLD      $0x17, Z7, Z2
 	VMULPS      Z11, Z2, Z2
 	VPSLLD      $0x17, Z8, Z3
 	VMULPS      Z12, Z3, Z3
 	VPSLLD      $0x17, Z9, Z4
-	VMULPS      Z5, Z4, Z4
-	VMULPS      (AX), Z1, Z5
-	VMOVUPS     Z5, (AX)
-	VMOVUPS     Z1, (CX)
-	VMULPS      (DX), Z5, Z1
-	VMOVUPS     Z1, (DX)
-	VMULPS      64(AX), Z2, Z1
-	VMOVUPS     Z1, 64(AX)
-	VMOVUPS     Z2, 64(CX)
-	VMULPS      64(DX), Z1, Z1
-	VMOVUPS     Z1, 64(DX)
-	VMULPS      128(AX), Z3, Z1
-	VMOVUPS     Z1, 128(AX)
-	VMOVUPS     Z3, 128(CX)
-	VMULPS      128(DX), Z1, Z1
-	VMOVUPS     Z1, 128(DX)
-	VMULPS      192(AX), Z4, Z1
-	VMOVUPS     Z1, 192(AX)
-	VMOVUPS     Z4, 192(CX)
-	VMULPS      192(DX), Z1, Z1
-	VMOVUPS     Z1, 192(DX)
-	VMULPS      256(DX), Z0, Z1
-	VMULPS      320(DX), Z0, Z2
-	VMULPS      384(DX), Z0, Z3
-	VMULPS      448(DX), Z0, Z4
-	VMOVUPS     xc2fe0000<>+0(SB), Z5
-	VMAXPS      Z1, Z5, Z1
-	VMAXPS      Z2, Z5, Z2
-	VMAXPS      Z3, Z5, Z3
-	VMAXPS      Z4, Z5, Z4
-	VMOVUPS     x4b40007f<>+0(SB), Z5
-	VADDPS      Z5, Z1, Z6
-	VSUBPS      Z5, Z6, Z7
-	VSUBPS      Z7, Z1, Z1
-	VADDPS      Z5, Z2, Z7
-	VSUBPS      Z5, Z7, Z8
+	VMULPS      Z13, Z4, Z4
+	VPSLLD      $0x17, Z10, Z5
+	VMULPS      Z6, Z5, Z5
+	VMULPS      -128(BX), Z2, Z6
+	VMOVUPS     Z6, -128(BX)
+	VMOVUPS     Z2, -128(SI)
+	VMULPS      -128(DI), Z6, Z2
+	VMOVUPS     Z2, -128(DI)
+	VMULPS      -64(BX), Z3, Z2
+	VMOVUPS     Z2, -64(BX)
+	VMOVUPS     Z3, -64(SI)
+	VMULPS      -64(DI), Z2, Z2
+	VMOVUPS     Z2, -64(DI)
+	VMULPS      -256(BX), Z4, Z2
+	VMOVUPS     Z2, -256(BX)
+	VMOVUPS     Z4, -256(SI)
+	VMULPS      -256(DI), Z2, Z2
+	VMOVUPS     Z2, -256(DI)
+	VMULPS      -192(BX), Z5, Z2
+	VMOVUPS     Z2, -192(BX)
+	VMOVUPS     Z5, -192(SI)
+	VMULPS      -192(DI), Z2, Z2
+	VMOVUPS     Z2, -192(DI)
+	VMULPS      (AX), Z0, Z2
+	VSQRTPS     Z2, Z2
+	VMOVUPS     Z2, -384(DI)
+	VADDPS      -384(SI), Z0, Z0
+	VMULPS      (SP), Z2, Z2
+	VMULPS      64(AX), Z1, Z3
+	VSQRTPS     Z3, Z3
+	VMOVUPS     Z3, -320(DI)
+	VADDPS      -320(SI), Z1, Z1
+	SUBQ        CX, AX
+	VMULPS      (SP), Z3, Z3
+	VMULPS      (AX), Z0, Z4
+	VSQRTPS     Z4, Z4
+	VMOVUPS     Z4, -512(DI)
+	VADDPS      -512(SI), Z0, Z0
+	VMULPS      (SP), Z4, Z4
+	VMULPS      64(AX), Z1, Z5
+	VSQRTPS     Z5, Z5
+	VMOVUPS     Z5, -448(DI)
+	VADDPS      -448(SI), Z1, Z1
+	SUBQ        CX, AX
+	VMULPS      (SP), Z5, Z5
+	VMOVUPS     xc2fe0000<>+0(SB), Z6
+	VMAXPS      Z2, Z6, Z2
+	VMAXPS      Z3, Z6, Z3
+	VMAXPS      Z4, Z6, Z4
+	VMAXPS      Z5, Z6, Z5
+	VMOVUPS     x4b40007f<>+0(SB), Z6
+	VADDPS      Z6, Z2, Z7
+	VSUBPS      Z6, Z7, Z8
 	VSUBPS      Z8, Z2, Z2
-	VADDPS      Z5, Z3, Z8
-	VSUBPS      Z5, Z8, Z9
+	VADDPS      Z6, Z3, Z8
+	VSUBPS      Z6, Z8, Z9
 	VSUBPS      Z9, Z3, Z3
-	VADDPS      Z5, Z4, Z9
-	VSUBPS      Z5, Z9, Z5
-	VSUBPS      Z5, Z4, Z4
-	VMOVUPS     x3aaddd0a<>+0(SB), Z5
-	VMOVUPS     Z5, Z10
-	VMOVUPS     Z5, Z11
-	VMOVUPS     Z5, Z12
-	VMOVUPS     Z5, Z5
-	VMOVUPS     x3c1e7544<>+0(SB), Z13
-	VFMADD213PS Z13, Z1, Z10
-	VFMADD213PS Z13, Z2, Z11
-	VFMADD213PS Z13, Z3, Z12
-	VFMADD213PS Z13, Z4, Z5
-	VMOVUPS     x3d635ba9<>+0(SB), Z13
-	VFMADD213PS Z13, Z1, Z10
-	VFMADD213PS Z13, Z2, Z11
-	VFMADD213PS Z13, Z3, Z12
-	VFMADD213PS Z13, Z4, Z5
-	VMOVUPS     x3e75fcde<>+0(SB), Z13
-	VFMADD213PS Z13, Z1, Z10
-	VFMADD213PS Z13, Z2, Z11
-	VFMADD213PS Z13, Z3, Z12
-	VFMADD213PS Z13, Z4, Z5
-	VMOVUPS     x3f317215<>+0(SB), Z13
-	VFMADD213PS Z13, Z1, Z10
-	VFMADD213PS Z13, Z2, Z11
-	VFMADD213PS Z13, Z3, Z12
-	VFMADD213PS Z13, Z4, Z5
-	VMOVUPS     x3f800000<>+0(SB), Z13
-	VFMADD213PS Z13, Z1, Z10
-	VFMADD213PS Z13, Z2, Z11
-	VFMADD213PS Z13, Z3, Z12
-	VFMADD213PS Z13, Z4, Z5
-	VPSLLD      $0x17, Z6, Z1
-	VMULPS      Z10, Z1, Z1
+	VADDPS      Z6, Z4, Z9
+	VSUBPS      Z6, Z9, Z10
+	VSUBPS      Z10, Z4, Z4
+	VADDPS      Z6, Z5, Z10
+	VSUBPS      Z6, Z10, Z6
+	VSUBPS      Z6, Z5, Z5
+	VMOVUPS     x3aaddd0a<>+0(SB), Z6
+	VMOVUPS     Z6, Z11
+	VMOVUPS     Z6, Z12
+	VMOVUPS     Z6, Z13
+	VMOVUPS     Z6, Z6
+	VMOVUPS     x3c1e7544<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z11
+	VFMADD213PS Z14, Z3, Z12
+	VFMADD213PS Z14, Z4, Z13
+	VFMADD213PS Z14, Z5, Z6
+	VMOVUPS     x3d635ba9<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z11
+	VFMADD213PS Z14, Z3, Z12
+	VFMADD213PS Z14, Z4, Z13
+	VFMADD213PS Z14, Z5, Z6
+	VMOVUPS     x3e75fcde<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z11
+	VFMADD213PS Z14, Z3, Z12
+	VFMADD213PS Z14, Z4, Z13
+	VFMADD213PS Z14, Z5, Z6
+	VMOVUPS     x3f317215<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z11
+	VFMADD213PS Z14, Z3, Z12
+	VFMADD213PS Z14, Z4, Z13
+	VFMADD213PS Z14, Z5, Z6
+	VMOVUPS     x3f800000<>+0(SB), Z14
+	VFMADD213PS Z14, Z2, Z11
+	VFMADD213PS Z14, Z3, Z12
+	VFMADD213PS Z14, Z4, Z13
+	VFMADD213PS Z14, Z5, Z6
 	VPSLLD      $0x17, Z7, Z2
 	VMULPS      Z11, Z2, Z2
 	VPSLLD      $0x17, Z8, Z3
 	VMULPS      Z12, Z3, Z3
 	VPSLLD      $0x17, Z9, Z4
-	VMULPS      Z5, Z4, Z4
-	VMULPS      256(AX), Z1, Z5
-	VMOVUPS     Z5, 256(AX)
-	VMOVUPS     Z1, 256(CX)
-	VMULPS      256(DX), Z5, Z1
-	VMOVUPS     Z1, 256(DX)
-	VMULPS      320(AX), Z2, Z1
-	VMOVUPS     Z1, 320(AX)
-	VMOVUPS     Z2, 320(CX)
-	VMULPS      320(DX), Z1, Z1
-	VMOVUPS     Z1, 320(DX)
-	VMULPS      384(AX), Z3, Z1
-	VMOVUPS     Z1, 384(AX)
-	VMOVUPS     Z3, 384(CX)
-	VMULPS      384(DX), Z1, Z1
-	VMOVUPS     Z1, 384(DX)
-	VMULPS      448(AX), Z4, Z1
-	VMOVUPS     Z1, 448(AX)
-	VMOVUPS     Z4, 448(CX)
-	VMULPS      448(DX), Z1, Z1
-	VMOVUPS     Z1, 448(DX)
-	ADDQ        $0x00000200, AX
-	ADDQ        $0x00000200, CX
-	ADDQ        $0x00000200, DX
+	VMULPS      Z13, Z4, Z4
+	VPSLLD      $0x17, Z10, Z5
+	VMULPS      Z6, Z5, Z5
+	VMULPS      -384(BX), Z2, Z6
+	VMOVUPS     Z6, -384(BX)
+	VMOVUPS     Z2, -384(SI)
+	VMULPS      -384(DI), Z6, Z2
+	VMOVUPS     Z2, -384(DI)
+	VMULPS      -320(BX), Z3, Z2
+	VMOVUPS     Z2, -320(BX)
+	VMOVUPS     Z3, -320(SI)
+	VMULPS      -320(DI), Z2, Z2
+	VMOVUPS     Z2, -320(DI)
+	VMULPS      -512(BX), Z4, Z2
+	VMOVUPS     Z2, -512(BX)
+	VMOVUPS     Z4, -512(SI)
+	VMULPS      -512(DI), Z2, Z2
+	VMOVUPS     Z2, -512(DI)
+	VMULPS      -448(BX), Z5, Z2
+	VMOVUPS     Z2, -448(BX)
+	VMOVUPS     Z5, -448(SI)
+	VMULPS      -448(DI), Z2, Z2
+	VMOVUPS     Z2, -448(DI)
 	SUBQ        $0x00000200, BX
-	JGE         unrolled2
+	SUBQ        $0x00000200, SI
+	SUBQ        $0x00000200, DI
+	SUBQ        $0x00000200, DX
+	JGE         unrolled1
 
-done3:
-	ADDQ $0x00000200, BX
-	SUBQ $0x00000080, BX
-	JLT  done5
+done2:
+	ADDQ $0x00000200, DX
+	SUBQ $0x00000080, DX
+	JLT  done4
 
-unrolled4:
-	VMULPS      (DX), Z0, Z1
-	VMULPS      64(DX), Z0, Z2
-	VMOVUPS     xc2fe0000<>+0(SB), Z3
-	VMAXPS      Z1, Z3, Z1
-	VMAXPS      Z2, Z3, Z2
-	VMOVUPS     x4b40007f<>+0(SB), Z3
-	VADDPS      Z3, Z1, Z4
-	VSUBPS      Z3, Z4, Z5
-	VSUBPS      Z5, Z1, Z1
-	VADDPS      Z3, Z2, Z5
-	VSUBPS      Z3, Z5, Z3
-	VSUBPS      Z3, Z2, Z2
-	VMOVUPS     x3aaddd0a<>+0(SB), Z3
-	VMOVUPS     Z3, Z6
-	VMOVUPS     Z3, Z3
-	VMOVUPS     x3c1e7544<>+0(SB), Z7
-	VFMADD213PS Z7, Z1, Z6
-	VFMADD213PS Z7, Z2, Z3
-	VMOVUPS     x3d635ba9<>+0(SB), Z7
-	VFMADD213PS Z7, Z1, Z6
-	VFMADD213PS Z7, Z2, Z3
-	VMOVUPS     x3e75fcde<>+0(SB), Z7
-	VFMADD213PS Z7, Z1, Z6
-	VFMADD213PS Z7, Z2, Z3
-	VMOVUPS     x3f317215<>+0(SB), Z7
-	VFMADD213PS Z7, Z1, Z6
-	VFMADD213PS Z7, Z2, Z3
-	VMOVUPS     x3f800000<>+0(SB), Z7
-	VFMADD213PS Z7, Z1, Z6
-	VFMADD213PS Z7, Z2, Z3
-	VPSLLD      $0x17, Z4, Z1
-	VMULPS      Z6, Z1, Z1
+unrolled3:
+	VMULPS      (AX), Z0, Z2
+	VSQRTPS     Z2, Z2
+	VMOVUPS     Z2, -128(DI)
+	VADDPS      -128(SI), Z0, Z0
+	VMULPS      (SP), Z2, Z2
+	VMULPS      64(AX), Z1, Z3
+	VSQRTPS     Z3, Z3
+	VMOVUPS     Z3, -64(DI)
+	VADDPS      -64(SI), Z1, Z1
+	SUBQ        CX, AX
+	VMULPS      (SP), Z3, Z3
+	VMOVUPS     xc2fe0000<>+0(SB), Z4
+	VMAXPS      Z2, Z4, Z2
+	VMAXPS      Z3, Z4, Z3
+	VMOVUPS     x4b40007f<>+0(SB), Z4
+	VADDPS      Z4, Z2, Z5
+	VSUBPS      Z4, Z5, Z6
+	VSUBPS      Z6, Z2, Z2
+	VADDPS      Z4, Z3, Z6
+	VSUBPS      Z4, Z6, Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     x3aaddd0a<>+0(SB), Z4
+	VMOVUPS     Z4, Z7
+	VMOVUPS     Z4, Z4
+	VMOVUPS     x3c1e7544<>+0(SB), Z8
+	VFMADD213PS Z8, Z2, Z7
+	VFMADD213PS Z8, Z3, Z4
+	VMOVUPS     x3d635ba9<>+0(SB), Z8
+	VFMADD213PS Z8, Z2, Z7
+	VFMADD213PS Z8, Z3, Z4
+	VMOVUPS     x3e75fcde<>+0(SB), Z8
+	VFMADD213PS Z8, Z2, Z7
+	VFMADD213PS Z8, Z3, Z4
+	VMOVUPS     x3f317215<>+0(SB), Z8
+	VFMADD213PS Z8, Z2, Z7
+	VFMADD213PS Z8, Z3, Z4
+	VMOVUPS     x3f800000<>+0(SB), Z8
+	VFMADD213PS Z8, Z2, Z7
+	VFMADD213PS Z8, Z3, Z4
 	VPSLLD      $0x17, Z5, Z2
-	VMULPS      Z3, Z2, Z2
-	VMULPS      (AX), Z1, Z3
-	VMOVUPS     Z3, (AX)
-	VMOVUPS     Z1, (CX)
-	VMULPS      (DX), Z3, Z1
-	VMOVUPS     Z1, (DX)
-	VMULPS      64(AX), Z2, Z1
-	VMOVUPS     Z1, 64(AX)
-	VMOVUPS     Z2, 64(CX)
-	VMULPS      64(DX), Z1, Z1
-	VMOVUPS     Z1, 64(DX)
-	ADDQ        $0x00000080, AX
-	ADDQ        $0x00000080, CX
-	ADDQ        $0x00000080, DX
+	VMULPS      Z7, Z2, Z2
+	VPSLLD      $0x17, Z6, Z3
+	VMULPS      Z4, Z3, Z3
+	VMULPS      -128(BX), Z2, Z4
+	VMOVUPS     Z4, -128(BX)
+	VMOVUPS     Z2, -128(SI)
+	VMULPS      -128(DI), Z4, Z2
+	VMOVUPS     Z2, -128(DI)
+	VMULPS      -64(BX), Z3, Z2
+	VMOVUPS     Z2, -64(BX)
+	VMOVUPS     Z3, -64(SI)
+	VMULPS      -64(DI), Z2, Z2
+	VMOVUPS     Z2, -64(DI)
 	SUBQ        $0x00000080, BX
-	JGE         unrolled4
+	SUBQ        $0x00000080, SI
+	SUBQ        $0x00000080, DI
+	SUBQ        $0x00000080, DX
+	JGE         unrolled3
 
-done5:
+done4:
 	VZEROUPPER
 	RET
 
@@ -17368,9 +17410,9 @@ rows1:
 	VFMADD231PS (DI)(DX*1), Z1, Z0
 	VMULPS      (SI)(DX*1), Z1, Z1
 	VMOVUPS     Z1, (BX)(DX*1)
-	ADDQ        $+128, DX
+	ADDQ        $0x00000080, DX
 	CMPQ        DX, CX
-	JCS         rows1
+	JLT         rows1
 	VMOVUPS     Z0, (AX)
 	VZEROUPPER
 	RET
@@ -17397,9 +17439,9 @@ rows1:
 	VFMADD231PS 64(DI)(DX*1), Z2, Z1
 	VMULPS      64(SI)(DX*1), Z2, Z2
 	VMOVUPS     Z2, 64(BX)(DX*1)
-	ADDQ        $+128, DX
+	ADDQ        $0x00000080, DX
 	CMPQ        DX, CX
-	JCS         rows1
+	JLT         rows1
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	VZEROUPPER

@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"slices"
-
 	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/internal/numeric"
 )
@@ -35,10 +33,9 @@ type chain struct {
 
 // run is a product, or the stages between two. Those take a block in smaller pieces, which stay in the first-level cache.
 type run struct {
-	stages []stage
-	height int
-	// What a product fetches meanwhile, for the stages up to the next product: of this block, and of the next.
-	later, next []*matrix
+	stages  []stage
+	height  int
+	fetches []fetch // what a product asks for meanwhile
 }
 
 // job is one piece of the packing before a chain's parts, or of the adding after them.
@@ -176,32 +173,6 @@ func (c *chain) runJobs(do task) {
 	}
 }
 
-// planFetches gives each product the whole matrices that are touched after it, up to and in the next product, and that it does not touch itself.
-func (c *chain) planFetches() {
-	for i := range c.runs {
-		r := &c.runs[i]
-		if !r.stages[0].isProduct {
-			continue
-		}
-		seen, list := slices.Clone(r.stages[0].touches), &r.later
-		for j := i + 1; ; j++ {
-			if j == len(c.runs) {
-				j, seen, list = 0, nil, &r.next
-			}
-			for _, s := range c.runs[j].stages {
-				for _, m := range s.touches {
-					if m.passing == nil && !slices.ContainsFunc(seen, func(other *matrix) bool { return addressOf(other.data) == addressOf(m.data) }) {
-						seen, *list = append(seen, m), append(*list, m)
-					}
-				}
-			}
-			if c.runs[j].stages[0].isProduct {
-				break
-			}
-		}
-	}
-}
-
 // cut sets the number of parts. It follows from the shapes alone, since totals are summed part by part.
 func (c *chain) cut() {
 	const grain, even = 1 << 14, 4 // the cost of a few microseconds, and a number of parts that few threads share evenly
@@ -233,11 +204,12 @@ func (c *chain) doBlock(b *block, end, live int) {
 		r := &c.runs[i]
 		if r.stages[0].isProduct {
 			b.worker.ahead.reset()
-			for _, m := range r.later {
-				b.worker.ahead.add(m.rows(b.top, end))
-			}
-			for _, m := range r.next {
-				b.worker.ahead.add(m.rows(end, min(2*end-b.top, live)))
+			for _, f := range r.fetches {
+				if f.next {
+					b.worker.ahead.add(f.rows(end, min(2*end-b.top, live)))
+				} else {
+					b.worker.ahead.add(f.rows(b.top, end))
+				}
 			}
 		}
 		for b.first = b.top; b.first < end; b.first = b.end {

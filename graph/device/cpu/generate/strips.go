@@ -55,21 +55,24 @@ func (t *target) exp2(xs []Register) {
 	}
 }
 
-// powers goes through the rows of the slices, a few at a time. It gives use 2 to the power of each vector that exponent returns.
+// powers goes through the rows of the slices, a few at a time and from the last to the first.
+// It gives use 2 to the power of each vector that exponent returns.
 func (s strip) powers(slices []string, exponent func(v int, current []Mem) Register, use func(v int, current []Mem, power Register)) {
 	const together = 4 // vectors
+	bytes := inBytes(Param(slices[0]).Len())
 	var pointers []Register
 	for _, slice := range slices {
 		pointers = append(pointers, base(slice))
+		ADDQ(bytes, pointers[len(pointers)-1])
 	}
-	s.unrolled(inBytes(Param(slices[0]).Len()), s.rowBytes(), func(rows int) {
+	s.unrolled(bytes, s.rowBytes(), func(rows int) {
 		for first := 0; first < rows*s.vectors; first += together {
 			var xs []Register
 			var places [][]Mem
 			for i := first; i < min(first+together, rows*s.vectors); i++ {
 				var current []Mem
 				for _, pointer := range pointers {
-					current = append(current, at(pointer, i/s.vectors*s.rowBytes()+i%s.vectors*s.vectorBytes()))
+					current = append(current, at(pointer, i%s.vectors*s.vectorBytes()-(1+i/s.vectors)*s.rowBytes()))
 				}
 				xs, places = append(xs, exponent(i%s.vectors, current)), append(places, current)
 			}
@@ -79,7 +82,7 @@ func (s strip) powers(slices []string, exponent func(v int, current []Mem) Regis
 			}
 		}
 		for _, pointer := range pointers {
-			ADDQ(U32(rows*s.rowBytes()), pointer)
+			SUBQ(U32(rows*s.rowBytes()), pointer)
 		}
 	})
 }
@@ -97,17 +100,13 @@ func (s strip) each(value func(v int) Register) (row []Register) {
 func (s strip) zeros() []Register { return s.each(func(int) Register { return s.zero() }) }
 
 // rows runs body for each vector of each row of the slices, and then next, if there is one.
-func (s strip) rows(slices []string, backwards bool, body func(v int, current []Mem), next func()) {
+func (s strip) rows(slices []string, body func(v int, current []Mem), next func()) {
 	bytes, offset, top := inBytes(Param(slices[0]).Len()), GP64(), s.label("rows")
 	var bases []Register
 	for _, slice := range slices {
 		bases = append(bases, base(slice))
 	}
-	pace := s.rowBytes()
-	if XORQ(offset, offset); backwards {
-		LEAQ(at(bytes, -pace), offset)
-		pace = -pace
-	}
+	XORQ(offset, offset)
 	Label(string(top))
 	for v := range s.vectors {
 		body(v, s.vectorsAt(bases, offset, v))
@@ -115,9 +114,9 @@ func (s strip) rows(slices []string, backwards bool, body func(v int, current []
 	if next != nil {
 		next()
 	}
-	ADDQ(I32(pace), offset)
+	ADDQ(U32(s.rowBytes()), offset)
 	CMPQ(offset, bytes)
-	JCS(top) // unsigned, so an offset below 0 ends the loop too
+	JLT(top)
 }
 
 // stepped returns the first row of a slice that the parameters first and step describe, and the step in bytes.
@@ -130,7 +129,7 @@ func stepped(slice string) (row, step Register) {
 func (s strip) softmax() {
 	bias, step := stepped("bias")
 	largest := s.each(func(int) Register { return s.load(s.constant(hidden / 2)) })
-	s.rows([]string{"weights", "scores"}, false, func(v int, m []Mem) {
+	s.rows([]string{"weights", "scores"}, func(v int, m []Mem) {
 		x := s.apply(VADDPS, s.load(m[1]), at(bias, v*s.vectorBytes()))
 		VMOVUPS(x, m[0])
 		VMAXPS(largest[v], x, largest[v])
@@ -148,20 +147,20 @@ func (s strip) softmax() {
 
 	one := s.load(s.constant(1))
 	shares := s.each(func(v int) Register { return s.apply(VDIVPS, one, s.apply(VMAXPS, one, sums[v])) })
-	s.rows([]string{"weights"}, false, func(v int, m []Mem) { VMOVUPS(s.apply(VMULPS, shares[v], m[0]), m[0]) }, nil)
+	s.rows([]string{"weights"}, func(v int, m []Mem) { VMOVUPS(s.apply(VMULPS, shares[v], m[0]), m[0]) }, nil)
 }
 
 func (s strip) softmaxGradient() {
 	means := s.zeros()
-	s.rows([]string{"gradient", "weights"}, false, func(v int, m []Mem) { VFMADD231PS(m[0], s.load(m[1]), means[v]) }, nil)
-	s.rows([]string{"gradient", "weights", "total"}, false, func(v int, m []Mem) {
+	s.rows([]string{"gradient", "weights"}, func(v int, m []Mem) { VFMADD231PS(m[0], s.load(m[1]), means[v]) }, nil)
+	s.rows([]string{"gradient", "weights", "total"}, func(v int, m []Mem) {
 		gradient := s.apply(VMULPS, s.apply(VSUBPS, s.load(m[0]), means[v]), m[1])
 		VMOVUPS(gradient, m[0])
 		VMOVUPS(s.apply(VADDPS, gradient, m[2]), m[2])
 	}, nil)
 }
 
-// decay makes two passes, which leave the reach in slopes meanwhile: short loops overlap better than one long chain.
+// decay leaves the reach in slopes meanwhile.
 func (s strip) decay() {
 	distances, step := stepped("distances")
 	last := inBytes(Param("scores").Len())
@@ -170,15 +169,17 @@ func (s strip) decay() {
 	IMULQ(step, last)
 	ADDQ(last, distances)
 	between := s.zeros()
-	s.rows([]string{"scores", "factors", "slopes"}, true, func(v int, m []Mem) {
+	rate := AllocLocal(s.vectorBytes()) // exp2 needs the registers
+	VMOVUPS(s.broadcast(address(Param("rate"))), rate)
+	s.powers([]string{"scores", "factors", "slopes"}, func(v int, m []Mem) Register {
 		reach := s.apply(VMULPS, between[v], at(distances, v*s.vectorBytes()))
 		VSQRTPS(reach, reach)
 		VMOVUPS(reach, m[2])
-		VADDPS(m[1], between[v], between[v])
-	}, func() { SUBQ(step, distances) })
-
-	rate := s.broadcast(address(Param("rate")))
-	s.powers([]string{"scores", "factors", "slopes"}, func(_ int, m []Mem) Register { return s.apply(VMULPS, rate, m[2]) },
+		if VADDPS(m[1], between[v], between[v]); v == s.vectors-1 {
+			SUBQ(step, distances)
+		}
+		return s.apply(VMULPS, reach, rate)
+	},
 		func(_ int, m []Mem, factor Register) {
 			score := s.apply(VMULPS, factor, m[0])
 			VMOVUPS(score, m[0])
@@ -190,7 +191,7 @@ func (s strip) decay() {
 func (s strip) decayGradient() {
 	total := base("total")
 	sums := s.each(func(v int) Register { return s.load(at(total, v*s.vectorBytes())) })
-	s.rows([]string{"gradient", "factors", "slopes"}, false, func(v int, m []Mem) {
+	s.rows([]string{"gradient", "factors", "slopes"}, func(v int, m []Mem) {
 		gradient := s.load(m[0])
 		VFMADD231PS(m[2], gradient, sums[v])
 		VMOVUPS(s.apply(VMULPS, gradient, m[1]), m[0])
