@@ -13,7 +13,7 @@ import (
 )
 
 // OpTime is what one kind of op takes in a training step. On a card each call is
-// launched alone and waited for, which adds to it, and none overlaps another.
+// launched alone and waited for, which adds to it, and none overlaps another. On the CPU none is part of a chain.
 type OpTime struct {
 	Op           string  `json:"op"`
 	Calls        float64 `json:"calls"`

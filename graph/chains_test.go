@@ -64,6 +64,7 @@ func stepOn(t *testing.T, d device.Device, n Network, b *Batch) ops.Values {
 	return append(ops.Values{logits}, read...)
 }
 
+// There are too many skills for AKT to take products on its tables, which would round the logits differently too.
 func TestChainsChangeOnlyTheRoundingOfGradients(t *testing.T) {
 	networks := map[string]func(Sizes) Network{
 		"sakt": func(s Sizes) Network { return NewSAKT(s) }, "simplekt": func(s Sizes) Network { return NewSimpleKT(s) },
@@ -75,24 +76,39 @@ func TestChainsChangeOnlyTheRoundingOfGradients(t *testing.T) {
 	for name, build := range networks {
 		for hidden, bundles := range map[int]bool{21: true, 70: false, 130: false} {
 			t.Run(fmt.Sprint(name, hidden), func(t *testing.T) {
-				s := Sizes{Skills: 60, Items: 90, Slots: 13, Key: 21, Value: hidden, Hidden: hidden, Heads: 2, Layers: 1, Span: 30, Dropout: 0.2}
+				s := Sizes{Skills: 120, Items: 90, Slots: 13, Key: 21, Value: hidden, Hidden: hidden, Heads: 2, Layers: 1, Span: 30, Dropout: 0.2}
 				n, b := build(s), longBatch(s, bundles)
 				got, want := stepOn(t, cpu.New(1), n, b), stepOn(t, unchained{cpu.New(1)}, n, b)
 				if !slices.Equal(got[0], want[0]) {
 					t.Error("the logits differ")
 				}
-				for i, p := range n.Describe().List {
-					largest := max(slices.Max(want[i+1]), -slices.Min(want[i+1]), 1)
-					for j, x := range got[i+1] {
-						if !(math.Abs(float64(x-want[i+1][j])) < 1e-5*float64(largest)) {
-							t.Fatalf("the gradient of %s[%d] is %v, want %v", p.Name, j, x, want[i+1][j])
-						}
-					}
-				}
+				expectAlike(t, got, want)
 				if !slices.EqualFunc(got, stepOn(t, cpu.New(3), n, b), slices.Equal) {
 					t.Error("three threads give other bits than one")
 				}
 			})
+		}
+	}
+}
+
+func TestAKTTrainsAlikeOnItsTables(t *testing.T) {
+	s := Sizes{Skills: 20, Items: 90, Hidden: 8, Heads: 2, Layers: 1, Span: 30}
+	n, b := NewAKT(s), longBatch(s, false)
+	n.embedding.Difficulty.InitStd = 0.5
+	got, want := stepOn(t, cpu.New(1), n, b), stepOn(t, unchained{cpu.New(1)}, n, b)
+	if expectAlike(t, got, want); slices.Equal(got[0], want[0]) {
+		t.Error("the logits have the same bits, so the products were not taken on the tables")
+	}
+}
+
+func expectAlike(t *testing.T, got, want ops.Values) {
+	t.Helper()
+	for i := range want {
+		largest := max(slices.Max(want[i]), -slices.Min(want[i]), 1)
+		for j, x := range got[i] {
+			if !(math.Abs(float64(x-want[i][j])) < 1e-5*float64(largest)) {
+				t.Fatalf("number %d of result %d is %v, want %v", j, i, x, want[i][j])
+			}
 		}
 	}
 }

@@ -26,6 +26,7 @@ type chain struct {
 
 	runs         []run
 	cost, height int // of a row, and the most rows in a block
+	weights      []*packing
 	totals       []*total
 	parts        int   // in this run
 	jobs         []job // before or after its parts
@@ -67,6 +68,7 @@ type block struct {
 	starts      int // the part's first row
 	passing     []float32
 	scales      [tallest]float32 // for a stage's own use
+	ahead       *lookahead       // nil if the rows are too few to gain from it
 	worker      *worker
 }
 
@@ -135,6 +137,9 @@ func (c *chain) bind() device.Kernel {
 				r.height = min(r.height, max(pieceFloats/m.stride, 1))
 			}
 		}
+		if s.weights != nil {
+			c.weights = append(c.weights, s.weights)
+		}
 		if s.total != nil {
 			c.totals = append(c.totals, s.total)
 		}
@@ -145,8 +150,8 @@ func (c *chain) bind() device.Kernel {
 	return c.kernel(func() {
 		c.cut()
 		c.jobs = c.jobs[:0]
-		for i := range c.stages {
-			if p := c.stages[i].weights; p != nil && p.needed(c.rows.live()) {
+		for _, p := range c.weights {
+			if p.needed(c.rows.live()) {
 				c.addJobs(len(p.panels), p.part)
 			}
 		}
@@ -190,8 +195,14 @@ func edge(share, shares, rows int) int {
 
 func (c *chain) doPart(part int, w *worker) {
 	b, live := &w.block, c.rows.live()
-	b.part, b.starts, b.height, b.worker = part, edge(part, c.parts, live), c.height, w
+	b.part, b.height, b.worker = part, c.height, w
 	w.carve([]int{c.passing * c.height}, &b.passing)
+	if live <= rowUnit {
+		b.starts, b.top, b.ahead = 0, 0, nil
+		c.doBlock(b, live, live)
+		return
+	}
+	b.starts, b.ahead = edge(part, c.parts, live), &w.ahead
 	rows := edge(part+1, c.parts, live) - b.starts
 	for i, blocks := 0, numeric.CeilDiv(rows, c.height); i < blocks; i++ {
 		b.top = b.starts + edge(i, blocks, rows)
@@ -202,13 +213,13 @@ func (c *chain) doPart(part int, w *worker) {
 func (c *chain) doBlock(b *block, end, live int) {
 	for i := range c.runs {
 		r := &c.runs[i]
-		if r.stages[0].isProduct {
-			b.worker.ahead.reset()
+		if r.stages[0].isProduct && b.ahead != nil {
+			b.ahead.reset()
 			for _, f := range r.fetches {
 				if f.next {
-					b.worker.ahead.add(f.rows(end, min(2*end-b.top, live)))
+					b.ahead.add(f.rows(end, min(2*end-b.top, live)))
 				} else {
-					b.worker.ahead.add(f.rows(b.top, end))
+					b.ahead.add(f.rows(b.top, end))
 				}
 			}
 		}

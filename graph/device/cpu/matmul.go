@@ -11,17 +11,18 @@ func (d *Device) MatMul(m device.MatMul) device.Kernel {
 		return d.outerProduct(m)
 	}
 	out, x := d.view(m.Out), d.view(m.A)
-	sparse, cut := m.SparseA && d.worthListing(out.stride), d.panels
+	sparse, cut, wide := m.SparseA && d.worthListing(out.stride), d.panels, d.widePanels(out.stride)
 	if sparse {
 		cut = d.widePanels
 	}
 	s := productStage(x, out)
 	s.weights = d.newPacking(d.view(m.B), m.Form == device.TransposeB, cut)
 	s.do = func(b *block) {
-		if weights := s.weights.operand(x.live()); sparse {
-			d.sparseProduct(b.of(out), out.stride, b.count(), b.of(x), x.stride, weights, s.weights.panels, false, b.worker)
+		// In a narrow panel the sums of a lone row would wait for each other, so it takes the wide ones too.
+		if weights := s.weights.operand(x.live()); sparse || x.live() == 1 && weights.stride != 0 && out.stride > panelVectors*d.lanes {
+			d.sparseProduct(b.of(out), out.stride, b.count(), b.of(x), x.stride, weights, wide, false, &b.worker.entries, b.ahead)
 		} else {
-			d.product(b.of(out), out.stride, b.count(), left{b.of(x), x.stride, 1}, weights, s.weights.panels, false, &b.worker.ahead)
+			d.product(b.of(out), out.stride, b.count(), left{b.of(x), x.stride, 1}, weights, s.weights.panels, false, b.ahead)
 		}
 	}
 	return d.stage(s)

@@ -30,12 +30,12 @@ func (d *Device) outerProduct(m device.MatMul) device.Kernel {
 		return o.byPieces()
 	}
 	return d.summingStage(o.sums, productStage(o.x, o.y), func(b *block, sums []float32, add bool) {
-		o.addBlock(sums, b.of(o.x), o.x.cols, right{b.of(o.y), o.y.stride, b.count()}, o.panels, add, b.worker)
+		o.addBlock(sums, b.of(o.x), o.x.cols, right{b.of(o.y), o.y.stride, b.count()}, o.panels, add, b.worker, b.ahead)
 	}, func(top, bottom int) { o.finish(top, bottom, 0, o.y.stride) })
 }
 
 // addBlock sets, or adds to, some panels of height rows of sums, from as many columns of x and from the same rows of y.
-func (o *outer) addBlock(sums, x []float32, height int, y right, panels []panel, add bool, w *worker) {
+func (o *outer) addBlock(sums, x []float32, height int, y right, panels []panel, add bool, w *worker, ahead *lookahead) {
 	// Rows that lie a multiple of this apart fall into few sets of the first-level cache.
 	const crowded = 128
 	a := left{x, 1, o.x.stride}
@@ -47,7 +47,7 @@ func (o *outer) addBlock(sums, x []float32, height int, y right, panels []panel,
 			clear(w.columns[at:][:o.lanes])
 		}
 		o.transposeRows(w.columns, x, stride, o.x.stride, y.depth, height)
-		o.sparseProduct(sums, o.y.stride, height, w.columns, stride, y, panels, add, w)
+		o.sparseProduct(sums, o.y.stride, height, w.columns, stride, y, panels, add, &w.entries, ahead)
 		return
 	case o.x.stride%crowded == 0 && len(panels) > 1:
 		a.step = (numeric.CeilDiv(height, lineFloats) | 1) * lineFloats
@@ -55,7 +55,7 @@ func (o *outer) addBlock(sums, x []float32, height int, y right, panels []panel,
 		o.setRows(w.columns, x, o.counting[:y.depth], a.step, o.x.stride, o.pad(height), 1)
 		a.data = w.columns
 	}
-	o.product(sums, o.y.stride, height, a, y, panels, add, &w.ahead)
+	o.product(sums, o.y.stride, height, a, y, panels, add, ahead)
 }
 
 // finish is called for each piece of sums, once that is complete.
@@ -103,7 +103,7 @@ func (o *outer) sumPiece(top, bottom int, panels []panel, w *worker) {
 			w.ahead.addColumns(y.data[next*y.stride+first:], min(outerDepth, live-next), y.stride, end-first)
 			w.ahead.addColumns(x.data[next*x.stride+top:], min(outerDepth, live-next), x.stride, o.pad(bottom-top))
 		}
-		o.addBlock(o.sums.rows(top, bottom), x.data[row*x.stride+top:], bottom-top, right{packed, 0, rows}, panels, row > 0, w)
+		o.addBlock(o.sums.rows(top, bottom), x.data[row*x.stride+top:], bottom-top, right{packed, 0, rows}, panels, row > 0, w, &w.ahead)
 	}
 	o.finish(top, bottom, first, end)
 }

@@ -67,8 +67,7 @@ func (s *InstructionSet) product(c []float32, cStride, rows int, a left, b right
 	if rows == 0 {
 		return
 	}
-	passes := numeric.CeilDiv(b.depth, panelFloats/(panelVectors*s.lanes))
-	depth := numeric.CeilDiv(b.depth, passes)
+	_, depth := cutDepth(b.depth, panelFloats/panelVectors, s.lanes)
 	for i, p := range panels {
 		vectors := p.width / s.lanes
 		for k := 0; k < b.depth; k += depth {
@@ -78,6 +77,15 @@ func (s *InstructionSet) product(c []float32, cStride, rows int, a left, b right
 			s.panelProduct(c[p.first:], cStride, rows, left{a.data[k*a.step:], a.row, a.step}, b.pass(p, k, depth), vectors, add || k > 0, ahead)
 		}
 	}
+}
+
+// cutDepth cuts the depth of B into like passes, in which a vector's columns have at most so many floats.
+func cutDepth(depth, floats, lanes int) (passes, each int) {
+	if depth*lanes <= floats {
+		return 1, depth // and no time goes into dividing
+	}
+	passes = numeric.CeilDiv(depth*lanes, floats)
+	return passes, numeric.CeilDiv(depth, passes)
 }
 
 // panelProduct is product for one panel of so many vectors, in one pass over the depth.

@@ -26,20 +26,21 @@ func (s *InstructionSet) widePanels(width int) (panels []panel) {
 
 // sparseProduct is product for an A that is mostly zeros, and gives the same bits.
 // A's rows lie aStride apart, and are padded with zeros to whole vectors.
-func (s *InstructionSet) sparseProduct(c []float32, cStride, rows int, a []float32, aStride int, b right, panels []panel, add bool, w *worker) {
-	passes := numeric.CeilDiv(b.depth, panelFloats/(sparseVectors*s.lanes)/s.lanes*s.lanes)
-	depth, e := s.pad(numeric.CeilDiv(b.depth, passes)), &w.entries
+func (s *InstructionSet) sparseProduct(c []float32, cStride, rows int, a []float32, aStride int, b right, panels []panel, add bool, e *entries, ahead *lookahead) {
+	passes, depth := cutDepth(b.depth, panelFloats/sparseVectors, s.lanes)
+	depth = s.pad(depth)
 	room := rows*s.pad(b.depth) + s.lanes
 	e.values, e.index, e.starts = atLeast(e.values, room), atLeast(e.index, room), atLeast(e.starts, passes*rows+1)
-	startsAt := func(k int) []int32 { return e.starts[k/depth*rows:][:rows+1] }
-	for k := 0; k < b.depth; k += depth {
-		s.compress(e.values, e.index, startsAt(k), a[k:], aStride, s.pad(min(depth, b.depth-k)))
+	for k, starts := 0, e.starts; k < b.depth; k, starts = k+depth, starts[rows:] {
+		s.compress(e.values, e.index, starts[:rows+1], a[k:], aStride, s.pad(min(depth, b.depth-k)))
 	}
 	for i, p := range panels {
-		for k := 0; k < b.depth; k += depth {
+		for k, starts := 0, e.starts; k < b.depth; k, starts = k+depth, starts[rows:] {
 			pass := b.pass(p, k, depth)
-			w.ahead.setPanel(b.after(panels[i:], k, depth), sparsePanelLines*rows)
-			s.sparseRows[p.width/s.lanes-1](c[p.first:], pass.data, e.values, e.index, startsAt(k), cStride, pass.stride, add || k > 0, &w.ahead)
+			if ahead != nil {
+				ahead.setPanel(b.after(panels[i:], k, depth), sparsePanelLines*rows)
+			}
+			s.sparseRows[p.width/s.lanes-1](c[p.first:], pass.data, e.values, e.index, starts[:rows+1], cStride, pass.stride, add || k > 0, ahead)
 		}
 	}
 }

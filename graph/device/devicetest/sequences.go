@@ -26,6 +26,9 @@ func sequenceChecks() (checks []check) {
 		add("LSTM", func(r *rig, b batch) { r.recurrent(b, !indexed, device.LSTMCell, min(c.cols, 130)) })
 		add("GRU", func(r *rig, b batch) { r.recurrent(b, i%3 == 0, device.GRUCell, c.cols) })
 	}
+	for _, slots := range []int{4, 12} {
+		checks = append(checks, checkf(func(r *rig) { r.scan(r.batch(long), true, slots, 17) }, "Scan/%dx%dx17", len(long), slots))
+	}
 	for _, hidden := range []int{99, 259} { // for the forms that a device may have for other widths
 		checks = append(checks, checkf(func(r *rig) { r.recurrent(r.batch([]int{3}), false, device.GRUCell, hidden) }, "GRU/1x%d", hidden))
 	}
