@@ -59,9 +59,9 @@ test-latex:
 dist:
 	@.ci/dist $(TARGETS)
 
-# The kernel suite with AVX-512, emulated if the processor lacks it. CHECKS=MatMul picks some.
+# The kernel suite with AVX-512, emulated if the processor lacks it. CHECKS='(MatMul|Scan)' picks some.
 test-avx512:
-	@.ci/test-avx512 $(CHECKS)
+	@.ci/test-avx512 '$(CHECKS)'
 
 test-race:
 	go test -race -timeout 30m ./...
