@@ -5,7 +5,8 @@ type Chainer interface {
 	// Chain returns one kernel that does, in their order, the work of those that bind binds. They must not be called themselves.
 	//
 	// Each must go through the given rows, and be one of these:
-	//   - any of Kernels from Combine to LossGradient but SumRows, or a MatMul without TransposeA;
+	//   - a kernel that goes row by row: MatMul without TransposeA, Combine, Multiply, CopyColumns, Widen, Dropout, LossGradient,
+	//     ActivationGradient, and Softmax and LayerNorm with their gradients;
 	//   - a sum over all rows: SumRows without an index, or a MatMul with TransposeA that SumsByBlocks. No other of the chain may read it.
 	//
 	// A matrix that one of them writes is not read through an index by any, nor as the B of a product that is no such sum.

@@ -24,10 +24,7 @@ func (o *op) byRows(whole ...*op) *op {
 }
 
 // summing notes that the op's output is a sum over the rows of its inputs.
-func (o *op) summing() *op {
-	o.over, o.sums = o.inputs[0].rows, true
-	return o
-}
+func (o *op) summing() { o.over, o.sums = o.inputs[0].rows, true }
 
 // follows reports whether o can take each row of an input as soon as that is made.
 func (o *op) follows(input *op) bool {

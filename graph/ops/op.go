@@ -32,10 +32,11 @@ type op struct {
 	over  *Count
 	whole []*op
 	sums  bool
-	// activation is that of a sum of terms.
-	activation device.Activation
-	sparse     bool // most of the output is likely to be zero
-	// again, if not nil, adds an op that computes the same. That is cheaper than keeping the output for the gradient.
+
+	activation device.Activation // of a sum of terms
+	sparse     bool              // most of the output is likely to be zero
+
+	// again, if not nil, adds an op that computes the same. In a chain that is cheaper than keeping the output for the gradient.
 	again   func() *op
 	repeats bool // it is such an op
 

@@ -53,11 +53,11 @@ type passingBuffer struct {
 func (*passingBuffer) Bytes() int { return 0 }
 
 const (
-	rowUnit         = 12 // blocks are cut at multiples of the heights of the wide tiles
-	lowest, tallest = 4 * rowUnit, 10 * rowUnit
-	blockFloats     = 48 << 10 // in a block of all passing matrices, which share the second-level cache with the weights
-	pieceFloats     = 1536     // in a piece of one matrix
-	mostParts       = 32       // of a chain with totals
+	rowUnit         = 12                        // blocks are cut at multiples of the heights of the wide tiles
+	lowest, tallest = 4 * rowUnit, 10 * rowUnit // of a full block
+	blockFloats     = 48 << 10                  // floats in a block of all passing matrices, which share the second-level cache with the weights
+	pieceFloats     = 1536                      // in a piece of one matrix
+	mostParts       = 32                        // of a chain with totals
 )
 
 // block is the rows that a worker has in hand.
@@ -195,9 +195,9 @@ func edge(share, shares, rows int) int {
 
 func (c *chain) doPart(part int, w *worker) {
 	b, live := &w.block, c.rows.live()
-	b.part, b.height, b.worker = part, c.height, w
-	w.carve([]int{c.passing * c.height}, &b.passing)
-	if live <= rowUnit {
+	b.part, b.height, b.worker = part, min(c.height, c.rows.most), w
+	w.carve([]int{c.passing * b.height}, &b.passing)
+	if live <= rowUnit { // a live step, which has no time for more
 		b.starts, b.top, b.ahead = 0, 0, nil
 		c.doBlock(b, live, live)
 		return

@@ -1,5 +1,7 @@
 package cpu
 
+import "slices"
+
 // scanInputs is what the forward loops of a scan read.
 type scanInputs struct {
 	weights, erase, add             []float32
@@ -82,8 +84,8 @@ func (s slotGroup) gradient(c *scanChunk, slot int) {
 				memory[i] += w * (a - e*memory[i])
 			}
 		}
-		for t := len(c.steps) - 1; t >= 0; t-- {
-			step, at := c.steps[t], t*c.stride+column
+		for t, step := range slices.Backward(c.steps) {
+			at := t*c.stride + column
 			e, a, dRead := c.erase[step.erase+column], c.add[step.add+column], c.dOut[at]
 			history, sums := c.history[t*s.count:][:s.count], c.dWeights[t*s.count*s.lanes+lane:]
 			var de, da float32

@@ -150,7 +150,7 @@ func (g *scanGradient) backward(window int, w *worker) {
 		}
 		for slot, groups := 0, numeric.CeilDiv(in.slots, scanSlots); groups > 0; groups-- {
 			count := numeric.CeilDiv(in.slots-slot, groups)
-			g.InstructionSet.scanGradient[count-1](c, slot)
+			g.scanGradient[count-1](c, slot)
 			g.foldLanes(folded[:roundUp(len(c.steps)*count, foldGroup)], c.dWeights)
 			for t := range c.steps {
 				copy(g.dWeights.row(first + t)[slot:], folded[t*count:][:count])
