@@ -8,6 +8,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/engine/neural"
 )
 
 // Case is a network at one size.
@@ -43,7 +44,7 @@ func ParseCase(name string) (Case, error) {
 	if len(given) != len(sizes) {
 		var names, usual []string
 		for _, size := range sizes {
-			names, usual = append(names, size.Name), append(usual, size.Get(settings))
+			names, usual = append(names, size.Name), append(usual, size.Get(kind.Sized(settings, 0)))
 		}
 		return Case{}, fmt.Errorf("the sizes must look like %s:%s (%s)", modelName, strings.Join(usual, "x"), strings.Join(names, ", "))
 	}
@@ -55,11 +56,11 @@ func ParseCase(name string) (Case, error) {
 	return Case{name, settings}, kind.Check(settings)
 }
 
-// sizesOf returns the whole numbers of a network's architecture that are not 0 by default.
+// sizesOf returns the sizes that a network has: the whole numbers of its architecture that say how wide or deep it is.
 func sizesOf(kind model.Kind) []model.Setting {
-	defaults := kind.DefaultSettings()
+	defaults := kind.Sized(kind.DefaultSettings(), 0)
 	sizes := slices.DeleteFunc(kind.Settings(), func(s model.Setting) bool {
-		return !s.Architecture || s.Type != reflect.Int || s.Get(defaults) == "0"
+		return !s.Architecture || s.Type != reflect.Int || s.Get(defaults) == "0" || s.Name == neural.ItemEmbeddings.Name
 	})
 	if len(sizes) > 0 && sizes[0].Name == model.Hidden.Name && defaults.Network.Heads == 0 {
 		return append(sizes[1:], sizes[0])

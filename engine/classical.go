@@ -28,6 +28,8 @@ var classical = []model.Kind{
 		Import: irt.ImportDynamic, ImportScope: model.PerItem},
 	{Name: "afm", Summary: "logistic regression on attempts at each skill", Defaults: logistic.Defaults, Fit: logistic.AFM.Fit, Load: logistic.AFM.Load},
 	{Name: "pfa", Summary: "logistic regression on right and wrong answers to each skill", Defaults: logistic.Defaults, Fit: logistic.PFA.Fit, Load: logistic.PFA.Load},
-	{Name: "best-lr", Summary: "logistic regression on items, skills and log counts", UsesSide: true, Defaults: logistic.Defaults, Fit: logistic.BestLR.Fit, Load: logistic.BestLR.Load},
-	{Name: "das3h", Summary: "best-lr with counts in time windows, for forgetting", UsesSide: true, Defaults: logistic.Defaults, Fit: logistic.DAS3H.Fit, Load: logistic.DAS3H.Load},
+	{Name: "best-lr", Summary: "logistic regression on items, skills and log counts", Side: always, Defaults: logistic.Defaults, Fit: logistic.BestLR.Fit, Load: logistic.BestLR.Load},
+	{Name: "das3h", Summary: "best-lr with counts in time windows, for forgetting", Side: always, Defaults: logistic.Defaults, Fit: logistic.DAS3H.Fit, Load: logistic.DAS3H.Load},
 }
+
+func always() bool { return true }

@@ -45,6 +45,7 @@ func Fit(ctx context.Context, train *datasets.Log, settings model.Settings, opti
 		return nil, model.Report{}, err
 	}
 	settings, unused := kind.Effective(settings)
+	settings = sized(kind, settings, train, options.Init)
 	if err := checkParent(kind, settings, options.Init, train); err != nil {
 		return nil, model.Report{}, err
 	}
@@ -75,6 +76,27 @@ func Fit(ctx context.Context, train *datasets.Log, settings model.Settings, opti
 	}
 	report.Notes = append(report.Notes, answers.notes...)
 	return m, report, nil
+}
+
+// Sized returns the settings that a fit ends up with: in place of a size of 0, the one that follows the data, or that of the model to go on from.
+func Sized(settings model.Settings, train *datasets.Log, parent *Model) model.Settings {
+	kind, err := checkSettings(settings)
+	if err != nil {
+		return settings // for Fit to report
+	}
+	return sized(kind, settings, train, parent)
+}
+
+func sized(kind model.Kind, settings model.Settings, train *datasets.Log, parent *Model) model.Settings {
+	if settings = settings.Clone(); parent != nil && parent.settings.Model == kind.Name && kind.Size != nil {
+		chosen := kind.Sized(settings, 0)
+		for _, s := range kind.Settings() {
+			if s.Get(chosen) != s.Get(settings) {
+				_ = s.Set(&settings, s.Get(parent.settings)) // which has the right type
+			}
+		}
+	}
+	return kind.Sized(settings, train.Len())
 }
 
 func fitMaterial(ctx context.Context, kind model.Kind, settings model.Settings, answers material, options Options) (*Model, model.Report, error) {

@@ -10,7 +10,7 @@ import (
 
 // needsMasteryModel reports a model whose own prediction of a skill may move against an answer, so that it cannot serve as mastery.
 func needsMasteryModel(kind model.Kind, settings model.Settings) bool {
-	return settings.Network != nil || kind.UsesSide
+	return settings.Network != nil || kind.UsesSide()
 }
 
 // fitMastery fits the reading of mastery to the job's training answers, if the model needs one. It is there once finish returns.

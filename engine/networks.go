@@ -14,8 +14,7 @@ var networks = []model.Kind{
 	memory("dkt-lc", "memory network with capability groups, difficulty and a recurrent layer",
 		graph.Switches{Group: true, Difficulty: true, Recurrent: true}),
 	memory("dkt-lcirt", "dkt-lc with an IRT head", graph.Switches{Group: true, Difficulty: true, Recurrent: true, IRT: true}),
-	neural.Kind("lcirt-plus", "LSTM, memory and running scores under an IRT head: the most accurate",
-		func(s graph.Sizes, _ model.Network) graph.Network { return graph.NewPlus(s) }, plusDefaults()),
+	plus(),
 	neural.Kind("sakt", "self-attention from the skill asked to the earlier answers",
 		func(s graph.Sizes, _ model.Network) graph.Network { return graph.NewSAKT(s) }, saktDefaults()),
 	neural.Kind("simplekt", "attention over Rasch embeddings of the items",
@@ -50,13 +49,6 @@ func lstmDefaults() model.Network {
 func memoryDefaults() model.Network {
 	s := model.DefaultNetwork()
 	s.Slots, s.KeyDim, s.ValueDim, s.Hidden = 20, 32, 32, 32
-	return s
-}
-
-func plusDefaults() model.Network {
-	s := model.DefaultNetwork()
-	s.Slots, s.KeyDim, s.ValueDim, s.Hidden = 16, 32, 32, 48
-	s.Rate, s.Dropout, s.Average, s.Patience = 0.003, 0.3, 3, 3
 	return s
 }
 

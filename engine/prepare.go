@@ -28,7 +28,7 @@ func (m *Model) prepare(ctx context.Context, kind model.Kind, job *model.Job, op
 	if options.Init != nil {
 		m.inherit(options.Init, *job)
 	}
-	e, err := memo.Try(ctx, origin{job.Train, kind.UsesSide, job.Start}, func() (encoding, error) { return m.encode(kind, job.Train, options.Init) })
+	e, err := memo.Try(ctx, origin{job.Train, kind.UsesSide(), job.Start}, func() (encoding, error) { return m.encode(kind, job.Train, options.Init) })
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -23,7 +24,7 @@ func smallLog() *datasets.Log {
 var otherValue = map[string]string{
 	"optimizer": "sgd", "rate": "0.05", "momentum": "0.5", "dropout": "0.5", "weight-decay": "0.5", "clip": "1e-4", "average": "0",
 	"batch": "5", "window": "25", "ensemble": "2", "hidden": "3", "slots": "3", "key-dim": "3", "value-dim": "3",
-	"heads": "3", "layers": "2", "warmup": "3", "anneal": "0.3",
+	"heads": "3", "layers": "2", "warmup": "3", "anneal": "0.3", "item-embeddings": "1",
 	"iterations": "1", "prior": "none", "asymptotes": "guess", "dims": "1", "ridge": "50",
 	"min-answers": "100000", "fixed": "slip=0.123", "bounds": "guess=0.01:0.02",
 }
@@ -53,7 +54,7 @@ func TestASettingIsUsedExactlyIfItChangesTheFit(t *testing.T) {
 		for _, setting := range kind.Settings() {
 			value, listed := otherValue[setting.Name]
 			if setting.Type == reflect.Bool && setting.Name != "allow-inverted" {
-				value = "true"
+				value = fmt.Sprint(setting.Get(base) == "false")
 			} else if !listed {
 				continue
 			}

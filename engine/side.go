@@ -11,7 +11,7 @@ import (
 
 // Usable returns a log without the side columns and item facts that a model would refuse, so that one log can serve several models.
 func Usable(settings model.Settings, log *datasets.Log) *datasets.Log {
-	if kind, _ := KindNamed(settings.Model); kind.UsesSide || log == nil { // Fit tells of an unknown model
+	if kind, _ := KindNamed(settings.Model); kind.UsesSide() || log == nil { // Fit tells of an unknown model
 		return log
 	}
 	plain := *log
@@ -25,7 +25,7 @@ func (m *Model) SideColumns(known datasets.Known) []string { return m.side.Colum
 // fitSide gives the model its encoder, or that of the model that it goes on from. It returns notes for the user.
 func (m *Model) fitSide(kind model.Kind, train *datasets.Log, old *Model) (notes []string, err error) {
 	switch {
-	case !kind.UsesSide:
+	case !kind.UsesSide():
 		m.side = &side.Encoder{}
 		return nil, m.refuseSide(train, cannotUseSide(kind.Name))
 	case old != nil:
@@ -50,7 +50,7 @@ func (m *Model) refuseSide(train *datasets.Log, why string) error {
 func cannotUseSide(name string) string {
 	var able []string
 	for _, kind := range kinds {
-		if kind.UsesSide {
+		if kind.UsesSide() {
 			able = append(able, kind.Name)
 		}
 	}

@@ -143,7 +143,7 @@ func fromFile(f *modelfile.File) (*Model, error) {
 	if err := m.loadSkillNames(&f.Tensors); err != nil {
 		return nil, err
 	}
-	if m.side = (&side.Encoder{}); kind.UsesSide {
+	if m.side = (&side.Encoder{}); kind.UsesSide() {
 		if m.side, err = side.Load(&f.Tensors); err != nil {
 			return nil, err
 		}

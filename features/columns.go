@@ -13,7 +13,10 @@ type Columns struct {
 	Group, Level *tensor.Dense // [answers] of uint8
 	History      *tensor.Dense // [answers, Side.RowWidth()] of int16: the features, and then the side parts
 
-	bundled *Columns // see Asked; nil if the log has no bundles
+	bundled  *Columns // see Asked; nil if the log has no bundles
+	origin   int      // see From
+	frequent *Frequent
+	hiding   hiding
 }
 
 // HistoryUnit is the value of 1 in a History. They are stored as int16, since they take most of a fit's memory.
@@ -29,8 +32,9 @@ func fixedPoint(value float32) int16 {
 	return int16(value / HistoryUnit)
 }
 
-func (s Set) newColumns(log *datasets.Log) (c Columns) {
-	answers := max(log.Len(), 1) // a tensor cannot be empty
+func (s Set) newColumns(answers int, bundles bool) Columns {
+	c := Columns{frequent: s.Frequent, hiding: s.hiding()}
+	answers = max(answers, 1) // a tensor cannot be empty
 	if s.Groups != nil {
 		c.Group = tensor.New(tensor.Of(tensor.Uint8), tensor.WithShape(answers))
 	}
@@ -40,12 +44,15 @@ func (s Set) newColumns(log *datasets.Log) (c Columns) {
 	if s.Easiness != nil {
 		c.History = tensor.New(tensor.Of(tensor.Int16), tensor.WithShape(answers, s.Side.RowWidth()))
 	}
-	if log.Bundled != nil {
-		single := *log
-		single.Bundled = nil
-		asked := s.newColumns(&single)
-		c.bundled = &asked
+	if bundles {
+		c.bundled = new(s.newColumns(answers, false))
 	}
+	return c
+}
+
+// From returns the columns for a caller to whom their first row is answer origin.
+func (c Columns) From(origin int) Columns {
+	c.origin = origin
 	return c
 }
 
@@ -54,7 +61,7 @@ func (c Columns) Asked() Columns {
 	if c.bundled == nil {
 		return c
 	}
-	return *c.bundled
+	return c.bundled.From(c.origin)
 }
 
 // WithAsked returns the columns with others for Asked.
@@ -64,10 +71,10 @@ func (c Columns) WithAsked(asked Columns) Columns {
 }
 
 // Groups returns the groups of answers first to end-1.
-func (c Columns) Groups(first, end int) []uint8 { return bytesOf(c.Group, first, end) }
+func (c Columns) Groups(first, end int) []uint8 { return c.bytesOf(c.Group, first, end) }
 
 // Levels returns the difficulty levels of answers first to end-1.
-func (c Columns) Levels(first, end int) []uint8 { return bytesOf(c.Level, first, end) }
+func (c Columns) Levels(first, end int) []uint8 { return c.bytesOf(c.Level, first, end) }
 
 // Histories returns the rows of History for answers first to end-1.
 func (c Columns) Histories(first, end int) []int16 {
@@ -75,36 +82,44 @@ func (c Columns) Histories(first, end int) []int16 {
 		return nil
 	}
 	width := c.History.Shape()[1]
-	return c.History.Int16s()[first*width : end*width]
+	return c.History.Int16s()[(first-c.origin)*width : (end-c.origin)*width]
 }
 
-func bytesOf(column *tensor.Dense, first, end int) []uint8 {
+// AppendFrequent appends the numbers among the Frequent items of a log's answers first to end-1, or nothing if there are no such items.
+func (c Columns) AppendFrequent(numbers []int32, log *datasets.Log, first, end int) []int32 {
+	for a := first; a < end && c.frequent != nil; a++ {
+		numbers = append(numbers, c.frequent.Number(c.hiding.shown(log.Item[a], a)))
+	}
+	return numbers
+}
+
+func (c Columns) bytesOf(column *tensor.Dense, first, end int) []uint8 {
 	if column == nil {
 		return nil
 	}
-	return column.Uint8s()[first:end]
+	return column.Uint8s()[first-c.origin : end-c.origin]
 }
 
-// rows is Columns as slices, to be filled.
+// rows is the Columns of one history as slices, to be filled.
 type rows struct {
 	groups, levels []uint8
 	history        []int16
-	width          int
+	first, width   int
 }
 
-func (s Set) rowsOf(c Columns, answers int) rows {
-	return rows{c.Groups(0, answers), c.Levels(0, answers), c.Histories(0, answers), s.Side.RowWidth()}
+func (s Set) rowsOf(c Columns, first, end int) rows {
+	return rows{c.Groups(first, end), c.Levels(first, end), c.Histories(first, end), first, s.Side.RowWidth()}
 }
 
-// fill gives row a the features of the student's next answer.
+// fill gives answer a the features of the student's next answer.
 func (r *rows) fill(a int, student *Student, q Question, outcome Outcome) {
 	if r.groups != nil {
-		r.groups[a] = student.Group()
+		r.groups[a-r.first] = student.Group()
 	}
 	if r.levels != nil {
-		r.levels[a] = student.Level(q)
+		r.levels[a-r.first] = student.Level(q)
 	}
 	if r.history != nil {
-		student.AppendHistory(r.history[:a*r.width], student.set.shown(q, a), outcome)
+		student.AppendHistory(r.history[:(a-r.first)*r.width], student.set.shown(q, a), outcome)
 	}
 }

@@ -29,7 +29,18 @@ type Item struct {
 	// Profile tells in what kind of exercise the item comes. With few answers to
 	// an item, that says as much of the next one as those answers do.
 	Profile [profileWidth]float32
+	// Slopes tells how closely the item's outcome follows what came before it. Each is the mean,
+	// shrunk toward zero, of its residual times another number.
+	Slopes [slopeCount]float32
 }
+
+// The other numbers. Residuals here allow for the student's fitted effect.
+const (
+	onLast       = iota // the residual of the answer before, on whatever skills
+	onSecondLast        // that of the one before it
+	onStrength          // the student's fitted effect, which makes the slope a discrimination
+	slopeCount
+)
 
 // The entries of a profile. Each is a mean over the attempts, shrunk toward zero.
 const (
@@ -67,6 +78,11 @@ func (e *Easiness) ofSkills(skills []int32) float32 {
 		sum += e.Skills[skill].Logit
 	}
 	return e.Overall.Logit + sum/float32(max(len(skills), 1))
+}
+
+// chance returns that of an average student.
+func (e *Easiness) chance(q Question) float32 {
+	return numeric.Logistic(e.ofSkills(q.Skills) + e.ofItem(q.Item).Logit)
 }
 
 // describe fills the features OfQuestion.

@@ -57,11 +57,13 @@ type easinessFit struct {
 	overall           evidence
 	skills, items     []evidence
 	profiles          [][profileWidth]float32
+	slopes            [][slopeCount]float32
 	tried             []attemptCount // by item, in this pass
 
 	// For the current student.
 	runs    []run
 	ability float64
+	ownOdds float64    // of ability
 	pairs   []evidence // by skill
 }
 
@@ -82,8 +84,8 @@ func (e *Easiness) fitted(answers datasets.Holdout, exceptFold int) *Easiness {
 	log := answers.Log
 	f := &easinessFit{
 		Easiness: e.grown(0, 0), log: log, scored: answers.Scored, skills: make([]evidence, len(e.Skills)), pairs: make([]evidence, len(e.Skills)),
-		items: make([]evidence, len(e.Items)), profiles: make([][profileWidth]float32, len(e.Items)), tried: make([]attemptCount, len(e.Items)),
-		setOdds: make([]float64, log.Sets.Len()), itemOdds: make([]float64, len(e.Items)+1),
+		items: make([]evidence, len(e.Items)), profiles: make([][profileWidth]float32, len(e.Items)), slopes: make([][slopeCount]float32, len(e.Items)),
+		tried: make([]attemptCount, len(e.Items)), setOdds: make([]float64, log.Sets.Len()), itemOdds: make([]float64, len(e.Items)+1),
 	}
 	for pass, turn := range []turn{overallTurn, skillTurn, skillTurn, itemTurn, skillTurn, profileTurn} {
 		f.startPass()
@@ -143,14 +145,20 @@ func (f *easinessFit) step(turn turn, before *Easiness) {
 			item, students := &f.Items[id], float32(f.tried[id].students)
 			if v.step(&item.Effect, before.Items[id].Effect); turn == profileTurn && students > 0 {
 				earlier := before.Items[id].Attempts()
-				for i, sum := range f.profiles[id] {
-					if earlier > 0 {
-						sum += item.Profile[i] * (earlier + profileShrinkage[i])
-					}
-					item.Profile[i] = sum / (earlier + students + profileShrinkage[i])
-				}
+				addToMeans(item.Profile[:], f.profiles[id][:], profileShrinkage[:], earlier, students)
+				addToMeans(item.Slopes[:], f.slopes[id][:], slopeShrinkage[:], earlier, students)
 			}
 		}
+	}
+}
+
+// addToMeans adds the sums of some attempts to the shrunk means of earlier ones.
+func addToMeans(means, sums, shrinkage []float32, earlier, attempts float32) {
+	for i, sum := range sums {
+		if earlier > 0 {
+			sum += means[i] * (earlier + shrinkage[i])
+		}
+		means[i] = sum / (earlier + attempts + shrinkage[i])
 	}
 }
 
@@ -159,10 +167,12 @@ var profileShrinkage = [profileWidth]float32{
 	shareRight: 0.5, company: 2, outcomeBefore: 2, coupling: 2, runGoesOn: 0.5, placeInHistory: 0.5, neighbourEffect: 0.5, neighbourEvidence: 0.5,
 }
 
+var slopeShrinkage = [slopeCount]float32{20, 20, 20}
+
 // findRuns starts on a student.
 func (f *easinessFit) findRuns(student int) {
 	first, end := f.log.History(student)
-	f.runs, f.ability = f.runs[:0], 0
+	f.runs, f.ability, f.ownOdds = f.runs[:0], 0, 1
 	for sets := f.log.Set[:end]; first < end; {
 		set, next := sets[first], first+1
 		scored := f.scored == nil || f.scored[first]
@@ -198,6 +208,7 @@ func (f *easinessFit) fitStudent() {
 		}
 	}
 	f.ability = all.after(0)
+	f.ownOdds = numeric.OddsAgainst(f.ability)
 }
 
 func (f *easinessFit) addStudent(student int, turn turn) {
@@ -236,10 +247,6 @@ func (f *easinessFit) markTried(student int, r *run) {
 }
 
 func (f *easinessFit) addFirstAttempts(student int, r *run, odds, onSkills float64, profile bool) {
-	var plainOdds float64 // without the student's strength on these skills
-	if profile && r.end-r.first > 1 {
-		plainOdds = r.odds * numeric.OddsAgainst(f.ability)
-	}
 	for a := r.first; a < r.end; a++ {
 		item := f.log.Item[a]
 		if item == datasets.None || f.tried[item].last == int32(student+1) {
@@ -248,19 +255,20 @@ func (f *easinessFit) addFirstAttempts(student int, r *run, odds, onSkills float
 		f.tried[item] = attemptCount{f.tried[item].students + 1, int32(student + 1)}
 		own := evidenceOf(f.log.Correct[a], odds*f.itemOdds[item+1])
 		if f.items[item] = f.items[item].plus(own); profile {
-			f.addProfile(a, r, plainOdds, float32(own.residual), float32(onSkills))
+			f.addProfile(a, r, float32(own.residual), float32(onSkills))
+			f.addSlopes(a)
 		}
 	}
 }
 
 // addProfile adds answer a of a run.
-func (f *easinessFit) addProfile(a int, r *run, plainOdds float64, residual, onSkills float32) {
+func (f *easinessFit) addProfile(a int, r *run, residual, onSkills float32) {
 	log, first, end := f.log, f.runs[0].first, f.runs[len(f.runs)-1].end
 	p := &f.profiles[log.Item[a]]
 	p[shareRight] += 2*float32(numeric.Bit(log.Correct[a])) - 1
 	p[company] += onSkills
 	if a > r.first {
-		before := float32(evidenceOf(log.Correct[a-1], plainOdds*f.itemOdds[log.Item[a-1]+1]).residual)
+		before := f.plainResidual(a - 1)
 		p[outcomeBefore] += before
 		p[coupling] += before * residual
 	}
@@ -274,4 +282,19 @@ func (f *easinessFit) addProfile(a int, r *run, plainOdds float64, residual, onS
 			p[neighbourEvidence] += other.certainty()
 		}
 	}
+}
+
+// plainResidual allows for the student's overall effect, but not for that on the skills. It is 0 before the history.
+func (f *easinessFit) plainResidual(a int) float32 {
+	if a < f.runs[0].first {
+		return 0
+	}
+	return float32(evidenceOf(f.log.Correct[a], f.setOdds[f.log.Set[a]]*f.ownOdds*f.itemOdds[f.log.Item[a]+1]).residual)
+}
+
+func (f *easinessFit) addSlopes(a int) {
+	own, sums := f.plainResidual(a), &f.slopes[f.log.Item[a]]
+	sums[onLast] += own * f.plainResidual(a-1)
+	sums[onSecondLast] += own * f.plainResidual(a-2)
+	sums[onStrength] += own * float32(f.ability)
 }

@@ -18,6 +18,9 @@ type Set struct {
 	Groups     *Groups
 	Difficulty *Difficulty
 	Easiness   *Easiness
+	Frequent   *Frequent
+	// Practice fills the features OfPractice, which are otherwise 0. It needs Easiness.
+	Practice bool
 	// Side is what History holds beside the features. It must be empty without Easiness.
 	Side Side
 	// LeakGroups gives each interval the group that is known only after it. It exists to measure that leak.
@@ -26,13 +29,31 @@ type Set struct {
 	hideItems bool
 }
 
-// shown returns the question of an answer as History sees it. Training hides some items, so that a network learns
-// what to make of an unseen one. With item facts there is more to learn of that, and it hides more.
-func (s *Set) shown(q Question, answer int) Question {
+// hiding returns in how many answers one has its item hidden, or 0. Training hides some, so that a network learns
+// what to make of an unseen item. With item facts there is more to learn of that, and it hides more.
+func (s *Set) hiding() hiding {
 	const every, everyWithFacts = 61, 11
-	if s.hideItems && (s.Side.Facts == 0 && answer%every == 0 || s.Side.Facts > 0 && answer%everyWithFacts == 0) {
-		q.Item = datasets.None
+	switch {
+	case !s.hideItems:
+		return 0
+	case s.Side.Facts > 0:
+		return everyWithFacts
 	}
+	return every
+}
+
+type hiding int
+
+func (h hiding) shown(item int32, answer int) int32 {
+	if h > 0 && answer%int(h) == 0 {
+		return datasets.None
+	}
+	return item
+}
+
+// shown returns the question of an answer as History sees it.
+func (s *Set) shown(q Question, answer int) Question {
+	q.Item = s.hiding().shown(q.Item, answer)
 	return q
 }
 
@@ -52,75 +73,40 @@ func (s Set) WithScored(answers datasets.Holdout) Set {
 	return s
 }
 
-// folds is the number of parts that training students are dealt into, in turn.
-const folds = 10
-
-// Train returns With(log), and the features to train on: those of each student come from the set with the other folds.
-func (s Set) Train(log *datasets.Log, workers int) (trained Set, columns Columns) {
-	return s.TrainOnScored(datasets.Holdout{Log: log}, workers)
-}
-
-// TrainOnScored is Train with WithScored. The columns are those of all answers.
-func (s Set) TrainOnScored(answers datasets.Holdout, workers int) (trained Set, columns Columns) {
-	log := answers.Log
-	if s.Difficulty == nil && s.Easiness == nil {
-		return s, s.Compute(log, workers)
-	}
-	if s.Difficulty != nil {
-		s.Difficulty = s.Difficulty.counted(answers, 0, 1, +1)
-	}
-	columns = s.newColumns(log)
-	parallel.Do(workers, folds+1, func(fold int) {
-		others := s
-		if s.Easiness != nil {
-			others.Easiness = s.Easiness.fitted(answers, fold)
-		}
-		if fold == folds {
-			trained = others
-			return
-		}
-		if s.Difficulty != nil {
-			others.Difficulty = s.Difficulty.counted(answers, fold, folds, -1)
-		}
-		others.hideItems = true
-		others.fill(columns, log, fold, len(log.Students), folds)
-	})
-	return trained, columns
-}
-
 // Compute returns the features of a log for prediction.
 func (s Set) Compute(log *datasets.Log, workers int) Columns {
 	const block = 64 // students
-	columns := s.newColumns(log)
-	if s != (Set{}) {
-		parallel.Do(workers, (len(log.Students)+block-1)/block, func(n int) {
-			s.fill(columns, log, n*block, min((n+1)*block, len(log.Students)), 1)
-		})
-	}
+	columns := s.newColumns(log.Len(), log.Bundled != nil)
+	parallel.Do(workers, numeric.CeilDiv(len(log.Students), block), func(n int) {
+		student := s.NewStudent()
+		for number := n * block; number < min((n+1)*block, len(log.Students)); number++ {
+			student.fill(columns, log, number)
+		}
+	})
 	return columns
 }
 
-// fill computes the columns of students first, first+stride, ... below end.
-func (s Set) fill(c Columns, log *datasets.Log, first, end, stride int) {
-	inTurn, asked := s.rowsOf(c, log.Len()), s.rowsOf(c.Asked(), log.Len())
-	student := s.NewStudent()
-	for ; first < end; first += stride {
-		student.Reset()
-		start, stop := log.History(first)
-		for a := start; a < stop; a++ {
-			if log.Bundled != nil && !log.Bundled[a] {
-				for b := a; b == a || b < stop && log.Bundled[b]; b++ {
-					asked.fill(b, student, QuestionAt(log, b), Outcome{})
-				}
+// fill starts again, as the student of a log with that number, and computes the columns of all their answers.
+func (s *Student) fill(c Columns, log *datasets.Log, number int) {
+	if s.set == (Set{}) {
+		return
+	}
+	s.Reset()
+	start, stop := log.History(number)
+	inTurn, asked := s.set.rowsOf(c, start, stop), s.set.rowsOf(c.Asked(), start, stop)
+	for a := start; a < stop; a++ {
+		if log.Bundled != nil && !log.Bundled[a] {
+			for b := a; b == a || b < stop && log.Bundled[b]; b++ {
+				asked.fill(b, s, QuestionAt(log, b), Outcome{})
 			}
-			q, outcome := QuestionAt(log, a), OutcomeAt(log, a)
-			inTurn.fill(a, student, q, outcome)
-			student.Observe(s.shown(q, a), outcome)
 		}
-		if s.LeakGroups {
-			student.capability.leak(inTurn.groups[start:stop])
-			copy(asked.groups[start:stop], inTurn.groups[start:stop])
-		}
+		q, outcome := QuestionAt(log, a), OutcomeAt(log, a)
+		inTurn.fill(a, s, q, outcome)
+		s.Observe(s.set.shown(q, a), outcome)
+	}
+	if s.set.LeakGroups {
+		s.capability.leak(inTurn.groups)
+		copy(asked.groups, inTurn.groups)
 	}
 }
 

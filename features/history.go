@@ -11,6 +11,12 @@ import (
 // recency is the share of the last answer in a running mean.
 const recency = 0.3
 
+// skillPrior is the precision of the prior on a student's strength on one skill or item.
+const skillPrior = 1
+
+// quarterHour, in seconds, is the unit of a pause. A shorter one does not end a session.
+const quarterHour = 900
+
 // record is a student's running score on everything or on one skill.
 // Residuals are against the chance that Easiness gives an average student.
 type record struct {
@@ -25,17 +31,26 @@ type record struct {
 
 func (r *record) add(correct bool, chance, item float32, step int32, time float64) {
 	residual := float32(numeric.Bit(correct)) - chance
-	if r.tally, r.Step, r.Time = r.with(correct), step, time; math.IsNaN(time) {
-		r.Time = math.Inf(1) // no gap follows from it, and unlike NaN it has one spelling in a saved state
-	}
+	r.tally, r.Streak, r.Step, r.Time = r.with(correct), extended(r.Streak, correct), step, storedTime(time)
 	r.Residual, r.Weight = r.Residual+residual, r.Weight+chance*(1-chance)
 	r.Recent += recency * (residual - r.Recent)
 	r.Items += recency * (item - r.Items)
+}
+
+// extended returns a streak after one more answer.
+func extended(streak int32, correct bool) int32 {
 	if correct {
-		r.Streak = max(r.Streak, 0) + 1
-	} else {
-		r.Streak = min(r.Streak, 0) - 1
+		return max(streak, 0) + 1
 	}
+	return min(streak, 0) - 1
+}
+
+// storedTime turns an unknown time into one from which no gap follows. Unlike NaN, that has one spelling in a saved state.
+func storedTime(time float64) float64 {
+	if math.IsNaN(time) {
+		return math.Inf(1)
+	}
+	return time
 }
 
 func (r record) sound() bool {
@@ -81,9 +96,8 @@ func recordedSkills(q Question) []int32 {
 }
 
 func (h *history) observe(q Question, outcome Outcome) {
-	e, correct := h.easiness, outcome.Correct
-	item, step := e.ofItem(q.Item).Logit, h.All.Step+1
-	chance := numeric.Logistic(e.ofSkills(q.Skills) + item)
+	correct, chance := outcome.Correct, h.easiness.chance(q)
+	item, step := h.easiness.ofItem(q.Item).Logit, h.All.Step+1
 	h.LastGap = LastGap.scaled(log1p(int32(h.All.secondsUntil(q.Time))))
 	h.All.add(correct, chance, item, step, q.Time)
 	for i, recency := range [...]float32{0.1, 0.025} {
@@ -136,7 +150,6 @@ func (r *record) secondsUntil(time float64) float64 {
 // pause measures the time since the last answer in whole quarter hours. Logs often
 // stamp an answer when it ends, so a finer gap would tell how long this very answer took.
 func (r *record) pause(time float64) float32 {
-	const quarterHour = 900
 	return log1p(int32(r.secondsUntil(time) / quarterHour))
 }
 
@@ -172,7 +185,6 @@ func (h *history) describe(q Question, x *values) {
 
 // describeSkills takes means over the question's skills.
 func (h *history) describeSkills(q Question, x *values) {
-	const skillPrior = 1
 	skills := recordedSkills(q)
 	share, weakest := 1/float32(len(skills)), float32(0)
 	for n, skill := range skills {

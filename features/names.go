@@ -60,16 +60,43 @@ const (
 	ItemLastOutcome
 	ItemAnswersSince
 
+	// Of the repetitions of the item, and more of the skills.
+	ItemStrength
+	ItemRecent
+	ItemStreak
+	ItemPause
+	ItemLag
+	SkillRecent12
+	SkillLastResidual
+	SkillLastGap
+
+	// Of the present run and session.
+	RunLength
+	RunStrength
+	SessionLength
+	SessionStrength
+	FreshStrength
+	Pace
+
+	// Of how the item follows what came before it.
+	ItemSlopeOnLast
+	ItemSlopeOnSecondLast
+	ItemSlopeOnStrength
+	LastTimesSlope
+	SecondLastTimesSlope
+	StrengthTimesSlope
+
 	// Count is the number of features.
 	Count = iota
 )
 
-// The usual groups of features. All is OfQuestion and then OfStudent; OfPlace is a part of OfQuestion.
+// The usual groups of features. All is OfQuestion, OfStudent and OfPractice; OfPlace is a part of OfQuestion.
 var (
-	All        = between(QuestionEasiness, ItemAnswersSince)
+	All        = between(QuestionEasiness, Count-1)
 	OfQuestion = between(QuestionEasiness, NeighbourCertainty)
 	OfPlace    = between(SkillEasiness, NeighbourCertainty)
 	OfStudent  = between(SkillRight, ItemAnswersSince)
+	OfPractice = between(ItemStrength, Count-1)
 	Gaps       = []Feature{SkillPause, Pause, LastGap}
 )
 
@@ -135,6 +162,29 @@ var definitions = [Count]struct {
 	ItemWrong:        {"item_wrong", 1},
 	ItemLastOutcome:  {"item_last_outcome", 1},
 	ItemAnswersSince: {"item_answers_since", 1.0 / 3},
+
+	ItemStrength:      {"item_strength", 1},
+	ItemRecent:        {"item_recent", 3},
+	ItemStreak:        {"item_streak", 1},
+	ItemPause:         {"item_pause", 1.0 / 4},
+	ItemLag:           {"item_lag", 1.0 / 3},
+	SkillRecent12:     {"skill_recent_12", 6},
+	SkillLastResidual: {"skill_last_residual", 2},
+	SkillLastGap:      {"skill_last_gap", 1},
+
+	RunLength:       {"run_length", 1.0 / 2},
+	RunStrength:     {"run_strength", 1},
+	SessionLength:   {"session_length", 1.0 / 3},
+	SessionStrength: {"session_strength", 1},
+	FreshStrength:   {"fresh_strength", 1},
+	Pace:            {"pace", 1},
+
+	ItemSlopeOnLast:       {"item_slope_on_last", 25},
+	ItemSlopeOnSecondLast: {"item_slope_on_second_last", 25},
+	ItemSlopeOnStrength:   {"item_slope_on_strength", 15},
+	LastTimesSlope:        {"last_times_slope", 1},
+	SecondLastTimesSlope:  {"second_last_times_slope", 1},
+	StrengthTimesSlope:    {"strength_times_slope", 2},
 }
 
 func (f Feature) String() string { return definitions[f].name }

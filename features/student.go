@@ -12,6 +12,7 @@ type Student struct {
 	set        Set
 	capability *capability
 	history    *history
+	practice   *practice
 	side       *sideHistory
 	trackers   []tracker // those of the above that the Set needs
 }
@@ -36,6 +37,10 @@ func (s Set) NewStudent() *Student {
 	}
 	if s.Easiness != nil {
 		student.history = &history{easiness: s.Easiness}
+		if s.Practice {
+			student.practice = &practice{history: student.history}
+			student.trackers = append(student.trackers, student.practice)
+		}
 		student.trackers = append(student.trackers, student.history)
 	}
 	if s.Side.After > 0 {
@@ -69,6 +74,9 @@ func (s *Student) Level(q Question) uint8 {
 	return s.set.Difficulty.Level(q)
 }
 
+// Frequent returns the number of a question's item among the Frequent ones.
+func (s *Student) Frequent(q Question) int32 { return s.set.Frequent.Number(q.Item) }
+
 // AppendHistory appends the row of History for the student's next answer, or none if the Set has no Easiness.
 // Of the outcome it takes only the part KnownAfter.
 func (s *Student) AppendHistory(rows []int16, q Question, outcome Outcome) []int16 {
@@ -82,6 +90,9 @@ func (s *Student) AppendHistory(rows []int16, q Question, outcome Outcome) []int
 	var x values
 	s.set.Easiness.describe(q, &x)
 	s.history.describe(q, &x)
+	if s.practice != nil {
+		s.practice.describe(q, &x)
+	}
 	for f, value := range x {
 		row[f] = fixedPoint(value)
 	}

@@ -15,7 +15,7 @@ type Batch struct {
 	// By answer. The features that a network does not read may be empty.
 	Set, Item, Correct []int32
 	Place              []int32 // in the log
-	Level              []int32
+	Level, Frequent    []int32
 	InTurn             StudentFeatures // as if the answers came one at a time
 
 	// Only for a log with bundles.
@@ -50,7 +50,7 @@ func (f *StudentFeatures) add(columns features.Columns, first, end int) {
 func (b *Batch) Reset(sets *datasets.SkillSets) {
 	*b = Batch{
 		Offsets: append(b.Offsets[:0], 0), From: b.From[:0], To: b.To[:0], Sets: sets,
-		Set: b.Set[:0], Item: b.Item[:0], Correct: b.Correct[:0], Place: b.Place[:0], Level: b.Level[:0],
+		Set: b.Set[:0], Item: b.Item[:0], Correct: b.Correct[:0], Place: b.Place[:0], Level: b.Level[:0], Frequent: b.Frequent[:0],
 		InTurn: b.InTurn.emptied(), Start: b.Start[:0], Asked: b.Asked.emptied(), noItems: b.noItems,
 	}
 }
@@ -67,6 +67,7 @@ func (b *Batch) Add(log *datasets.Log, columns features.Columns, first, end int,
 		b.Item = append(b.Item, log.Item[first:end]...)
 	}
 	widen(&b.Level, columns.Levels(first, end))
+	b.Frequent = columns.AppendFrequent(b.Frequent, log, first, end)
 	b.InTurn.add(columns, first, end)
 	if log.Bundled != nil {
 		b.Asked.add(columns.Asked(), first, end)
@@ -85,6 +86,7 @@ func (b *Batch) Add(log *datasets.Log, columns features.Columns, first, end int,
 func (b *Batch) AddNext(student *features.Student, q features.Question, outcome features.Outcome, from, to int32) {
 	b.Set, b.Item, b.Correct = append(b.Set, b.Sets.Add(q.Skills)), append(b.Item, q.Item), append(b.Correct, label(outcome.Correct))
 	b.Level, b.InTurn.Group = append(b.Level, int32(student.Level(q))), append(b.InTurn.Group, int32(student.Group()))
+	b.Frequent = append(b.Frequent, student.Frequent(q))
 	b.InTurn.History = student.AppendHistory(b.InTurn.History, q, outcome)
 	b.end(from, to)
 }

@@ -91,7 +91,7 @@ func TestABundledAnswerIsTrainedAsIfItWereTheFirstOfItsBundle(t *testing.T) {
 		"dkt":        graph.NewDKT(smallSizes),
 		"dkvmn":      graph.NewMemory(smallSizes, graph.Switches{}),
 		"dkt-lcirt":  graph.NewMemory(smallSizes, graph.Switches{Group: true, Difficulty: true, Recurrent: true, IRT: true}),
-		"lcirt-plus": graph.NewPlus(smallSizes),
+		"lcirt-plus": graph.NewPlus(smallSizes, true),
 		"sakt":       graph.NewSAKT(smallSizes),
 		"simplekt":   graph.NewSimpleKT(smallSizes),
 		"akt":        graph.NewAKT(smallSizes),
@@ -131,7 +131,7 @@ func TestTraitsFollowFromForward(t *testing.T) {
 		{graph.NewDKT(smallSizes), graph.Traits{}},
 		{graph.NewMemory(smallSizes, graph.Switches{Group: true}), graph.Traits{Reads: graph.Reads{Group: true}}},
 		{graph.NewMemory(smallSizes, graph.Switches{Difficulty: true, IRT: true}), graph.Traits{Reads: graph.Reads{Level: true}, IRT: true}},
-		{graph.NewEnsemble(2, func() graph.Network { return graph.NewPlus(smallSizes) }), graph.Traits{Reads: graph.Reads{History: true, Side: true}, IRT: true}},
+		{graph.NewEnsemble(2, func() graph.Network { return graph.NewPlus(smallSizes, true) }), graph.Traits{Reads: graph.Reads{History: true, Practice: true, Side: true}, IRT: true}},
 	} {
 		if got, err := graph.Inspect(c.network); err != nil || got != c.want {
 			t.Errorf("%T has %+v and the error %v, want %+v", c.network, got, err, c.want)

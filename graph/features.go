@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"slices"
+
 	"github.com/knowtrace/knowtrace/features"
 	"github.com/knowtrace/knowtrace/graph/ops"
 )
@@ -30,6 +32,7 @@ func (in *Inputs) Levels() *ops.Index {
 
 // Features returns [answers, len(which)], for at least one feature. Package features has the usual groups of them.
 func (in *Inputs) Features(which ...features.Feature) *ops.Tensor {
+	in.reads.Practice = in.reads.Practice || slices.Max(which) >= features.OfPractice[0]
 	var runs []*ops.Tensor // of features that are stored side by side
 	for len(which) > 0 {
 		n := 1

@@ -17,6 +17,7 @@ type Inputs struct {
 	sizes                       Sizes
 	capacity                    Capacity
 	questions, responses, items *Table
+	frequent, frequentResponses *Table
 	responseParts               *ResponseParts
 	inTurn, asked               pass
 	pass                        *pass // the one being built
@@ -62,7 +63,7 @@ func Build(n Network, config ops.Config, capacity Capacity) (*Inputs, Outputs) {
 
 // Reads marks what a network asks its Inputs for, of that which must be fitted or encoded first.
 type Reads struct {
-	Group, Level, History, Side bool
+	Group, Level, History, Practice, Side bool
 }
 
 // Traits is what follows from a network's Forward.
@@ -141,16 +142,21 @@ func (in *Inputs) Questions() *Table {
 // Items is the distinct items, for an ItemTable.
 func (in *Inputs) Items() *Table {
 	if in.items == nil {
-		t, rows := &Table{}, in.sizes.Items+1
-		t.distinct, t.Row = in.distinctRows(rows, func(b *Batch, keys []int32) []int32 {
+		in.items = in.singleRows(in.sizes.Items+1, func(b *Batch, rows []int32) []int32 {
 			for _, item := range b.Item {
-				keys = append(keys, item+1) // datasets.None has row 0
+				rows = append(rows, item+1) // datasets.None has row 0
 			}
-			return keys
+			return rows
 		})
-		in.items = in.addBags(t, min(rows, in.capacity.Answers), rows, func(_ *Batch, row int32, rows []int32) []int32 { return append(rows, row) })
 	}
 	return in.items
+}
+
+// singleRows adds a table of the distinct rows that the answers pick, one each, in a parameter that has count of them.
+func (in *Inputs) singleRows(count int, pick func(b *Batch, rows []int32) []int32) *Table {
+	t := &Table{}
+	t.distinct, t.Row = in.distinctRows(count, pick)
+	return in.addBags(t, min(count, in.capacity.Answers), count, func(_ *Batch, row int32, rows []int32) []int32 { return append(rows, row) })
 }
 
 // pairs numbers the distinct pairs of a question and a value below n. The key is question*n + value.

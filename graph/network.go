@@ -10,6 +10,7 @@ import (
 // Sizes holds the sizes of a network. Each network reads those that it has.
 type Sizes struct {
 	Skills, Items             int
+	Frequent                  int // items; see features.Frequent
 	Side                      features.Side
 	Slots, Key, Value, Hidden int
 	Heads, Layers             int

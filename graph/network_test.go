@@ -22,7 +22,7 @@ var testNetworks = map[string]func(Sizes) Network{
 	"dkt-irt":    func(s Sizes) Network { return NewMemory(s, Switches{IRT: true}) },
 	"dkt-lc":     func(s Sizes) Network { return NewMemory(s, Switches{Group: true, Difficulty: true, Recurrent: true}) },
 	"dkt-lcirt":  func(s Sizes) Network { return NewMemory(s, Switches{true, true, true, true}) },
-	"lcirt-plus": func(s Sizes) Network { return NewPlus(s) },
+	"lcirt-plus": func(s Sizes) Network { return NewPlus(s, true) },
 }
 
 // testBatch has answers with no skill and with several, repeated questions, and one masked label.
@@ -34,7 +34,7 @@ func testBatch(random *rand.Rand, side features.Side) (b *Batch, windows [][]ans
 		for _, set := range skills {
 			a := answer{skills: set, correct: random.Int32N(2), group: 6 + random.Int32N(3), level: random.Int32N(3)}
 			a.item = int32(len(b.Item)%4) - 1
-			b.Item = append(b.Item, a.item)
+			b.Item, b.Frequent = append(b.Item, a.item), append(b.Frequent, max(a.item, 0))
 			for range side.RowWidth() {
 				a.history = append(a.history, int16(random.IntN(1000)-500))
 			}
@@ -151,7 +151,7 @@ func TestNetworksMatchStockGorgoniaAndFiniteDifferences(t *testing.T) {
 	for name, build := range testNetworks {
 		for _, sizes := range []Sizes{
 			{Skills: 5, Slots: 3, Key: 2, Value: 5, Hidden: 3},
-			{Skills: 4, Slots: 7, Key: 9, Value: 33, Hidden: 17, Side: features.Side{Before: 3, Facts: 1, After: 2}},
+			{Skills: 4, Frequent: 2, Slots: 7, Key: 9, Value: 33, Hidden: 17, Side: features.Side{Before: 3, Facts: 1, After: 2}},
 		} {
 			t.Run(fmt.Sprint(name, sizes), func(t *testing.T) { compareWithReference(t, build(sizes)) })
 		}

@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"slices"
+
 	"github.com/knowtrace/knowtrace/features"
 	"github.com/knowtrace/knowtrace/graph/ops"
 )
@@ -12,6 +14,7 @@ import (
 // and a memory whose slots can find skills that belong together.
 type Plus struct {
 	Layers
+	student    []features.Feature
 	lstm       plusLSTM
 	memory     plusMemory
 	ability    plusAbility
@@ -19,12 +22,16 @@ type Plus struct {
 }
 
 // NewPlus reads every size. The hidden layers of ability and difficulty are twice and once Hidden wide.
-func NewPlus(s Sizes) *Plus {
-	n := &Plus{Layers: NewLayers(s)}
+// With practice, the network reads features.OfPractice too.
+func NewPlus(s Sizes, practice bool) *Plus {
+	n := &Plus{Layers: NewLayers(s), student: features.OfStudent}
+	if practice {
+		n.student = slices.Concat(features.OfStudent, features.OfPractice)
+	}
 	// Checkpoints and the norm of the gradient follow the order of the parameters.
-	n.lstm = newPlusLSTM(&n.Layers)
+	n.lstm = newPlusLSTM(&n.Layers, len(n.student))
 	n.memory = newPlusMemory(&n.Layers)
-	n.ability = newPlusAbility(&n.Layers)
+	n.ability = newPlusAbility(&n.Layers, len(n.student))
 	n.difficulty = newPlusDifficulty(&n.Layers)
 	return n
 }
@@ -32,7 +39,7 @@ func NewPlus(s Sizes) *Plus {
 // Forward implements Network.
 func (n *Plus) Forward(inputs *Inputs) Outputs {
 	in := plusInputs{
-		Inputs: inputs, question: inputs.Features(features.OfQuestion...), student: inputs.Features(features.OfStudent...),
+		Inputs: inputs, question: inputs.Features(features.OfQuestion...), student: inputs.Features(n.student...),
 		outcome: inputs.Outcomes(),
 	}
 	h := n.lstm.forward(in)
@@ -48,7 +55,7 @@ type plusInputs struct {
 	outcome           *ops.Index
 }
 
-var questionWidth, studentWidth = len(features.OfQuestion), len(features.OfStudent)
+var questionWidth = len(features.OfQuestion)
 
 func (in plusInputs) bySkill(table *ops.Parameter) *ops.Tensor {
 	return ops.Lookup(table, in.Questions().Bags).At(in.Questions().Row)
@@ -57,15 +64,17 @@ func (in plusInputs) bySkill(table *ops.Parameter) *ops.Tensor {
 // plusLSTM sums up the earlier answers.
 type plusLSTM struct {
 	Response, Sign, Recurrence *ops.Parameter
+	Item                       itemLayer
 	Seen, Signed               fromAnswer
 	Gates                      ops.Linear
 }
 
-func newPlusLSTM(n *Layers) (l plusLSTM) {
+func newPlusLSTM(n *Layers, studentWidth int) (l plusLSTM) {
 	key, hidden := n.sizes.Key, n.sizes.Hidden
 	l.Response = n.ResponseTable("response", key)
-	l.Seen = newFromAnswer(n, "seen")
-	l.Signed = newFromAnswer(n, "signed")
+	l.Item = newItemLayer(n, "item_response", key, true)
+	l.Seen = newFromAnswer(n, "seen", studentWidth)
+	l.Signed = newFromAnswer(n, "signed", studentWidth)
 	l.Sign = n.New("sign", 2, key, 1)
 	l.Gates = n.Linear("gates", key, 4*hidden)
 	l.Recurrence = n.Projection("recurrence", hidden, 4*hidden, hidden)
@@ -74,7 +83,7 @@ func newPlusLSTM(n *Layers) (l plusLSTM) {
 
 // forward returns [answers, hidden]: the state before each answer.
 func (l plusLSTM) forward(in plusInputs) *ops.Tensor {
-	response := ops.Lookup(l.Response, in.Responses().Bags).At(in.Responses().Row)
+	response := l.Item.addTo(ops.Lookup(l.Response, in.Responses().Bags).At(in.Responses().Row), in.Inputs)
 	x := ops.Add(response, l.Seen.forward(in), ops.Multiply(l.Signed.forward(in), in.Use(l.Sign).At(in.outcome))) // eq. 1
 	return ops.Shift(ops.LSTM(l.Gates.Apply(in.drop(x)), l.Recurrence, in.Windows), in.Windows)                   // eq. 2
 }
@@ -86,7 +95,7 @@ type fromAnswer struct {
 	Before, After SideLayer
 }
 
-func newFromAnswer(n *Layers, name string) (l fromAnswer) {
+func newFromAnswer(n *Layers, name string, studentWidth int) (l fromAnswer) {
 	key := n.sizes.Key
 	l.Question = n.Linear(name+".question", questionWidth, key)
 	l.Student = n.Projection(name+".student", studentWidth, key, questionWidth+studentWidth)
@@ -150,13 +159,14 @@ type plusAbility struct {
 	Exercise                                     *ops.Parameter
 	FromScores                                   ops.Linear
 	FromState, FromRead, FromExercise, FromPlace *ops.Parameter
+	FromItem                                     itemLayer
 	FromBefore, FromEarlier                      SideLayer
 	Output                                       ops.Linear
 	Direct                                       *ops.Parameter
 	DirectEarlier                                SideLayer
 }
 
-func newPlusAbility(n *Layers) (l plusAbility) {
+func newPlusAbility(n *Layers, studentWidth int) (l plusAbility) {
 	s := n.sizes
 	wide, fanIn := 2*s.Hidden, s.Hidden+s.Value+studentWidth
 	l.Exercise = n.SkillTable("exercise", s.Key)
@@ -166,6 +176,7 @@ func newPlusAbility(n *Layers) (l plusAbility) {
 	l.FromRead = n.Projection("ability.from_read", s.Value, wide, fanIn)
 	l.FromExercise = n.Projection("ability.from_exercise", s.Key, wide, fanIn)
 	l.FromPlace = n.Projection("ability.from_place", len(features.OfPlace), wide, fanIn)
+	l.FromItem = newItemLayer(n, "ability.from_item", wide, false)
 	l.FromBefore = n.SideLayer("ability.from_before", features.KnownBefore, wide)
 	l.FromEarlier = n.SideLayer("ability.from_earlier", features.KnownEarlier, wide)
 	l.Output = n.Linear("ability", wide, 1)
@@ -177,7 +188,7 @@ func newPlusAbility(n *Layers) (l plusAbility) {
 func (l plusAbility) forward(in plusInputs, h, r *ops.Tensor) *ops.Tensor {
 	z := ops.Add(l.FromScores.Apply(in.student), ops.MatMul(in.drop(h), l.FromState), ops.MatMul(r, l.FromRead),
 		ops.MatMul(in.bySkill(l.Exercise), l.FromExercise), ops.MatMul(in.Features(features.OfPlace...), l.FromPlace))
-	m := ops.ReLU(l.FromEarlier.AddTo(l.FromBefore.AddTo(z, in.Inputs), in.Inputs))                                // eq. 6
+	m := ops.ReLU(l.FromEarlier.AddTo(l.FromBefore.AddTo(l.FromItem.addTo(z, in.Inputs), in.Inputs), in.Inputs))   // eq. 6
 	return l.DirectEarlier.AddTo(ops.Add(l.Output.Apply(in.drop(m)), ops.MatMul(in.student, l.Direct)), in.Inputs) // eq. 7
 }
 

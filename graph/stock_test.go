@@ -213,6 +213,12 @@ func (s *stock) plus(n *Plus, window []answer) (logits G.Nodes) {
 			}
 			return z
 		}
+		withItem := func(z *G.Node, l itemLayer, row int32) *G.Node {
+			if n.sizes.Frequent > 0 {
+				return sum(z, s.mean(l.Table, row))
+			}
+			return z
+		}
 		written := func(l writer) *G.Node {
 			return withSide(sum(s.through(question, l.Question), s.mean(l.Outcome, a.correct)), l.After, features.KnownAfter)
 		}
@@ -226,6 +232,7 @@ func (s *stock) plus(n *Plus, window []answer) (logits G.Nodes) {
 		l := n.ability
 		m := sum(s.linear(student, l.FromScores), s.through(h, l.FromState), s.through(r, l.FromRead),
 			s.through(s.question(l.Exercise, a), l.FromExercise), s.through(place, l.FromPlace))
+		m = withItem(m, l.FromItem, max(a.item, 0))
 		m = relu(withSide(withSide(m, l.FromBefore, features.KnownBefore), l.FromEarlier, features.KnownEarlier))
 		ability := withSide(sum(s.linear(m, l.Output), s.through(student, l.Direct)), l.DirectEarlier, features.KnownEarlier)
 
@@ -236,6 +243,7 @@ func (s *stock) plus(n *Plus, window []answer) (logits G.Nodes) {
 		logits = append(logits, minus(sum(ability, G.NewConstant(x[features.QuestionEasiness])), difficulty))
 
 		told := sum(s.response(n.lstm.Response, a), all(n.lstm.Seen), times(all(n.lstm.Signed), s.mean(n.lstm.Sign, a.correct)))
+		told = withItem(told, n.lstm.Item, 2*max(a.item, 0)+a.correct)
 		h, c = s.lstm(s.linear(told, n.lstm.Gates), h, c, n.lstm.Recurrence)
 	}
 	return logits

@@ -5,6 +5,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/run"
 )
 
 func initFlag() cli.Flag {
@@ -21,12 +22,24 @@ type parent struct {
 func trainingSettings(c *cli.Context) (settings model.Settings, p parent, err error) {
 	if !c.IsSet("init") {
 		settings, err = configuredSettings(c, nil)
+		if earlier := outdatedSettings(c); err == nil && earlier != nil && earlier.Model == settings.Model {
+			all := []model.Settings{*earlier}
+			err = applySettings(c, all)
+			settings = all[0]
+		}
 		return settings, p, err
 	}
 	if p, settings, err = openParent(c); err == nil {
 		settings, err = configuredSettings(c, &settings)
 	}
 	return settings, p, err
+}
+
+func outdatedSettings(c *cli.Context) *model.Settings {
+	if !c.Bool("resume") || !c.IsSet("out") {
+		return nil
+	}
+	return run.OutdatedSettings(c.String("out"))
 }
 
 func openParent(c *cli.Context) (p parent, settings model.Settings, err error) {

@@ -43,7 +43,7 @@ func withoutSide(answers []datasets.Answer) []datasets.Answer {
 }
 
 func (s subject) handlesSideColumns(t *testing.T) {
-	if !must(engine.KindNamed(s.Settings().Model))(t).UsesSide {
+	if !must(engine.KindNamed(s.Settings().Model))(t).UsesSide() {
 		_, _, err := engine.Fit(t.Context(), Log(withSide(s.train)), s.Settings(), engine.Options{})
 		if refusal, is := errors.AsType[*model.SettingError](err); !is || !strings.HasPrefix(refusal.Name, "known-") {
 			t.Errorf("the model does not use side columns, but got %v", err)

@@ -13,10 +13,13 @@ import (
 type Kind struct {
 	Name    string
 	Summary string
-	// UsesSide says that the model reads side columns and item facts, as Shape.Side describes them.
-	UsesSide bool
+	// Side, if set, says whether the model reads side columns and item facts, as Shape.Side describes them. A network
+	// must be built to tell, which would slow the start of every command.
+	Side func() bool
 	// Defaults sets the part of the settings that the model reads.
 	Defaults func(*Settings)
+	// Size, if set, chooses the settings that are left to the data, from the number of training answers.
+	Size func(s *Settings, answers int)
 	// Fit gives the same model for the same job, whatever the number of threads.
 	Fit func(context.Context, Job) (Model, Report, error)
 	// Load is the inverse of Model.Store. The file may be damaged: Load checks
@@ -27,6 +30,9 @@ type Kind struct {
 	Import      func(Settings, Shape, *datasets.Table) (Model, error)
 	ImportScope Scope
 }
+
+// UsesSide reports what Side says, or false without it.
+func (k Kind) UsesSide() bool { return k.Side != nil && k.Side() }
 
 // Job is the input of a fit.
 type Job struct {

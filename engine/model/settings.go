@@ -117,3 +117,11 @@ func (k Kind) Effective(s Settings) (effective Settings, unused []error) {
 	}
 	return effective, unused
 }
+
+// Sized returns a copy of s in which nothing is left to the data any more.
+func (k Kind) Sized(s Settings, answers int) Settings {
+	if s = s.Clone(); k.Size != nil {
+		k.Size(&s, answers)
+	}
+	return s
+}

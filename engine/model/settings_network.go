@@ -9,6 +9,7 @@ type Optimizer string
 const (
 	Adam Optimizer = "adam"
 	SGD  Optimizer = "sgd"
+	Muon Optimizer = "muon" // for the hidden matrices, and Adam for the rest
 )
 
 // Network holds the settings of a neural network. A size that it has no use for is 0.
@@ -35,10 +36,11 @@ type Network struct {
 	Dropout     float64   `json:"dropout"`
 	Average     float64   `json:"average"`
 
-	Epochs   int `json:"epochs"`
-	Patience int `json:"patience"`
-	Batch    int `json:"batch"`
-	Window   int `json:"window"`
+	Epochs    int     `json:"epochs"`
+	Patience  int     `json:"patience"`
+	LeastGain float64 `json:"least_gain,omitempty"`
+	Batch     int     `json:"batch"`
+	Window    int     `json:"window"`
 
 	// Own holds the settings that this network alone declares. Option.Of and Option.Put read and write them.
 	Own map[string]json.RawMessage `json:"own,omitempty"`
@@ -47,7 +49,7 @@ type Network struct {
 // TrainingOptions is the settings that every network has. The defaults were chosen on the validation files of the four benchmark sets.
 var TrainingOptions = []Declaration{
 	Option[Optimizer]{
-		Name: "optimizer", Help: "the rule that updates the weights", Default: Adam, Choices: []Optimizer{Adam, SGD},
+		Name: "optimizer", Help: "the rule that updates the weights", Default: Adam, Choices: []Optimizer{Adam, SGD, Muon},
 		Field: func(s *Settings) *Optimizer { return &part(&s.Network).Optimizer },
 	},
 	Option[float64]{
@@ -63,7 +65,7 @@ var TrainingOptions = []Declaration{
 		Field: func(s *Settings) *float64 { return &part(&s.Network).Anneal },
 	},
 	Option[float64]{
-		Name: "momentum", Help: "momentum of SGD, or Adam's first decay rate", Default: 0.9, Most: 0.9999,
+		Name: "momentum", Help: "momentum of SGD and Muon, or Adam's first decay rate", Default: 0.9, Most: 0.9999,
 		Field: func(s *Settings) *float64 { return &part(&s.Network).Momentum },
 	},
 	Option[float64]{
@@ -90,8 +92,12 @@ var TrainingOptions = []Declaration{
 		Name: "patience", Help: "epochs without a better validation AUC (on small data, loss) before stopping; 0 never stops early", Default: 4, Most: 1_000_000,
 		Field: func(s *Settings) *int { return &part(&s.Network).Patience },
 	},
+	Option[float64]{
+		Name: "least-gain", Help: "the rise in validation AUC that restarts the patience", Most: 1,
+		Field: func(s *Settings) *float64 { return &part(&s.Network).LeastGain },
+	},
 	Option[int]{
-		Name: "batch", Help: "windows per optimiser step", Default: 32, Least: 1, Most: 1_000_000, Search: &Search{Low: 8, High: 128, Log: true, Step: 8},
+		Name: "batch", Help: "windows per optimiser step; 0 fills each step with a number of answers that follows the data", Default: 32, Most: 1_000_000, Search: &Search{Low: 8, High: 128, Log: true, Step: 8},
 		Field: func(s *Settings) *int { return &part(&s.Network).Batch },
 	},
 	Option[int]{
@@ -170,5 +176,6 @@ func DefaultNetwork() Network {
 func (s *Settings) UsePaperOptimizer() {
 	if n := s.Network; n != nil {
 		n.Optimizer, n.Rate, n.Batch, n.WeightDecay, n.Average = SGD, 0.01, 32, 0, 0
+		n.Momentum = DefaultNetwork().Momentum
 	}
 }

@@ -3,6 +3,7 @@ package neural
 import (
 	"math"
 
+	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/graph"
 	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/graph/ops"
@@ -17,6 +18,16 @@ type average struct {
 	every   int          // steps between samples
 	keep    float64
 	sample  device.Kernel
+}
+
+// averageSpan returns the steps that the mean spans. Muon moves weights so fast that those of distant steps have no useful mean.
+func averageSpan(s model.Network, stepsInEpoch int) float64 {
+	const mostWithMuon = 500
+	span := s.Average * float64(stepsInEpoch)
+	if s.Optimizer == model.Muon {
+		return min(span, mostWithMuon)
+	}
+	return span
 }
 
 // newAverage spans that many steps. It samples them sparsely, because a sample touches every row of every table.

@@ -89,7 +89,7 @@ func (t *trainer) restoreFrom(state *model.Tensors) error {
 	if t.position, err = readPosition(state); err != nil {
 		return err
 	}
-	epochs, steps := len(t.Epochs), t.schedule.steps()
+	epochs, steps := len(t.Epochs), t.schedule.steps
 	if t.Step < epochs*steps || t.Step > (epochs+1)*steps || t.BestEpoch < 0 || t.BestEpoch == 0 && epochs > 0 && !t.Update || t.BestEpoch > epochs ||
 		t.Unproven < 0 || t.Unproven > epochs {
 		return errors.New("its position does not fit the data")

@@ -17,7 +17,9 @@ func (m *Model) fitFeatures(ctx context.Context, job model.Job, d *data) {
 	set.LeakGroups = job.Leak.Group && set.Groups != nil
 	train := m.shape.Side.Hide(d.train, job.Settings.Seed) // so that the network copes without a column
 	if leaked := job.Leak.Difficulty; leaked == nil {
-		set, d.trainColumns = set.TrainOnScored(datasets.Holdout{Log: train, Scored: d.trained}, workers)
+		if set, d.trainSource = set.Folded(datasets.Holdout{Log: train, Scored: d.trained}, workers); featureParts(set, train) == 1 {
+			d.trainColumns, d.trainSource = d.trainSource.All(workers), nil
+		}
 	} else {
 		if set = set.WithScored(d.inContext()).With(leaked); d.valid.Log != nil && d.valid.Scored == nil {
 			set = set.With(d.valid.Log)
@@ -44,6 +46,7 @@ func (m *Model) firstFeatures(ctx context.Context, job model.Job, d *data) (set 
 	}
 	if m.traits.Reads.History {
 		set.Easiness, set.Side = &features.Easiness{}, sideOf(m.shape)
+		set.Frequent, set.Practice = m.features.Frequent, m.traits.Reads.Practice
 	}
 	return set.Grown(items, skills)
 }
@@ -68,6 +71,10 @@ func (m *Model) storeFeatures(t *model.Tensors) {
 		putRows(t, easinessPrefix+"items", e.Items, itemFields)
 		putRows(t, easinessPrefix+"skills", e.Skills, effectFields)
 	}
+	if m.features.Practice {
+		putRows(t, easinessPrefix+"slopes", m.features.Easiness.Items, slopeFields)
+	}
+	m.storeFrequent(t)
 }
 
 func (m *Model) loadFeatures(t *model.Tensors) error {
@@ -99,6 +106,13 @@ func (m *Model) loadFeatures(t *model.Tensors) error {
 		m.features.Easiness = &features.Easiness{Overall: overall[0], Items: items, Skills: skills}
 		m.features.Side = sideOf(m.shape)
 	}
+	if m.features.Practice = m.traits.Reads.Practice; m.features.Practice {
+		withSlopes, err := getRows(t, easinessPrefix+"slopes", m.shape.Items, slopeFields)
+		for i, item := range withSlopes {
+			m.features.Easiness.Items[i].Slopes = item.Slopes
+		}
+		return err
+	}
 	return nil
 }
 
@@ -111,6 +125,13 @@ func itemFields(item *features.Item) []*float32 {
 	fields := effectFields(&item.Effect)
 	for i := range item.Profile {
 		fields = append(fields, &item.Profile[i])
+	}
+	return fields
+}
+
+func slopeFields(item *features.Item) (fields []*float32) {
+	for i := range item.Slopes {
+		fields = append(fields, &item.Slopes[i])
 	}
 	return fields
 }

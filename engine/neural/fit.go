@@ -20,6 +20,7 @@ type data struct {
 	ownValid                   bool             // the validation answers were set aside from the job's
 	valid                      datasets.Holdout // without a Log if there is none
 	trainColumns, validColumns features.Columns
+	trainSource                *features.OutOfFold // in place of trainColumns, if those would be too large; see featureParts
 	small                      bool                // see isSmall
 	regression                 features.Regression // what the network starts as, or nil
 	parent, start              model.Epoch         // only in an update: the validation scores of the parent, and of epoch 0
@@ -70,7 +71,7 @@ func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, er
 	}
 	if job.Start != nil {
 		err = t.finishUpdate(ctx, &report)
-	} else if d.regression != nil && mayTakeValidation(job, d) {
+	} else if m.directParts() != nil && d.trainSource == nil && mayTakeValidation(job, d) {
 		err = m.addValidation(ctx, job, d)
 	}
 	return report, err

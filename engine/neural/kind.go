@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/features"
@@ -17,7 +18,7 @@ type Architecture func(graph.Sizes, model.Network) graph.Network
 // Kind returns the row of the table of models for a network. Its settings are those of training,
 // each size whose default is not 0, and its own: any model.Option, or model.NoGroup and model.NoDifficulty.
 func Kind(name, summary string, architecture Architecture, defaults model.Network, own ...model.Declaration) model.Kind {
-	declared := slices.Concat(model.TrainingOptions, shapeOptions(name, defaults, own), own)
+	declared := slices.Concat(model.TrainingOptions, shapeOptions(name, defaults, own))
 	setDefaults := func(s *model.Settings) {
 		s.Declare(declared...)
 		n := defaults
@@ -25,15 +26,19 @@ func Kind(name, summary string, architecture Architecture, defaults model.Networ
 		n.Own, s.Network = s.Network.Own, &n
 	}
 	return model.Kind{
-		Name: name, Summary: summary, Defaults: setDefaults, UsesSide: readsSide(architecture, setDefaults),
+		Name: name, Summary: summary, Defaults: setDefaults, Side: sync.OnceValue(func() bool { return readsSide(architecture, setDefaults) }),
 		Fit: func(ctx context.Context, job model.Job) (model.Model, model.Report, error) {
-			m := newModel(architecture, *job.Settings.Network, job.Shape)
+			m := newModel(architecture, *job.Settings.Network, job.Shape, frequentItems(job))
 			m.defaultPatience = defaults.Patience
 			report, err := m.fit(ctx, job)
 			return m, report, err
 		},
 		Load: func(settings model.Settings, shape model.Shape, tensors *model.Tensors) (model.Model, error) {
-			m := newModel(architecture, *settings.Network, shape)
+			frequent, err := loadFrequent(tensors, shape)
+			if err != nil {
+				return nil, err
+			}
+			m := newModel(architecture, *settings.Network, shape, frequent)
 			return m, m.load(tensors)
 		},
 	}
@@ -43,8 +48,9 @@ func Kind(name, summary string, architecture Architecture, defaults model.Networ
 func readsSide(architecture Architecture, setDefaults func(*model.Settings)) bool {
 	var s model.Settings
 	setDefaults(&s)
+	s.Network.Hidden, s.Network.KeyDim = max(s.Network.Hidden, 1), max(s.Network.KeyDim, 1) // which may be left to the data
 	shape := model.Shape{Items: 1, Skills: 1, Side: model.SideShape{Before: 1, After: 1}}
-	traits, _ := graph.Inspect(newModel(architecture, *s.Network, shape).network)
+	traits, _ := graph.Inspect(newModel(architecture, *s.Network, shape, nil).network)
 	return traits.Reads.Side
 }
 
@@ -52,25 +58,26 @@ func sideOf(shape model.Shape) features.Side {
 	return features.Side{Before: shape.Side.Before, After: shape.Side.After, Facts: shape.Side.Facts}
 }
 
-// shapeOptions returns the sizes and switches that are not among a network's own. Those that its defaults leave empty are unused.
+// shapeOptions returns the sizes and switches, and then the other settings of a network's own. One of its own
+// takes the place of a size of that name. The sizes that its defaults leave empty are unused.
 func shapeOptions(name string, defaults model.Network, own []model.Declaration) (options []model.Declaration) {
+	own = slices.Clone(own)
 	for _, option := range model.ShapeOptions {
 		setting := option.Setting()
-		if slices.ContainsFunc(own, func(d model.Declaration) bool { return d.Setting().Name == setting.Name }) {
-			continue
-		}
-		if setting.Get(model.Settings{Network: &defaults}) == setting.Default {
+		if i := slices.IndexFunc(own, func(d model.Declaration) bool { return d.Setting().Name == setting.Name }); i >= 0 {
+			setting, own = own[i].Setting(), slices.Delete(own, i, i+1)
+		} else if setting.Get(model.Settings{Network: &defaults}) == setting.Default {
 			setting.Unused = func(model.Settings) string { return model.NotASetting(name) }
 		}
 		options = append(options, setting)
 	}
-	return options
+	return append(options, own...)
 }
 
-func newModel(architecture Architecture, s model.Network, shape model.Shape) *Model {
+func newModel(architecture Architecture, s model.Network, shape model.Shape, frequent *features.Frequent) *Model {
 	build := func() graph.Network {
 		return architecture(graph.Sizes{
-			Skills: shape.Skills, Items: shape.Items, Side: sideOf(shape),
+			Skills: shape.Skills, Items: shape.Items, Frequent: frequent.Len(), Side: sideOf(shape),
 			Slots: s.Slots, Key: s.KeyDim, Value: s.ValueDim, Hidden: s.Hidden,
 			Heads: s.Heads, Layers: s.Layers, Span: s.Window, Dropout: float32(s.Dropout),
 		}, s)
@@ -79,5 +86,5 @@ func newModel(architecture Architecture, s model.Network, shape model.Shape) *Mo
 	if s.Ensemble > 1 {
 		network = graph.NewEnsemble(s.Ensemble, build)
 	}
-	return &Model{network: network, layers: network.Describe(), shape: shape}
+	return &Model{network: network, layers: network.Describe(), shape: shape, features: features.Set{Frequent: frequent}}
 }

@@ -44,22 +44,24 @@ func sharedGroups(ctx context.Context, job model.Job, train *datasets.Log) *feat
 // shareFeatures is fitFeatures, once for all networks that read the same ones.
 func (m *Model) shareFeatures(ctx context.Context, job model.Job, d *data) {
 	type origin struct {
-		train, valid          *datasets.Log
-		seed                  uint64
-		leak                  model.Leak
-		start                 *model.Start
-		group, level, history bool
+		train, valid                    *datasets.Log
+		seed                            uint64
+		leak                            model.Leak
+		start                           *model.Start
+		group, level, history, practice bool
+		frequent                        int // items, which follow from their count
 	}
 	type fitted struct {
 		set          features.Set
 		train, valid features.Columns
+		source       *features.OutOfFold
 	}
 	reads := m.traits.Reads
-	f := memo.Do(ctx, origin{d.train, d.valid.Log, job.Settings.Seed, job.Leak, job.Start, reads.Group, reads.Level, reads.History}, func() fitted {
+	f := memo.Do(ctx, origin{d.train, d.valid.Log, job.Settings.Seed, job.Leak, job.Start, reads.Group, reads.Level, reads.History, reads.Practice, m.features.Frequent.Len()}, func() fitted {
 		m.fitFeatures(ctx, job, d)
-		return fitted{m.features, d.trainColumns, d.validColumns}
+		return fitted{m.features, d.trainColumns, d.validColumns, d.trainSource}
 	})
-	m.features, d.trainColumns, d.validColumns = f.set, f.train, f.valid
+	m.features, d.trainColumns, d.validColumns, d.trainSource = f.set, f.train, f.valid, f.source
 }
 
 // columnsOf returns the features of a block of a log. Those of a log with several blocks are too large to keep.

@@ -48,8 +48,12 @@ func mayTakeValidation(job model.Job, d data) bool {
 	return d.ownValid && !mayHoldRepeats(job.InContext())
 }
 
-// addValidation fits the features and the regression again, with the answers that were set aside. Every epoch has been scored by then.
+// addValidation fits the features and any regression again, with the answers that were set aside. Every epoch has been scored by then.
 func (m *Model) addValidation(ctx context.Context, job model.Job, d data) error {
+	if d.regression == nil {
+		m.features = m.firstFeatures(ctx, job, nil).WithScored(job.InContext())
+		return nil
+	}
 	all := data{train: job.InContext().Log, trained: job.Context.Scored}
 	m.shareFeatures(ctx, job, &all)
 	change, err := regress(ctx, all, m.features.Side)

@@ -3,16 +3,17 @@ package neural
 import (
 	"cmp"
 
+	"github.com/knowtrace/knowtrace/engine/metrics"
 	"github.com/knowtrace/knowtrace/engine/model"
 )
 
 // finishedAfter reports whether training ends after that many epochs, unless one that is still in review improves.
 func (t *trainer) finishedAfter(epochs int) bool {
-	s, waited := t.settings, epochs-t.leader()
+	s, waited := t.settings, epochs-t.lastGain()
 	if t.Update && s.Patience == t.defaultPatience && newShare(t.job) < 0.5 {
 		return epochs >= s.Epochs || waited >= 2 // from trained weights there is no plateau to cross
 	}
-	return epochs >= s.Epochs || s.Patience > 0 && waited >= s.Patience && waited*t.schedule.steps() >= t.patienceInSteps()
+	return epochs >= s.Epochs || s.Patience > 0 && waited >= s.Patience && waited*t.schedule.steps >= t.patienceInSteps()
 }
 
 // patienceInSteps lengthens the default patience on small data, where a few epochs are too few steps to cross
@@ -23,6 +24,24 @@ func (t *trainer) patienceInSteps() int {
 		return 0
 	}
 	return min(most, t.schedule.answers/answersPerStep)
+}
+
+// lastGain returns the last epoch that restarted the patience, or 0.
+func (t *trainer) lastGain() (last int) {
+	least := metrics.Score(t.settings.LeastGain)
+	if least == 0 || len(t.Epochs) == 0 || !t.byAUC(t.Epochs[0]) {
+		return t.leader()
+	}
+	for _, e := range t.Epochs {
+		if last == 0 || e.ValidAUC >= t.epoch(last).ValidAUC+least {
+			last = e.Epoch
+		}
+	}
+	return last
+}
+
+func (t *trainer) byAUC(epoch model.Epoch) bool {
+	return epoch.ValidAUC.Defined() && !t.small && !t.Update
 }
 
 // leader returns the epoch with the best validation score so far, or 0.
@@ -53,7 +72,7 @@ func (t *trainer) judge(r *review) {
 
 // improves compares by validation AUC, or by loss in an update, if the data is small or if all outcomes are alike. Without validation the later epoch wins.
 func (t *trainer) improves(epoch, best model.Epoch) bool {
-	if epoch.ValidAUC.Defined() && !t.small && !t.Update {
+	if t.byAUC(epoch) {
 		return epoch.ValidAUC > best.ValidAUC
 	}
 	return !(epoch.ValidLoss >= best.ValidLoss)

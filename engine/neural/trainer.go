@@ -29,15 +29,13 @@ type trainer struct {
 	average   *average
 	best      ops.Values
 
-	inputs    *graph.Inputs
+	feeder    *feeder
 	training  *ops.Training
 	step      device.Kernel
-	batch     graph.Batch
 	logits    *collector
 	outcomes  []bool // of the collected logits
 	learnt    []bool // likewise, whether each counts in the loss; nil without context
-	labels    []int32
-	answers   int // in the current epoch
+	answers   int    // in the current epoch
 	validator *predictor
 	reviewer  reviewer
 	saver     saver
@@ -61,16 +59,16 @@ func (m *Model) newTrainer(job model.Job, d data) (*trainer, error) {
 	}
 	s := *job.Settings.Network
 	t := &trainer{Model: m, data: d, job: job, settings: s, device: dev, current: m.layers.On(dev), position: position{Small: d.small, Update: job.Start != nil}}
-	t.schedule = newSchedule(d.inContext(), s.Window, s.Batch, job.Settings.Seed)
+	t.schedule = newSchedule(d.inContext(), s.Window, s.Batch, featureParts(m.features, d.train), job.Settings.Seed)
 	t.optimizer = ops.Optimizer{
 		Rule: device.SGD, Rate: float32(s.Rate), Momentum: float32(s.Momentum), Clip: float32(s.Clip), Decay: float32(s.WeightDecay),
-		Schedule: t.schedule.ofRate(s), Mean: m.layers.On(dev),
+		Schedule: t.schedule.ofRate(s), Mean: m.layers.On(dev), Muon: s.Optimizer == model.Muon,
 	}
 	t.optimizer.Clip *= float32(math.Sqrt(float64(max(s.Ensemble, 1)))) // the norm is over all members
-	if s.Optimizer == model.Adam {
+	if s.Optimizer != model.SGD {
 		t.optimizer.Rule, t.optimizer.Square = device.Adam, m.layers.On(dev)
 	}
-	t.average = newAverage(m.layers, dev, t.current, s.Average*float64(t.schedule.steps()))
+	t.average = newAverage(m.layers, dev, t.current, averageSpan(s, t.schedule.steps))
 	if err := t.compile(); err != nil {
 		return t, err
 	}
@@ -89,22 +87,23 @@ func (t *trainer) compile() (err error) {
 	inputs, outputs := graph.Build(t.network, config, t.schedule.capacity().For(t.train))
 	t.trainColumns = inputs.Keep(t.trainColumns)
 	// The same scale for every batch, so that an answer counts the same among long windows as among short ones.
-	scale := float32(t.schedule.steps()) / float32(t.schedule.answers)
+	scale := float32(t.schedule.steps) / float32(t.schedule.answers)
 	if t.settings.Optimizer == model.SGD {
 		// The paper's loss is a sum along each sequence. On the mean, its rate would barely move the weights.
-		scale = float32(t.schedule.steps()) / float32(len(t.schedule.windows))
+		scale = float32(t.schedule.steps) / float32(len(t.schedule.windows))
 	}
 	if t.training, err = inputs.CompileTraining(&t.layers.Parameters, scale, outputs.Trained()...); err != nil {
 		return err
 	}
-	t.inputs, t.logits = inputs, newCollector(t.device, t.training.Outputs[0], t.train.Len())
-	t.batch, t.outcomes = inputs.NewBatch(), make([]bool, 0, t.logits.values.Cols)
+	t.logits = newCollector(t.device, t.training.Outputs[0], t.train.Len())
+	t.outcomes = make([]bool, 0, t.logits.values.Cols)
 	update := t.training.Update(t.optimizer)
 	t.step = t.device.Record(func() {
 		t.training.Run()
 		t.logits.collect()
 		update()
 	})
+	t.feeder = newFeeder(t.inContext(), inputs, t.training, t.job.Compute.Workers())
 	if t.valid.Log != nil {
 		t.validator, err = t.newPredictor(t.device, t.job.Compute, t.average.weights, source{t.valid.Log, t.validColumns, 0})
 	}
@@ -128,8 +127,30 @@ func (t *trainer) run(ctx context.Context) (err error) {
 
 // trainEpoch queues what is left of an epoch.
 func (t *trainer) trainEpoch(ctx context.Context, epoch int, start time.Time) error {
-	batches := t.schedule.epoch(epoch)
-	for done := t.Step - (epoch-1)*len(batches); done < len(batches); done++ {
+	parts, done := t.schedule.epoch(epoch), t.Step-(epoch-1)*t.schedule.steps
+	for ; len(parts) > 0 && done >= len(parts[0]); parts = parts[1:] {
+		done -= len(parts[0])
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	parts[0] = parts[0][done:]
+	next := t.startFeatures(parts[0])
+	for i, batches := range parts {
+		features := next()
+		if i+1 < len(parts) {
+			next = t.startFeatures(parts[i+1])
+		}
+		if err := t.trainPart(ctx, batches, features, epoch, start); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *trainer) trainPart(ctx context.Context, batches part, features partFeatures, epoch int, start time.Time) error {
+	take := t.feeder.order(t.Step+1, batches[0], features)
+	for i, batch := range batches {
 		if t.reviewer.ready() {
 			if err := t.settle(); err != nil {
 				return err
@@ -138,8 +159,11 @@ func (t *trainer) trainEpoch(ctx context.Context, epoch int, start time.Time) er
 		if err := cmp.Or(ctx.Err(), t.training.Err()); err != nil {
 			return err
 		}
-		t.job.Progress(model.Progress{Round: epoch, Rounds: t.settings.Epochs, Share: float64(done) / float64(len(batches))})
-		t.trainBatch(batches[done])
+		t.job.Progress(model.Progress{Round: epoch, Rounds: t.settings.Epochs, Share: float64(t.Step%t.schedule.steps) / float64(t.schedule.steps)})
+		if take(); i+1 < len(batches) {
+			take = t.feeder.order(t.Step+2, batches[i+1], features)
+		}
+		t.trainBatch(batch)
 		if t.saver.overdue(start) {
 			if err := t.checkpoint(); err != nil {
 				return err
@@ -182,37 +206,21 @@ func (t *trainer) settle() error {
 	return nil
 }
 
-func (t *trainer) trainBatch(windows []window) {
+// trainBatch runs a step, whose inputs the device has.
+func (t *trainer) trainBatch(windows []ownWindow) {
 	// In a very long epoch the training metrics cover only the last steps.
 	if t.logits.full() {
 		t.logits.forget()
 		t.outcomes, t.learnt = t.outcomes[:0], t.learnt[:0]
 	}
-	t.batch.Reset(t.train.Sets)
 	for _, w := range windows {
-		t.batch.Add(t.train, t.trainColumns, w.first, w.first+w.length, device.NoSlot, device.NoSlot)
-		t.outcomes = append(t.outcomes, t.train.Correct[w.first:w.first+w.length]...)
-	}
-	t.Step++
-	t.inputs.SetStep(t.Step)
-	t.inputs.Set(&t.batch)
-	t.training.SetLabels(t.batchLabels())
-	t.logits.reserve(len(t.batch.Set))
-	t.step()
-	t.average.after(t.Step)
-	t.answers += len(t.batch.Set)
-}
-
-// batchLabels masks the answers that are only context.
-func (t *trainer) batchLabels() []int32 {
-	if t.trained == nil {
-		return t.batch.Correct
-	}
-	t.labels = append(t.labels[:0], t.batch.Correct...)
-	for row, a := range t.batch.Place {
-		if t.learnt = append(t.learnt, t.trained[a]); !t.trained[a] {
-			t.labels[row] = device.Masked
+		if t.outcomes = append(t.outcomes, t.train.Correct[w.first:w.first+w.length]...); t.trained != nil {
+			t.learnt = append(t.learnt, t.trained[w.first:w.first+w.length]...)
 		}
 	}
-	return t.labels
+	t.Step++
+	t.logits.reserve(rowsOf(windows))
+	t.step()
+	t.average.after(t.Step)
+	t.answers += rowsOf(windows)
 }

@@ -39,6 +39,13 @@ type Device interface {
 	Close() error
 }
 
+// Sharer is a Device whose kernels run on the host's own threads.
+type Sharer interface {
+	// Meanwhile lets one of those threads do other work first, while the rest run the kernels that follow.
+	// wait returns when that is done, and must be called before the next Meanwhile.
+	Meanwhile(work func()) (wait func())
+}
+
 // Memory allocates buffers and copies to and from them. New buffers hold zeros.
 type Memory interface {
 	NewMatrix(rows Extent, cols int) Matrix

@@ -48,7 +48,7 @@ func (b *Bags) Set(starts, ids []int32) {
 		}
 	}
 	f.hostStarts, f.hostIndex, f.hostShares, b.owners = starts, ids, shares, owners
-	f.write(b.graph.Device)
+	f.write(b.graph.inputs)
 
 	if back := b.backward; back != nil {
 		b.keys = b.distinct.Number(b.keys, ids)
@@ -60,7 +60,7 @@ func (b *Bags) Set(starts, ids []int32) {
 			index[j], backShares[j] = owners[entry], shares[entry]
 		}
 		back.hostShares = backShares
-		back.write(b.graph.Device)
+		back.write(b.graph.inputs)
 	}
 }
 

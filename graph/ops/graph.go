@@ -45,6 +45,7 @@ type Config struct {
 // Graph is a network under construction, and afterwards the place to set its inputs.
 type Graph struct {
 	Config
+	inputs     writer
 	expression *gorgonia.ExprGraph
 	ops        map[*gorgonia.Node]*op
 	hashes     map[uint32]bool
@@ -66,7 +67,7 @@ type Graph struct {
 // NewGraph starts an empty graph.
 func NewGraph(config Config) *Graph {
 	g := &Graph{
-		Config: config, expression: gorgonia.NewGraph(), ops: map[*gorgonia.Node]*op{}, hashes: map[uint32]bool{},
+		Config: config, inputs: config.Device, expression: gorgonia.NewGraph(), ops: map[*gorgonia.Node]*op{}, hashes: map[uint32]bool{},
 		parameters: map[*Parameter]*Tensor{}, sparse: map[*Parameter]*Bags{}, lookups: map[*Parameter]*Tensor{},
 	}
 	if g.States == nil {

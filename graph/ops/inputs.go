@@ -33,7 +33,7 @@ func (c *Count) Set(n int) {
 func (c *Count) write(n int) {
 	if int(c.value[0]) != n {
 		c.value[0] = int32(n)
-		c.graph.Device.WriteInts(c.extent.Live, c.value[:])
+		c.graph.inputs.WriteInts(c.extent.Live, c.value[:])
 	}
 }
 
@@ -53,7 +53,7 @@ func (g *Graph) Dense(rows *Count, cols int) Dense {
 }
 
 // Set sets the live rows.
-func (d Dense) Set(values []float32) { d.graph.Device.Write(d.dense().matrix, values) }
+func (d Dense) Set(values []float32) { d.graph.inputs.Write(d.dense().matrix, values) }
 
 // Index is an input that picks, for each of its rows, a row of a table.
 type Index struct {
@@ -82,10 +82,10 @@ func (g *Graph) OneHot(rows *Count, n int) *Index { return g.Index(rows, fixed(n
 
 // Set sets the live rows. Set the count of the table first.
 func (x *Index) Set(index []int32) {
-	x.graph.Device.WriteInts(x.ints, index)
+	x.graph.inputs.WriteInts(x.ints, index)
 	if l := x.inverted; l != nil {
 		l.group(index, x.into.live())
-		l.write(x.graph.Device)
+		l.write(x.graph.inputs)
 	}
 }
 
@@ -150,7 +150,7 @@ func (l *lists) group(keys []int32, n int) {
 // resized reuses the memory of values, whatever it holds.
 func resized[T any](values []T, n int) []T { return slices.Grow(values[:0], n)[:n] }
 
-func (l *lists) write(d device.Device) {
+func (l *lists) write(d writer) {
 	d.WriteInts(l.starts, l.hostStarts)
 	d.WriteInts(l.index, l.hostIndex)
 	if l.shares.Present() {
@@ -177,7 +177,7 @@ func (g *Graph) Windows(count, answers, longest int) *Windows {
 func (w *Windows) Set(offsets, from, to []int32) {
 	w.count.Set(len(from))
 	w.Answers.Set(int(offsets[len(from)]))
-	d := w.count.graph.Device
+	d := w.count.graph.inputs
 	d.WriteInts(w.Offsets, offsets)
 	d.WriteInts(w.From, from)
 	d.WriteInts(w.To, to)

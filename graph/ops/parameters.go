@@ -14,6 +14,7 @@ type Parameter struct {
 	Rows, Cols        int
 	InitMean, InitStd float64 // of the normal distribution that initial values are drawn from
 	Decay             float32 // multiplies the optimiser's weight decay
+	Projects          bool    // it is the matrix of a product, which Muon may update
 	place             int
 }
 
@@ -40,7 +41,9 @@ func (ps *Parameters) Adopt(prefix string, other *Parameters) {
 // Projection adds the weights of a product, drawn as if it had fanIn inputs. A layer
 // over several inputs is a projection of each, and fanIn is their total width.
 func (ps *Parameters) Projection(name string, in, out, fanIn int) *Parameter {
-	return ps.New(name, in, out, 1/math.Sqrt(3*float64(fanIn)))
+	p := ps.New(name, in, out, 1/math.Sqrt(3*float64(fanIn)))
+	p.Projects = true
+	return p
 }
 
 // Bias adds a row that starts at zero and does not decay.

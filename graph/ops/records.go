@@ -53,8 +53,8 @@ func (r *Records) OutcomeColumns(name string, first, cols int) *Tensor {
 func (r *Records) Set(places []int32, values []int16) {
 	switch {
 	case r.index.Present():
-		r.graph.Device.WriteInts(r.index, places)
+		r.graph.inputs.WriteInts(r.index, places)
 	case r.table.Present(): // else no compiled op reads them
-		r.graph.Device.WriteShorts(r.table, values)
+		r.graph.inputs.WriteShorts(r.table, values)
 	}
 }

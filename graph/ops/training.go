@@ -12,7 +12,7 @@ type Training struct {
 	// Gradients has an entry for each such parameter, with its weights, gradient and decay.
 	Gradients []device.Parameter
 	labels    device.Ints
-	places    []int
+	described []*Parameter // of the Gradients
 }
 
 // CompileTraining derives the backward graph for the loss scale * sum of cross-entropy(sigmoid(logit),
@@ -33,9 +33,9 @@ func (g *Graph) CompileTraining(parameters *Parameters, scale float32, logits ..
 	}
 
 	var leaves gorgonia.Nodes
-	for place, p := range parameters.List {
+	for _, p := range parameters.List {
 		if used := g.parameters[p]; used != nil {
-			leaves, t.places = append(leaves, used.dense().node), append(t.places, place)
+			leaves, t.described = append(leaves, used.dense().node), append(t.described, p)
 		}
 	}
 	nodes, err := gorgonia.Backpropagate(ends, slopes, leaves)
@@ -49,9 +49,8 @@ func (g *Graph) CompileTraining(parameters *Parameters, scale float32, logits ..
 	if t.Program, err = g.compile(logits[:1], gradients); err != nil {
 		return nil, err
 	}
-	for i, place := range t.places {
-		p := parameters.List[place]
-		t.Gradients = append(t.Gradients, device.Parameter{Weights: g.Weights.Matrices[place], Gradient: gradients[i].output(), Decay: p.Decay})
+	for i, p := range t.described {
+		t.Gradients = append(t.Gradients, device.Parameter{Weights: g.Weights.Matrices[p.place], Gradient: gradients[i].output(), Decay: p.Decay})
 		if bags := g.sparse[p]; bags != nil {
 			t.Gradients[i].Rows = bags.ids.ints
 		}
@@ -60,25 +59,4 @@ func (g *Graph) CompileTraining(parameters *Parameters, scale float32, logits ..
 }
 
 // SetLabels sets each answer's label: 1, 0 or device.Masked.
-func (t *Training) SetLabels(labels []int32) { t.graph.Device.WriteInts(t.labels, labels) }
-
-// Optimizer describes the step after each run; see device.Update.
-type Optimizer struct {
-	Rule                        device.Rule
-	Rate, Momentum, Clip, Decay float32
-	Schedule                    device.Schedule
-	Mean, Square                *Weights // the moments; SGD has no Square
-}
-
-// Update binds the optimiser's step.
-func (t *Training) Update(o Optimizer) device.Kernel {
-	update := device.Update{Rule: o.Rule, Rate: o.Rate, Momentum: o.Momentum, Clip: o.Clip, Schedule: o.Schedule, Step: t.graph.step.extent.Live}
-	for i, p := range t.Gradients {
-		p.Mean, p.Decay = o.Mean.Matrices[t.places[i]], p.Decay*o.Decay
-		if o.Rule == device.Adam {
-			p.Square = o.Square.Matrices[t.places[i]]
-		}
-		update.Parameters = append(update.Parameters, p)
-	}
-	return t.graph.Device.Update(update)
-}
+func (t *Training) SetLabels(labels []int32) { t.graph.inputs.WriteInts(t.labels, labels) }

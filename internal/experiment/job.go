@@ -59,7 +59,7 @@ func newJob(label string, data *Data, fold int, settings model.Settings) job {
 // cost is only good enough to start long jobs first.
 func (j job) cost() int {
 	perAnswer := 1
-	if n := j.Settings.Network; n != nil {
+	if n := engine.Sized(j.Settings, j.data.train, nil).Network; n != nil {
 		perAnswer = n.Hidden*n.Hidden + n.Slots*n.ValueDim
 	}
 	return perAnswer * j.data.train.Len()
@@ -95,7 +95,7 @@ func (j job) split(ctx context.Context) (run.Parts, error) {
 	})
 	kind, _ := engine.KindNamed(j.Settings.Model) // the fit tells of an unknown model
 	train := split.Train
-	split.Train = memo.Do(ctx, view{j.cohort(), kind.UsesSide}, func() *datasets.Log { return engine.Usable(j.Settings, train) })
+	split.Train = memo.Do(ctx, view{j.cohort(), kind.UsesSide()}, func() *datasets.Log { return engine.Usable(j.Settings, train) })
 	return split, err
 }
 

@@ -182,7 +182,7 @@ func (c Contest) describeEntries() []string {
 		} else if c.Trials > 0 {
 			facts = append(facts, "nothing to tune")
 		}
-		if columns := c.sideColumns(); kind.UsesSide && columns != nil {
+		if columns := c.sideColumns(); kind.UsesSide() && columns != nil {
 			facts = append(facts, "may read the columns "+strings.Join(columns, ", "))
 		}
 		models = append(models, fmt.Sprintf("%s (%s)", entry.Name, strings.Join(facts, "; ")))

@@ -7,6 +7,9 @@ import (
 
 	"github.com/c-bata/goptuna/cmaes"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/engine"
 )
 
 // roundSize is fixed, so that the trials do not depend on the hardware.
@@ -95,8 +98,9 @@ func (s *searcher) ranking() []Trial {
 func (s Search) newOptimizer(trialsDone int) (*cmaes.Optimizer, error) {
 	const firstSpread = 0.25
 	centre, bounds := make([]float64, len(s.Knobs)), mat.NewDense(len(s.Knobs), 2, nil)
+	start := engine.Sized(s.Start, &datasets.Log{}, nil)
 	for i, knob := range s.Knobs {
-		centre[i] = knob.start(&s.Start)
+		centre[i] = knob.start(&start)
 		bounds.Set(i, 1, 1)
 	}
 	return cmaes.NewOptimizer(centre, firstSpread, cmaes.OptimizerOptionBounds(bounds),

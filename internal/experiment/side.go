@@ -16,7 +16,7 @@ func (r *Runner) checkSide(jobs []job) error {
 	var columns []datasets.SideColumn
 	for _, j := range jobs {
 		names := &unable
-		if kind, _ := engine.KindNamed(j.Settings.Model); kind.UsesSide {
+		if kind, _ := engine.KindNamed(j.Settings.Model); kind.UsesSide() {
 			names = &able
 		}
 		if !slices.Contains(*names, j.Settings.Model) {

@@ -16,6 +16,9 @@ import (
 // RecordFile is the name of the Record in a run folder. It is written last, so it marks a finished run.
 const RecordFile = engine.RecordFile
 
+// defaultsEdition rises whenever the default settings of a released model change.
+const defaultsEdition = 1
+
 // Record is enough to repeat a run, and what came of it.
 type Record struct {
 	Model       string         `json:"model"`
@@ -24,7 +27,8 @@ type Record struct {
 	Device      string         `json:"device"`
 	Command     []string       `json:"command,omitempty"`
 	Settings    model.Settings `json:"settings"`
-	Init        string         `json:"init,omitempty"` // the checksum of the model that it started from
+	Defaults    int            `json:"defaults,omitempty"` // the defaultsEdition that they were made from
+	Init        string         `json:"init,omitempty"`     // the checksum of the model that it started from
 	Data        Inputs         `json:"data"`
 	Seconds     float64        `json:"seconds"`
 	model.Report

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
+	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/internal/atomicfile"
 	"github.com/knowtrace/knowtrace/internal/hardware"
 )
@@ -23,6 +25,7 @@ func (f *Folder) Train(ctx context.Context, record *Record, train *datasets.Log,
 	if err := f.CheckOwnFiles(); err != nil {
 		return err
 	}
+	record.Settings, record.Defaults = engine.Sized(record.Settings, train, options.Init), defaultsEdition
 	record.Model, record.Version, record.Device = record.Settings.Model, engine.Version(), hardware.Name(options.Compute)
 	if options.Init != nil {
 		record.Init = options.Init.Checksum()
@@ -83,6 +86,19 @@ func (f *Folder) save(m *engine.Model, record *Record) error {
 		f.RemoveLeftovers()
 	}
 	return err
+}
+
+// OutdatedSettings returns those of the run in dir if it began under other defaults than today's, or nil.
+// The command that began it would now mean other settings, so it can be resumed only from its own.
+func OutdatedSettings(dir string) *model.Settings {
+	earlier, err := (&Checkpoint{Path: filepath.Join(dir, checkpointFile)}).record()
+	if earlier == nil && err == nil {
+		earlier, err = ReadRecord(dir)
+	}
+	if err != nil || earlier.Defaults == defaultsEdition { // resuming reports any damage
+		return nil
+	}
+	return &earlier.Settings
 }
 
 // resume checks that record continues what the folder holds. A checkpoint is newer than a finished run beside it.

@@ -51,6 +51,9 @@ func (d *Device) Record(run func()) device.Kernel {
 	}
 }
 
+// Meanwhile implements device.Sharer.
+func (d *Device) Meanwhile(work func()) (wait func()) { return d.pool.meanwhile(work) }
+
 // Err implements device.Device.
 func (d *Device) Err() error { return d.err }
 

@@ -58,7 +58,8 @@ type pool struct {
 
 	_          cpu.CacheLinePad
 	task       task
-	kernels    atomic.Int64 // how many have been started
+	errand     atomic.Pointer[func()] // other work, until a thread takes it
+	kernels    atomic.Int64           // how many have been started
 	_          cpu.CacheLinePad
 	unfinished atomic.Int64
 	sleepers   atomic.Int64
@@ -131,6 +132,27 @@ func (p *pool) runFrom(parts int, t task, start func(thread int) int) {
 	}
 }
 
+// meanwhile leaves work for the first helper that meets the next kernel. If none has taken it by then, wait does it.
+func (p *pool) meanwhile(work func()) (wait func()) {
+	var done atomic.Bool
+	p.errand.Store(new(func() {
+		work()
+		done.Store(true)
+	}))
+	return func() {
+		p.runErrand()
+		for spins := 1; !done.Load(); spins++ {
+			relax(spins)
+		}
+	}
+}
+
+func (p *pool) runErrand() {
+	if errand := p.errand.Load(); errand != nil && p.errand.CompareAndSwap(errand, nil) {
+		(*errand)()
+	}
+}
+
 func (p *pool) work(thread int, w *worker) {
 	done := int64(0)
 	for other := range p.threads {
@@ -173,6 +195,7 @@ func (p *pool) help(thread int) {
 		for spins := 1; spins < patience; spins++ {
 			if kernels := p.kernels.Load(); kernels != seen {
 				seen, spins = kernels, 0
+				p.runErrand()
 				p.work(thread, &w)
 			} else {
 				relax(spins)

@@ -1,0 +1,80 @@
+package features
+
+import (
+	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/internal/parallel"
+)
+
+// folds is the number of parts that training students are dealt into, in turn.
+const folds = 10
+
+// OutOfFold makes the features to train on. Those of each student come from a set that was fitted on the other folds.
+type OutOfFold struct {
+	log  *datasets.Log
+	sets [folds]Set
+}
+
+// Train returns With(log), and the features to train on.
+func (s Set) Train(log *datasets.Log, workers int) (trained Set, columns Columns) {
+	trained, source := s.Folded(datasets.Holdout{Log: log}, workers)
+	return trained, source.All(workers)
+}
+
+// Folded returns WithScored(answers), and the source of the features to train on.
+func (s Set) Folded(answers datasets.Holdout, workers int) (trained Set, source *OutOfFold) {
+	if s.Difficulty != nil {
+		s.Difficulty = s.Difficulty.counted(answers, 0, 1, +1)
+	}
+	source = &OutOfFold{log: answers.Log}
+	parallel.Do(workers, folds+1, func(fold int) {
+		others := s
+		if s.Easiness != nil {
+			others.Easiness = s.Easiness.fitted(answers, fold)
+		}
+		if fold == folds {
+			trained = others
+			return
+		}
+		if s.Difficulty != nil {
+			others.Difficulty = s.Difficulty.counted(answers, fold, folds, -1)
+		}
+		others.hideItems = s.Easiness != nil
+		source.sets[fold] = others
+	})
+	return trained, source
+}
+
+// All returns the features of the whole log.
+func (o *OutOfFold) All(workers int) Columns {
+	students := make([]int32, len(o.log.Students))
+	for s := range students {
+		students[s] = int32(s)
+	}
+	return o.Of(students, workers)
+}
+
+// Of returns the features of some students, laid end to end. Columns.From finds those of one.
+func (o *OutOfFold) Of(students []int32, workers int) Columns {
+	const block = 64 // students of one fold
+	type history struct{ student, row int }
+	var blocks [][]history
+	var open [folds]int // by fold, its last block from 1
+	answers := 0
+	for _, s := range students {
+		last := &open[s%folds]
+		if *last == 0 || len(blocks[*last-1]) == block {
+			blocks = append(blocks, nil)
+			*last = len(blocks)
+		}
+		blocks[*last-1] = append(blocks[*last-1], history{int(s), answers})
+		answers += o.log.Starts[s+1] - o.log.Starts[s]
+	}
+	columns := o.sets[0].newColumns(answers, o.log.Bundled != nil)
+	parallel.Do(workers, len(blocks), func(n int) {
+		student := o.sets[blocks[n][0].student%folds].NewStudent()
+		for _, h := range blocks[n] {
+			student.fill(columns.From(o.log.Starts[h.student]-h.row), o.log, h.student)
+		}
+	})
+	return columns
+}
