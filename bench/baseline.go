@@ -6,6 +6,7 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -75,6 +76,9 @@ func (t *trial) timeBaseline(ctx context.Context, runner Runner) (Timing, error)
 
 // baselineJob gives the baseline the features ready made, and each set of skills as one question.
 func (t *trial) baselineJob(runner Runner) (baselineJob, error) {
+	if n := t.Settings.Network; n.Batch == 0 || n.Optimizer != model.Adam {
+		return baselineJob{}, errors.New("it trains only with Adam, in batches of a given number of windows")
+	}
 	vocabulary, threads := t.model.Vocabulary(), t.onCPU().Workers()
 	train, _, err1 := vocabulary.Translate(t.Train)
 	valid, _, err2 := vocabulary.Translate(t.Valid)

@@ -37,6 +37,9 @@ func ParseCase(name string) (Case, error) {
 	if settings.Network == nil {
 		return Case{}, fmt.Errorf("%s is not a network", modelName)
 	}
+	if settings.Network.Heads > 0 { // as the baseline, which pads and so needs windows of like length
+		settings.Network.Batch = model.DefaultNetwork().Batch
+	}
 	if !sized {
 		return Case{name, settings}, nil
 	}

@@ -54,7 +54,7 @@ func memoryDefaults() model.Network {
 
 func simpleKTDefaults() model.Network {
 	s := model.DefaultNetwork()
-	s.Hidden, s.Heads, s.Layers = 64, 4, 1
+	s.Hidden, s.Heads, s.Layers, s.Batch = 64, 4, 1, 0
 	s.Rate, s.Warmup, s.Dropout, s.WeightDecay, s.Patience = 0.002, 0.5, 0.1, 0.1, 2
 	return s
 }

@@ -24,7 +24,7 @@ func smallLog() *datasets.Log {
 var otherValue = map[string]string{
 	"optimizer": "sgd", "rate": "0.05", "momentum": "0.5", "dropout": "0.5", "weight-decay": "0.5", "clip": "1e-4", "average": "0",
 	"batch": "5", "window": "25", "ensemble": "2", "hidden": "3", "slots": "3", "key-dim": "3", "value-dim": "3",
-	"heads": "3", "layers": "2", "warmup": "3", "anneal": "0.3", "item-embeddings": "1",
+	"heads": "3", "layers": "2", "warmup": "3", "anneal": "0.3", "item-embeddings": "0",
 	"iterations": "1", "prior": "none", "asymptotes": "guess", "dims": "1", "ridge": "50",
 	"min-answers": "100000", "fixed": "slip=0.123", "bounds": "guess=0.01:0.02",
 }
@@ -99,7 +99,7 @@ func TestASettingWithoutEffectIsNotStoredButStillLoads(t *testing.T) {
 
 	var stored, marked bytes.Buffer
 	file := must(modelfile.Decode(must(&stored, m.Encode(&stored))(t).Bytes(), modelfile.ModelFormat))(t)
-	file.Description = must(json.Marshal(settings))(t)
+	file.Description = must(json.Marshal(engine.Sized(settings, smallLog(), nil)))(t)
 	old := must(engine.Decode(must(&marked, file.Encode(&marked))(t).Bytes()))(t)
 	if _, _, err := engine.Fit(t.Context(), smallLog(), m.Settings(), engine.Options{Init: old}); err != nil || !old.Settings().Network.NoGroup {
 		t.Errorf("going on from a model that holds no_group: %v", err)
