@@ -3,7 +3,6 @@ package optim
 
 import (
 	"context"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -89,9 +88,11 @@ func (e *EM) prepare(n int) {
 
 // Resize returns n zeros, in the memory of v if that is large enough.
 func Resize[T any](v []T, n int) []T {
-	v = slices.Grow(v[:0], n)[:n]
-	clear(v)
-	return v
+	if n > cap(v) {
+		return make([]T, n, max(n, 2*cap(v)))
+	}
+	clear(v[:n])
+	return v[:n]
 }
 
 // stretch sets the trial to a multiple of the EM step.

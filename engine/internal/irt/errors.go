@@ -65,6 +65,9 @@ func (f *gridFit) inside(i, j int) bool {
 // ownCovariance inverts an item's information as if abilities were known.
 func (f *gridFit) ownCovariance(i int, slopeInformation float64, s *gridScratch) (c covariance) {
 	x, e := f.item(f.values, i), f.gather(i, s)
+	if f.hasOgives() && !f.oneSlope && f.inside(i, 0) && f.inside(i, 1) {
+		return f.ogiveCovariance(i, x, &e)
+	}
 	q := f.expand(i, x, &e, s, expected)
 	if f.oneSlope {
 		q.information[0][0] = slopeInformation

@@ -61,11 +61,20 @@ func (d *distributions) set(row int, masses []float64, w window) {
 
 // sum adds up some rows.
 func (d *distributions) sum(rows []int32, into []float64) (all window) {
+	const few = 256
+	if len(rows) <= few { // these lie far apart: in a loop of their own, the waits for memory overlap
+		for _, row := range rows {
+			if w := d.windows[row]; w.end > 0 {
+				into[0] = float64(d.masses[int(row)*d.nodes+int(w.first)] + d.masses[int(row)*d.nodes+int(w.end)-1])
+			}
+		}
+	}
 	clear(into)
 	runs(rows, func(row int, times float64) {
 		w := d.windows[row]
-		to := part(into, w)
-		for q, mass := range part(d.masses[row*d.nodes:], w) {
+		masses := part(d.masses[row*d.nodes:], w)
+		to := part(into, w)[:len(masses)]
+		for q, mass := range masses {
 			to[q] += times * float64(mass)
 		}
 		all = all.join(w)
@@ -76,6 +85,9 @@ func (d *distributions) sum(rows []int32, into []float64) (all window) {
 // gridScratch is rows over the grid for one thread.
 type gridScratch struct {
 	base, posterior, total, solved, logits []float64
+
+	within window // where base holds
+	rare   wrongProducts
 }
 
 func (f *gridFit) prepare(s *gridScratch) {
@@ -107,7 +119,12 @@ func (f *gridFit) useGrid(g *grid) {
 	if f.guess {
 		f.posteriors = newDistributions(f.rights.count(), f.nodes())
 	}
-	const shared, few = 5, 4096 // forms and items: tables for many items in fewer forms would outgrow the answers
+	// Tables for many items in few forms would outgrow the answers. An ogive is quicker computed than fetched from afar.
+	const few = 4096 // items
+	shared := 5      // forms
+	if f.hasOgives() {
+		shared = 200
+	}
 	for i := range f.tables {
 		if len(f.askedIn.of(i)) >= shared || f.count() <= few {
 			f.tables[i] = make([]float64, (1+numeric.Bit(f.guess))*f.nodes())
@@ -148,7 +165,7 @@ func (f *gridFit) Step(values, next []float64) float64 {
 	f.placeGrid(values[f.size():])
 	f.eachItem(func(i int, _ *gridScratch) {
 		for c := range len(f.tables[i]) / f.nodes() {
-			f.tabulate(i, curve(c), f.tables[i][c*f.nodes():])
+			f.tabulate(i, curve(c), f.whole(), f.tables[i][c*f.nodes():])
 		}
 	})
 	_ = f.pool.Each(f.ctx, parallel.Cut(f.effort, online.Grain), f.expectForm)
@@ -174,9 +191,10 @@ const (
 	logitRight              // only with asymptotes
 )
 
-func (f *gridFit) tabulate(i int, c curve, row []float64) []float64 {
+func (f *gridFit) tabulate(i int, c curve, w window, into []float64) []float64 {
 	x := f.item(f.values, i)
-	for q, z := range f.logits(x, window{0, int32(f.nodes())}, row) {
+	row := f.logits(x, w, into)
+	for q, z := range row {
 		switch softplus, knows := f.softplus.At(z); {
 		case !f.guess:
 			row[q] = -softplus
@@ -187,7 +205,7 @@ func (f *gridFit) tabulate(i int, c curve, row []float64) []float64 {
 			row[q] = math.Log(right / (1 - right))
 		}
 	}
-	return row[:f.nodes()]
+	return row
 }
 
 // rightIf returns the chance of a right answer at a value of the logistic.
@@ -195,15 +213,29 @@ func (x item) rightIf(knows float64) float64 {
 	return model.Bound(x.guess() + (1-x.guess()-x.slip())*knows)
 }
 
+// curve returns the values within the window of the form last started.
 func (f *gridFit) curve(i int, c curve, s *gridScratch) []float64 {
 	if f.tables[i] != nil {
-		return f.tables[i][int(c)*f.nodes():][:f.nodes()]
+		return part(f.tables[i][int(c)*f.nodes():], s.within)
 	}
-	return f.tabulate(i, c, s.logits)
+	return f.tabulate(i, c, s.within, s.logits)
 }
 
+// expectForm looks first where the form's students were at the last step. With ogives a posterior is
+// log-concave, so if it is negligible at both ends of a window, it is so everywhere outside.
 func (f *gridFit) expectForm(form int, s *gridScratch) {
-	f.startForm(form, s)
+	const margin = 2
+	if last := f.asked.windows[form]; f.hasOgives() && last.end > 0 {
+		near := last.widened(margin, f.nodes())
+		if f.expectWithin(form, near, s); near.surrounds(f.asked.windows[form], f.nodes()) {
+			return
+		}
+	}
+	f.expectWithin(form, f.whole(), s)
+}
+
+func (f *gridFit) expectWithin(form int, within window, s *gridScratch) {
+	f.startForm(form, within, s)
 	clear(s.total)
 	var all window
 	var sum float64
@@ -223,36 +255,38 @@ func (f *gridFit) expectForm(form int, s *gridScratch) {
 	f.byForm[form] = sum
 }
 
-// startForm sets s.base to the log prior plus the log chance of getting the whole form wrong.
-func (f *gridFit) startForm(form int, s *gridScratch) {
+// startForm sets s.base, within a window, to the log prior plus the log chance of getting the whole form wrong.
+func (f *gridFit) startForm(form int, within window, s *gridScratch) {
 	f.prepare(s)
-	copy(s.base, f.logPrior)
-	rare := wrongProduct{logs: s.base, product: s.solved}
+	s.within = within
+	base, ogives := part(s.base, within), f.hasOgives()
+	copy(base, part(f.logPrior, within))
 	runs(f.items.of(form), func(i int, times float64) {
-		if f.tables[i] == nil && !f.guess && f.dims() == 1 && times == 1 {
-			rare.add(f.item(f.values, i), f.abilities[0])
+		if ogives && f.tables[i] == nil && times <= mostRepeats {
+			s.rare.note(f.values[i*curveWidth:][:curveWidth], int(times))
 		} else {
-			floats.AddScaled(s.base, times, f.curve(i, logWrong, s))
+			floats.AddScaled(base, times, f.curve(i, logWrong, s))
 		}
 	})
-	rare.flush()
+	s.rare.addTo(base, part(f.abilities[0], within))
 }
 
 // posterior sets s.posterior for a student of the form last started who has these right answers, and returns the log-likelihood.
 // Without asymptotes that lacks the intercepts of the right answers, which are the same at every node.
 func (f *gridFit) posterior(rights []int32, s *gridScratch) (window, float64) {
-	copy(s.posterior, s.base)
+	logs := part(s.posterior, s.within)
+	copy(logs, part(s.base, s.within))
 	if f.guess {
 		for _, i := range rights {
-			floats.Add(s.posterior, f.curve(int(i), logitRight, s))
+			floats.Add(logs, f.curve(int(i), logitRight, s))
 		}
 	} else {
 		for axis, abilities := range f.abilities {
-			floats.AddScaled(s.posterior, sumAt(f.values[axis:], rights, f.dims()+afterLoadings), abilities)
+			floats.AddScaled(logs, sumAt(f.values[axis:], rights, f.dims()+afterLoadings), part(abilities, s.within))
 		}
 	}
-	first, end, logLikelihood := optim.Normalise(s.posterior)
-	return window{int32(first), int32(end)}, logLikelihood
+	first, end, logLikelihood := optim.Normalise(logs)
+	return window{s.within.first + int32(first), s.within.first + int32(end)}, logLikelihood
 }
 
 // sumAt adds up values[stride × id] over the ids.

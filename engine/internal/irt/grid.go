@@ -53,6 +53,19 @@ func (w window) join(other window) window {
 	return window{min(w.first, other.first), max(w.end, other.end)}
 }
 
+func (g *grid) whole() window { return window{0, int32(g.nodes())} }
+
+// widened stays within a grid of so many nodes.
+func (w window) widened(margin int32, nodes int) window {
+	return window{max(0, w.first-margin), min(int32(nodes), w.end+margin)}
+}
+
+// surrounds reports whether w has a node on each side of inner where the grid has one.
+func (w window) surrounds(inner window, nodes int) bool {
+	inner = inner.widened(1, nodes)
+	return w.first <= inner.first && inner.end <= w.end
+}
+
 func part[T any](row []T, w window) []T { return row[w.first:w.end] }
 
 // logits fills in an item's logit at the nodes of a window.

@@ -126,7 +126,7 @@ func (in *information) missing(forms parallel.Span, s *gridScratch) []float64 {
 	var basis [degrees + 1][axisNodes]float64
 	var rows []int
 	for form := forms.First; form < forms.End; form++ {
-		in.startForm(form, s)
+		in.startForm(form, in.whole(), s)
 		rows = rows[:0]
 		runs(in.items.of(form), func(i int, _ float64) { rows = append(rows, in.place[i*curveWidth:][:curveWidth]...) })
 		slices.Sort(rows)

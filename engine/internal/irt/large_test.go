@@ -10,17 +10,19 @@ import (
 
 func TestTheProductOfWrongAnswersEqualsTheSumOfLogs(t *testing.T) {
 	abilities := newGrid(1, axisNodes).abilities[0]
-	w, want := wrongProduct{logs: make([]float64, axisNodes), product: make([]float64, axisNodes)}, make([]float64, axisNodes)
-	for range 50 { // enough to overflow many times over
+	got, want := make([]float64, axisNodes), make([]float64, axisNodes)
+	var w wrongProducts
+	for n := range 50 { // enough to overflow many times over
 		for _, x := range []item{{1, 0, 0, 0}, {slopes.Most, intercepts.Most, 0, 0}, {slopes.Most, intercepts.Least, 0, 0}, {slopes.Least, -3, 0, 0}} {
-			w.add(x, abilities)
+			times := 1 + n%2*(mostRepeats-1)
+			w.note(x, times)
 			for q, ability := range abilities {
-				want[q] -= math.Log1p(math.Exp(x[0]*ability + x.intercept()))
+				want[q] -= float64(times) * math.Log1p(math.Exp(x[0]*ability+x.intercept()))
 			}
 		}
 	}
-	w.flush()
-	fittest.AllNear(t, "node", w.logs, want, 1e-8)
+	w.addTo(got, abilities)
+	fittest.AllNear(t, "node", got, want, 1e-8)
 }
 
 func TestACoarseStartEndsAtTheSameTop(t *testing.T) {

@@ -51,7 +51,9 @@ func (f *gridFit) updateItems(next []float64) (logPrior float64) {
 	copy(next, f.values)
 	f.eachItem(func(i int, s *gridScratch) {
 		if !f.isKnown(i) {
-			f.updateItem(i, f.item(next, i), s)
+			if x, e := f.item(next, i), f.gather(i, s); !f.hasOgives() || !f.updateOgive(i, x, &e) {
+				f.updateItem(i, x, &e, s)
+			}
 		}
 	})
 	var gain, information float64
@@ -65,14 +67,19 @@ func (f *gridFit) updateItems(next []float64) (logPrior float64) {
 	return logPrior
 }
 
+// safeStep is so short that without asymptotes it always gains.
+const safeStep = 0.05
+
+// damped keeps an information on the diagonal positive.
+func damped(information float64) float64 { return information + 1e-9*(1+information) }
+
 // updateItem takes one step of Fisher scoring, halved until it gains.
-func (f *gridFit) updateItem(i int, x item, s *gridScratch) {
-	e := f.gather(i, s)
-	q := f.expand(i, x, &e, s, expected)
+func (f *gridFit) updateItem(i int, x item, e *evidence, s *gridScratch) {
+	q := f.expand(i, x, e, s, expected)
 	step, longest := f.direction(x, &q)
 	var old [widest]float64
 	copy(old[:], x)
-	safe := 0.05 // a step so short always gains
+	safe := safeStep
 	if f.guess {
 		safe = 1e-7
 	}
@@ -80,7 +87,7 @@ func (f *gridFit) updateItem(i int, x item, s *gridScratch) {
 		for j := range x {
 			x[j] = f.limit(j, len(x)).Clamp(old[j] + scale*step[j])
 		}
-		if !(scale*longest > safe) || f.expand(i, x, &e, s, valueOnly).value >= q.value {
+		if !(scale*longest > safe) || f.expand(i, x, e, s, valueOnly).value >= q.value {
 			break
 		}
 	}
@@ -103,7 +110,7 @@ func (f *gridFit) direction(x item, q *quadratic) (step [widest]float64, longest
 		for column, k := range free[:row+1] {
 			matrix[row*n+column] = q.information[j][k]
 		}
-		matrix[row*n+row] += 1e-9 * (1 + q.information[j][j])
+		matrix[row*n+row] = damped(q.information[j][j])
 		solution[row] = q.gradient[j]
 	}
 	if optim.Solve(matrix[:n*n], solution[:n]) {
