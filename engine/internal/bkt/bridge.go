@@ -4,8 +4,6 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
@@ -22,8 +20,9 @@ type Bridge struct {
 	shares     []float64 // by rate
 	skillItems [][]int32
 
-	forgets []float64 // by unit
-	settled []float64 // [skill, rate]: the mean mastery of its items at equilibrium
+	itemSkills [][]int32 // by unit
+	forgets    []float64 // by unit
+	settled    []float64 // [skill, rate]: the mean mastery of its items at equilibrium
 }
 
 // An item's parameters are its difficulty, guess and slip.
@@ -82,8 +81,12 @@ func (b *Bridge) setForgets() {
 func (b *Bridge) prepare() *Bridge {
 	b.setForgets()
 	b.settled = make([]float64, len(b.skillItems)*bridgeRates)
+	b.itemSkills = make([][]int32, b.unitCount())
 	var chains [bridgeRates]chain
 	for skill, items := range b.skillItems {
+		for _, item := range items {
+			b.itemSkills[item] = append(b.itemSkills[item], int32(skill))
+		}
 		if len(items) == 0 {
 			items = []int32{b.unknown()}
 		}
@@ -95,56 +98,6 @@ func (b *Bridge) prepare() *Bridge {
 		}
 	}
 	return b
-}
-
-type bridgeStudent struct {
-	*student
-	model *Bridge
-}
-
-func (b *Bridge) newStudent() bridgeStudent { return bridgeStudent{newStudent(b), b} }
-
-func (s bridgeStudent) ability() float64 { return floats.Dot(s.rates, bridgeAbility[:]) }
-
-func (s bridgeStudent) Abilities() (means, errors []float64) {
-	mean, variance := s.ability(), 0.0
-	for r, share := range s.rates {
-		variance += share * (bridgeAbility[r] - mean) * (bridgeAbility[r] - mean)
-	}
-	return []float64{mean}, []float64{math.Sqrt(variance)}
-}
-
-func (s bridgeStudent) Predict(q model.Question) model.Prediction {
-	p, curve := s.student.Predict(q), s.model.curve(int(s.units(q, &s.one)[0]))
-	p.Ability, p.Difficulty = s.ability(), curve.Difficulty
-	p.Information = curve.Information(p.Ability)
-	return p
-}
-
-// Observe takes each unknown item for a new one, whose chain is at equilibrium.
-func (s bridgeStudent) Observe(q model.Question, outcome model.Outcome) {
-	s.student.Observe(q, outcome)
-	if q.Item == datasets.None {
-		row := s.lacking.Find(s.model.unknown())
-		for r, c := range s.scratch {
-			row[r] = 1 - c.prior
-		}
-	}
-}
-
-// Mastery is the expected share of the skill's items whose chains are in the mastered state.
-func (s bridgeStudent) Mastery(skill int32) float64 {
-	items := s.model.skillItems[skill]
-	mastery := floats.Dot(s.rates, s.model.settled[skill*bridgeRates:][:bridgeRates])
-	for _, item := range items {
-		if row := s.lacking.Find(item); row != nil {
-			s.chains(item, s.scratch)
-			for r, c := range s.scratch {
-				mastery += s.rates[r] * (1 - row[r] - c.prior) / float64(len(items))
-			}
-		}
-	}
-	return probability.Clamp(mastery)
 }
 
 // Predict implements model.Model.

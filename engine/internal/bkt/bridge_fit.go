@@ -147,9 +147,13 @@ func (f *bridgeFit) updateItem(item int, byRate []transitions, x []float64, cent
 
 	// A Newton step in the difficulty, which governs both forgetting and the equilibrium that chains start at.
 	forgetting := f.b.forgets[item]
-	slope, curvature := precision*(centre-x[0]), precision
+	slope, curvature, odds := precision*(centre-x[0]), precision, forgetting/(1-forgetting)
 	for r, t := range byRate {
-		lacks, starts, odds := forgetting/(forgetting+bridgeLearning[r]), t.first.no+t.first.yes, forgetting/(1-forgetting)
+		starts := t.first.no + t.first.yes
+		if starts == 0 { // no student has this rate
+			continue
+		}
+		lacks := forgetting / (forgetting + bridgeLearning[r])
 		slope += t.first.no - starts*lacks + t.moved.yes - t.stayed.yes*odds
 		curvature += starts*lacks*(1-lacks) + t.stayed.yes*odds*(1+odds)
 	}

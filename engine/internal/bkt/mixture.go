@@ -3,6 +3,7 @@ package bkt
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -27,9 +28,11 @@ type mixture struct {
 	studentStarts []int  // by student, into studentEnds
 	studentEnds   []int32
 
-	ends          []float64  // [end, rate]: log-likelihoods
-	posteriors    []float64  // [student, rate]
-	seen          []emission // expected outcomes, as data.items
+	steps         int
+	live          parallel.Span // the rates that are followed
+	ends          []float64     // [end, rate]: log-likelihoods
+	posteriors    []float64     // [student, rate]
+	seen          []emission    // expected outcomes, as data.items
 	logLikelihood float64
 }
 
@@ -88,18 +91,15 @@ func (m *mixture) eachUnit(do func(unit int, s *mixtureScratch)) {
 
 // expect runs the E-step. It hands the transitions at each rate to use, for each unit that has answers, on several threads.
 func (m *mixture) expect(use func(unit int, byRate []transitions)) {
-	m.eachUnit(func(unit int, s *mixtureScratch) {
-		s.endLikelihoods(s.chains, s.emissions, m.ends[m.endStarts[unit]*m.rates:])
-	})
-	m.weighRates()
+	m.findPosteriors()
 	clear(m.seen)
 	m.eachUnit(func(unit int, s *mixtureScratch) {
 		s.weights, s.counts = optim.Resize(s.weights, len(s.ends)*m.rates), optim.Resize(s.counts, m.rates)
 		for _, l := range s.leaves {
 			floats.Add(m.row(s.weights, int(l.end)), m.row(m.posteriors, int(l.student)))
 		}
-		for r, c := range s.chains {
-			var total float64
+		for r := m.live.First; r < m.live.End; r++ {
+			c, total := s.chains[r], 0.0
 			for end, node := range s.ends {
 				s.ending[node] = s.weights[end*m.rates+r]
 				total += s.ending[node]
@@ -115,26 +115,57 @@ func (m *mixture) expect(use func(unit int, byRate []transitions)) {
 
 func (m *mixture) row(matrix []float64, row int) []float64 { return matrix[row*m.rates:][:m.rates] }
 
-func (m *mixture) weighRates() {
+// findPosteriors follows only the rates that some student had at the last step, and one more on each side: a few long histories
+// rule out most. It follows all if a student then has one of those outer rates, and at every tenth step, in case of a second peak.
+func (m *mixture) findPosteriors() {
+	all := parallel.Span{End: m.rates}
+	if m.steps++; m.steps%10 == 1 {
+		m.live = all
+	}
+	for {
+		m.eachUnit(func(unit int, s *mixtureScratch) {
+			s.endLikelihoods(s.chains[m.live.First:m.live.End], s.emissions, m.ends[m.endStarts[unit]*m.rates+m.live.First:], m.rates)
+		})
+		had := m.weighRates()
+		needed := parallel.Span{First: max(0, had.First-1), End: min(m.rates, had.End+1)}
+		if m.live.First <= needed.First && needed.End <= m.live.End {
+			if needed.First < needed.End {
+				m.live = needed
+			}
+			return
+		}
+		m.live = all
+	}
+}
+
+// weighRates returns the rates that are not negligible for every student.
+func (m *mixture) weighRates() (had parallel.Span) {
 	spans, logShares := parallel.Cut(m.studentStarts, online.Grain), make([]float64, m.rates)
 	for r, share := range m.family.rateShares() {
 		logShares[r] = math.Log(share)
 	}
-	sums := make([]float64, len(spans))
+	had.First = m.rates
+	sums, parts, live := make([]float64, len(spans)), slices.Repeat([]parallel.Span{had}, len(spans)), m.live
 	_ = m.pool.Run(m.ctx, len(spans), func(part int, _ *mixtureScratch) {
-		var sum float64
+		sum, had := 0.0, had
 		for student := spans[part].First; student < spans[part].End; student++ {
 			posterior := m.row(m.posteriors, student)
-			copy(posterior, logShares)
+			logs := posterior[live.First:live.End]
+			copy(logs, logShares[live.First:])
 			for _, end := range m.studentEnds[m.studentStarts[student]:m.studentStarts[student+1]] {
-				floats.Add(posterior, m.row(m.ends, int(end)))
+				floats.Add(logs, m.row(m.ends, int(end))[live.First:live.End])
 			}
-			first, end, logSum := optim.Normalise(posterior)
+			first, end, logSum := optim.Normalise(logs)
+			first, end = live.First+first, live.First+end
 			clear(posterior[:first])
 			clear(posterior[end:])
-			sum += logSum
+			sum, had = sum+logSum, parallel.Span{First: min(had.First, first), End: max(had.End, end)}
 		}
-		sums[part] = sum
+		sums[part], parts[part] = sum, had
 	})
 	m.logLikelihood = floats.Sum(sums)
+	for _, part := range parts {
+		had = parallel.Span{First: min(had.First, part.First), End: max(had.End, part.End)}
+	}
+	return had
 }

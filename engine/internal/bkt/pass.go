@@ -72,34 +72,40 @@ func (p *pass) logLikelihood() (sum float64) {
 
 var noAnswers = product{value: 1}
 
-// lanes is the chains that endLikelihoods follows side by side. Along one chain each division waits for the last.
+// lanes is the chains that endLikelihoods follows side by side. Along one chain each product waits for the last.
 const lanes = 4
 
-// path is a chain's belief after a node, and the chance of the answers up to it.
+// path is the chance of the answers up to a node together with each next state, times exp(-log).
 type path struct {
-	next   states
-	chance product
+	next states
+	log  float64
 }
 
-// endLikelihoods sets into[end, chain] to the log-likelihood of the sequences with that end.
-func (p *pass) endLikelihoods(chains []chain, emissions []emission, into []float64) {
+// endLikelihoods sets into[end × stride + chain] to the log-likelihood of the sequences with that end.
+// It needs no beliefs, so it scales a path only once that has grown small.
+func (p *pass) endLikelihoods(chains []chain, emissions []emission, into []float64, stride int) {
+	const small = 1e-30
 	p.paths = slices.Grow(p.paths[:0], len(p.nodes))[:len(p.nodes)]
 	for first := 0; first < len(chains); first += lanes {
 		some := chains[first:min(first+lanes, len(chains))]
 		for lane, c := range some {
-			p.paths[0][lane] = path{c.start(), noAnswers}
+			p.paths[0][lane] = path{next: c.start()}
 		}
 		for i := 1; i < len(p.nodes); i++ {
 			n := p.nodes[i]
 			from, to, outcome := &p.paths[n.parent], &p.paths[i], emissions[n.symbol>>1][n.symbol&1]
 			for lane := range some {
-				now, chance := from[lane].next.given(outcome)
-				to[lane].next, to[lane].chance = some[lane].advance(now), from[lane].chance.times(chance)
+				before := &from[lane]
+				now, log := states{before.next.no * outcome.no, before.next.yes * outcome.yes}, before.log
+				if chance := now.no + now.yes; chance < small {
+					now, log = states{now.no / chance, now.yes / chance}, log+math.Log(chance)
+				}
+				to[lane] = path{some[lane].advance(now), log}
 			}
 		}
 		for end, node := range p.ends {
-			for lane := range some {
-				into[end*len(chains)+first+lane] = p.paths[node][lane].chance.total()
+			for lane, last := range p.paths[node][:len(some)] {
+				into[end*stride+first+lane] = last.log + math.Log(last.next.no+last.next.yes)
 			}
 		}
 	}

@@ -44,9 +44,6 @@ func (s *student) Reset() {
 }
 
 func (s *student) Undo(q model.Question, original online.Student) {
-	if bridge, is := original.(bridgeStudent); is {
-		original = bridge.student
-	}
 	copy(s.rates, original.(*student).rates)
 	s.lacking.Restore(&original.(*student).lacking, s.units(q, &s.one)...)
 }

@@ -1,6 +1,7 @@
 package online
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -33,6 +34,9 @@ func (r *Rows) Add(id int32) []float64 {
 	return r.values[at:]
 }
 
+// IDs yields the ids that have rows, in no fixed order.
+func (r *Rows) IDs() iter.Seq[int32] { return maps.Keys(r.place) }
+
 // Reset removes every row.
 func (r *Rows) Reset() {
 	const cheapToClear = 256 // clearing costs as much as the map ever held
@@ -57,7 +61,7 @@ func (r *Rows) Restore(original *Rows, ids ...int32) {
 
 // Append encodes the rows in the order of their ids.
 func (r *Rows) Append(saved []byte) []byte {
-	for _, id := range slices.Sorted(maps.Keys(r.place)) {
+	for _, id := range slices.Sorted(r.IDs()) {
 		saved = state.AppendFloats(state.Append(saved, id), r.Find(id))
 	}
 	return saved
