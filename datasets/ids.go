@@ -90,7 +90,11 @@ func (d *IDs) grow() {
 	d.slots = make([]slot, max(16, 2*len(old)))
 	for _, s := range old {
 		if s.key != 0 {
-			*d.slotOf(s.key, d.names[s.id]) = s
+			at := d.home(s.key) // the ids differ, so their text need not be fetched
+			for d.slots[at].key != 0 {
+				at = (at + 1) & (len(d.slots) - 1)
+			}
+			d.slots[at] = s
 		}
 	}
 }

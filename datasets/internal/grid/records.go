@@ -23,6 +23,7 @@ type records struct {
 
 	row     Row    // being filled
 	isText  []bool // by column: the cell is a string
+	joined  []byte // the cells of its lists
 	pending []Row  // of the present record
 	given   int
 	cells   []string // of pending

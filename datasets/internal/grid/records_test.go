@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheOnePassAgreesWithTheGeneralWay(t *testing.T) {
-	const usual = `{"a": "x y", "b":-1.5e3,"c":[1, "z"],"d":null, "e":7}`
+	const usual = `{"a": "x y", "b":-1.5e3,"c":[1, "z", null],"d":null, "e":70, "a longer key":"and a longer téxt", "f":[], "g":true}`
 	given, file := false, &File{}
 	if err := file.openRecords(func() (string, int, error) {
 		if given {
