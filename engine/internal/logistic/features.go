@@ -3,10 +3,10 @@
 package logistic
 
 import (
-	"math"
 	"slices"
 
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 )
 
 // term is one kind of feature.
@@ -43,7 +43,7 @@ const (
 	logRecent // and on, for each of recentCounts
 )
 
-func (l *layout) measure(m measure, c count) float32 {
+func (m measure) of(c count) float32 {
 	switch m {
 	case one:
 		return 1
@@ -54,18 +54,11 @@ func (l *layout) measure(m measure, c count) float32 {
 	case wrongs:
 		return float32(c.wrong)
 	case logRights:
-		return l.log1p(c.right)
+		return float32(numeric.LogCount(int(c.right)))
 	case logWrongs:
-		return l.log1p(c.wrong)
+		return float32(numeric.LogCount(int(c.wrong)))
 	}
-	return l.log1p(float64(c.recent[m-logRecent]))
-}
-
-func (l *layout) log1p(n float64) float32 {
-	if n < float64(len(l.logs)) {
-		return l.logs[int(n)]
-	}
-	return float32(math.Log(1 + n))
+	return float32(numeric.LogCount(int(c.recent[m-logRecent])))
 }
 
 var (
@@ -102,15 +95,11 @@ type layout struct {
 	items bool  // whether any term counts answers by item
 	timed bool  // whether any counts them in time windows
 	side  sideLayout
-	count int           // of all weights
-	logs  [1024]float32 // log(1 + n)
+	count int // of all weights
 }
 
 func newLayout(terms Features, shape model.Shape) *layout {
 	l := &layout{terms: terms, shape: shape, own: []int{len(terms)}}
-	for n := range l.logs {
-		l.logs[n] = float32(math.Log(1 + float64(n)))
-	}
 	for t, term := range terms {
 		count := 0
 		if term.weights&own != 0 {

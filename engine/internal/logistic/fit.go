@@ -9,6 +9,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/engine/internal/online"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/optim"
 	"github.com/knowtrace/knowtrace/internal/parallel"
 )
@@ -160,7 +161,7 @@ func (b *block) evaluate(weights []float64) {
 			odds[a] = against
 		}
 		for a, against := range odds {
-			odds[a] = math.Exp(against)
+			odds[a] = numeric.OddsAgainst(-against)
 		}
 		for a, length := range lengths {
 			if product *= 1 + odds[a]; product > 1e200 {
@@ -178,10 +179,4 @@ func (b *block) evaluate(weights []float64) {
 }
 
 // sign is 1 or -1, without a branch, which would be a coin toss.
-func sign(correct bool) float64 {
-	bit := 0
-	if correct {
-		bit = 1
-	}
-	return float64(2*bit - 1)
-}
+func sign(correct bool) float64 { return float64(2*numeric.Bit(correct) - 1) }

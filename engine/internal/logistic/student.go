@@ -95,7 +95,7 @@ func (s *student) features(row []feature, q model.Question) []feature {
 		}
 		var sum float32
 		for _, c := range counts {
-			value := s.measure(term.value, c)
+			value := term.value.of(c)
 			if sum += value; term.weights&own != 0 && value != 0 {
 				row = append(row, feature{int32(s.own[t]) + c.id, value})
 			}

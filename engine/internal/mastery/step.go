@@ -161,11 +161,4 @@ func (s *Student) situate(in *inputs, q model.Question, skill int32, k *asked) (
 }
 
 // log1p stops growing at a count that a fit still sees.
-func log1p(n int32) float64 { return logs[min(int(n), len(logs)-1)] }
-
-var logs = func() (logs [2048]float64) {
-	for n := range logs {
-		logs[n] = math.Log1p(float64(n))
-	}
-	return logs
-}()
+func log1p(n int32) float64 { return numeric.LogCount(min(int(n), 2047)) }
