@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets/internal/cell"
 	"github.com/knowtrace/knowtrace/datasets/internal/grid"
 	"github.com/knowtrace/knowtrace/datasets/internal/layout"
+	"github.com/knowtrace/knowtrace/internal/atomicfile"
 )
 
 // option is one of the ReadOptions that a run stores.
@@ -100,17 +100,11 @@ func (o ReadOptions) Files() (paths []string) {
 // From returns the options for use outside the folder in which they were given. A file that is not there keeps its path.
 func (o ReadOptions) From(folder string) ReadOptions {
 	for _, path := range o.files() {
-		if there := filepath.Join(folder, *path); *path != "" && !filepath.IsAbs(*path) && isFile(there) {
+		if there := filepath.Join(folder, *path); *path != "" && !filepath.IsAbs(*path) && atomicfile.IsFile(there) {
 			*path = there
 		}
 	}
 	return o
-}
-
-// isFile leaves pipes out, which cannot be read again.
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 func (o ReadOptions) earlier() ReadOptions {
@@ -259,7 +253,7 @@ func (c *recollection) checkKey(given string) error {
 	case key == given:
 	case c.isGraded():
 		c.options.Key, c.dropped = "", append(c.dropped, spellFlag("key", key)+" (the file has its outcomes)")
-	case !isFile(key):
+	case !atomicfile.IsFile(key):
 		return fmt.Errorf("the training data was graded with the key %s, which is gone: give it as --key, or --key '' if this file has its outcomes", key)
 	}
 	return nil
@@ -344,7 +338,7 @@ func (c *recollection) reasonAgainst(flag string) string {
 			return "there is no such sheet"
 		}
 	case "items-file":
-		if !isFile(c.options.ItemsFile) {
+		if !atomicfile.IsFile(c.options.ItemsFile) {
 			return "it is gone"
 		}
 	case "skills-file":
@@ -362,7 +356,7 @@ func (c *recollection) reasonAgainstSkills() string {
 		return "the file names no items"
 	}
 	hasOwn := read.Columns[SkillColumn] != ""
-	if isFile(c.options.SkillsFile) {
+	if atomicfile.IsFile(c.options.SkillsFile) {
 		if read.err != nil {
 			return ""
 		}

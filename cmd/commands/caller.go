@@ -13,6 +13,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/cmd/internal/terminal"
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/internal/atomicfile"
 )
 
 // What a program that runs this one, as the Python package does, may ask for in the environment.
@@ -37,7 +38,7 @@ func standardError() io.Writer {
 // an interrupt does. Its end does too, and shows that the caller was killed: release then removes the folder in the caller's place.
 func followCaller(ctx context.Context) (_ context.Context, release func()) {
 	scratch := os.Getenv(scratchVariable)
-	if scratch == "" || !isFile(filepath.Join(scratch, scratchMark)) {
+	if scratch == "" || !atomicfile.IsFile(filepath.Join(scratch, scratchMark)) {
 		return ctx, func() {}
 	}
 	_ = os.Unsetenv(scratchVariable) // a program that this one starts is on its own

@@ -30,7 +30,7 @@ func guardFiles(c *cli.Context) error {
 		if err := out.format.checkName(out.source, out.path); err != nil {
 			return err
 		}
-		if out.isOwn != nil && isFile(out.path) && !out.isOwn(out.path) {
+		if out.isOwn != nil && atomicfile.IsFile(out.path) && !out.isOwn(out.path) {
 			return fmt.Errorf("%s would be replaced, and nothing shows that it is as this command wrote it: move it away, or give another --out", out.path)
 		}
 	}
@@ -38,7 +38,7 @@ func guardFiles(c *cli.Context) error {
 }
 
 func (out output) checkAgainst(in input) error {
-	if atomicfile.Same(out.path, in.path) && isFile(in.path) {
+	if atomicfile.Same(out.path, in.path) && atomicfile.IsFile(in.path) {
 		return usagef("%s would replace %s: name another file", out.source, in.name)
 	}
 	isLogFile := out.format == anyFormat && filepath.Ext(out.path) != ".csv" // as in: train --data . > train.log
@@ -46,17 +46,12 @@ func (out output) checkAgainst(in input) error {
 		return nil
 	}
 	switch inside := isInside(out.path, in.path); {
-	case isFile(out.path) && !run.IsOwnReport(out.path) && (inside || linksTo(in.path, out.path)):
+	case atomicfile.IsFile(out.path) && !run.IsOwnReport(out.path) && (inside || linksTo(in.path, out.path)):
 		return usagef("%s would replace %s, a file of %s: name a file outside that folder", out.source, out.path, in.name)
 	case inside && out.format.isReadAsData():
 		return usagef("%s would add %s to %s, and it would then be read as answers: name a place outside that folder", out.source, out.path, in.name)
 	}
 	return nil
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 func isFolder(path string) bool {

@@ -40,7 +40,7 @@ func inputsOf(c *cli.Context, outputs []output) (inputs []input) {
 			paths = []string{c.String(name)}
 		}
 		for _, path := range paths {
-			if _, file, isNamed := strings.Cut(path, "="); isNamed && (name == "predictions" || c.IsSet("set") && !isFile(path) && !isFolder(path)) {
+			if _, file, isNamed := strings.Cut(path, "="); isNamed && (name == "predictions" || c.IsSet("set") && !atomicfile.IsFile(path) && !isFolder(path)) {
 				path = file
 			}
 			inputs = append(inputs, inputsAt(name, path)...)
@@ -79,9 +79,9 @@ func resultInputs(path string) []input {
 		dir = filepath.Dir(path)
 	}
 	files := append(run.Files(dir), path)
-	if !isFile(filepath.Join(dir, run.RecordFile)) {
+	if !atomicfile.IsFile(filepath.Join(dir, run.RecordFile)) {
 		for _, name := range []string{experiment.ComparisonFile, experiment.ReproductionFile} {
-			if isFile(filepath.Join(dir, name)) {
+			if atomicfile.IsFile(filepath.Join(dir, name)) {
 				files = append(files, filepath.Join(dir, name), filepath.Join(dir, experiment.PredictionsFile), filepath.Join(dir, experiment.FoldsFile))
 			}
 		}

@@ -65,7 +65,7 @@ func outputsOf(c *cli.Context) (outputs []output) {
 			implied("the truth", truth, tableFormat, isTruthFile)
 		}
 	}
-	if isFile(stdoutPath) && !slices.ContainsFunc(outputs, func(out output) bool { return atomicfile.IsStream(out.path) }) {
+	if atomicfile.IsFile(stdoutPath) && !slices.ContainsFunc(outputs, func(out output) bool { return atomicfile.IsStream(out.path) }) {
 		outputs = append(outputs, output{source: "standard output", path: atomicfile.Target(stdoutPath), format: anyFormat})
 	}
 	return outputs
@@ -75,7 +75,7 @@ var benchStart = regexp.MustCompile(`^\{\n  "version": .*\n  "processor": .*\n  
 
 // startOf returns the first bytes of a regular file, or none.
 func startOf(path string) []byte {
-	if !isFile(path) {
+	if !atomicfile.IsFile(path) {
 		return nil
 	}
 	file, err := os.Open(path)

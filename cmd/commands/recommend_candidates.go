@@ -18,7 +18,7 @@ import (
 // readCandidates returns the ids in the file of --candidates, and the file as a log if it is a table with a column of items.
 func readCandidates(c *cli.Context) (items []string, table *datasets.Log, err error) {
 	path := c.String("candidates")
-	if isFile(path) { // a pipe could not be read again
+	if atomicfile.IsFile(path) { // a pipe could not be read again
 		options, err := recalledOptions(c)
 		if err != nil {
 			return nil, nil, err
@@ -63,7 +63,7 @@ func describeNewItems(c *cli.Context, v *model.Vocabulary, items []string, logs 
 	if err != nil {
 		return nil, err
 	}
-	if earlier := options.Earlier; earlier != nil && options.SkillsFile == "" && isFile(earlier.SkillsFile) {
+	if earlier := options.Earlier; earlier != nil && options.SkillsFile == "" && atomicfile.IsFile(earlier.SkillsFile) {
 		options.SkillsFile, options.SkillSeparator = earlier.SkillsFile, cmp.Or(options.SkillSeparator, earlier.SkillSeparator)
 	}
 	var listed map[string][]string

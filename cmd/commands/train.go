@@ -13,6 +13,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/cmd/internal/terminal"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/atomicfile"
 	"github.com/knowtrace/knowtrace/internal/run"
 	"github.com/knowtrace/knowtrace/internal/tensorboard"
 )
@@ -79,7 +80,7 @@ func train(c *cli.Context) error {
 	if err := events.Finish(record); err != nil {
 		notef(c, "note: the run is saved, but not its TensorBoard file: %v", err)
 	}
-	if page := filepath.Join(folder.Dir, run.ReportFile); isFile(page) && !run.IsOwnReport(page) {
+	if page := filepath.Join(folder.Dir, run.ReportFile); atomicfile.IsFile(page) && !run.IsOwnReport(page) {
 		notef(c, "note: %s is not as knowtrace wrote it, so it stays; it may not show this run", page)
 	}
 	return printRecord(c, folder.Dir, record)

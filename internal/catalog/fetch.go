@@ -88,7 +88,7 @@ func (f Fetcher) byHand(set Set, dir string) string {
 // keepAside renames a file at path to FILE.old, or to FILE.old.2 and so on if that is taken.
 func (f Fetcher) keepAside(path string) error {
 	kept := path + ".old"
-	for n := 2; exists(kept); n++ {
+	for n := 2; atomicfile.Exists(kept); n++ {
 		kept = fmt.Sprint(path, ".old.", n)
 	}
 	err := os.Rename(path, kept)
@@ -98,11 +98,6 @@ func (f Fetcher) keepAside(path string) error {
 		return nil
 	}
 	return err
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func (f Fetcher) store(path string, data []byte) error {

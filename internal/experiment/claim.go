@@ -19,7 +19,7 @@ func (r *Runner) Claim(ctx context.Context, results ...string) (*run.Folder, err
 	if r.Shard.Count > 0 {
 		policy = run.Share
 	}
-	if exists(f.resultsLock()) { // a shard may be publishing
+	if atomicfile.Exists(f.resultsLock()) { // a shard may be publishing
 		release, err := lock(ctx, f.resultsLock())
 		defer release()
 		if err != nil {
@@ -42,7 +42,7 @@ func (r *Runner) Claim(ctx context.Context, results ...string) (*run.Folder, err
 // checkOwn returns an error if one of the names is that of a file that no experiment wrote, or that has changed since.
 func (f folder) checkOwn(names []string) error {
 	// The manifest is written before the files and read after them, so it is never the older.
-	there := slices.DeleteFunc(append(slices.Clone(names), manifestFile), func(name string) bool { return !exists(f.path(name)) })
+	there := slices.DeleteFunc(append(slices.Clone(names), manifestFile), func(name string) bool { return !atomicfile.Exists(f.path(name)) })
 	m := f.manifest()
 	for _, name := range there {
 		switch {

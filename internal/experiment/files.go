@@ -47,11 +47,6 @@ func fileChecksum(path string) string {
 	return sum
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 // gobChecksum begins the checksum at the end of a gob file. It covers the name, so one file cannot stand in for another.
 func gobChecksum(path string) hash.Hash {
 	sum := sha256.New()

@@ -9,6 +9,7 @@ import (
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/atomicfile"
 	"github.com/knowtrace/knowtrace/internal/memo"
 )
 
@@ -77,7 +78,7 @@ func TestAStoppedJobGoesOnWhereItWas(t *testing.T) {
 			if first == 0 {
 				first = p.Round
 			}
-			if first == 1 && exists(f.checkpointPath(j)) {
+			if first == 1 && atomicfile.Exists(f.checkpointPath(j)) {
 				t.Error("a short job wrote a checkpoint")
 			}
 			if p.Round == stop {
@@ -106,7 +107,7 @@ func TestAStoppedJobGoesOnWhereItWas(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if first := attempt(f, 0); first != c.resumesAt || exists(f.checkpointPath(j)) {
+		if first := attempt(f, 0); first != c.resumesAt || atomicfile.Exists(f.checkpointPath(j)) {
 			t.Errorf("%+v: the job began in epoch %d, or left its checkpoint", c, first)
 		}
 		checksums = append(checksums, must(engine.Load(f.path(f.outcome(j).Model)))(t).Checksum())

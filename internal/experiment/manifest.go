@@ -49,7 +49,7 @@ func (m *manifest) vouchesFor(f folder, name string) bool {
 // CheckResult returns an error if a result file in dir is no longer as the experiment there wrote it.
 func CheckResult(dir, name string) error {
 	f := folder(dir)
-	if m := f.manifest(); m.lists(name) && exists(f.path(name)) && !m.vouchesFor(f, name) {
+	if m := f.manifest(); m.lists(name) && atomicfile.Exists(f.path(name)) && !m.vouchesFor(f, name) {
 		return fmt.Errorf("%s was edited or damaged: its checksum is not that in %s. Move it away and run the experiment again", f.path(name), manifestFile)
 	}
 	return nil

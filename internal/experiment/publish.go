@@ -54,13 +54,13 @@ func (r *Runner) keepEarlier(next *manifest) error {
 		return nil
 	}
 	names := slices.DeleteFunc(slices.Clone(old.Files), func(name string) bool { return !old.vouchesFor(f, name) })
-	if run.IsOwnReport(f.path(run.ReportFile)) && !exists(f.path(run.RecordFile)) { // beside a run, it shows that
+	if run.IsOwnReport(f.path(run.ReportFile)) && !atomicfile.Exists(f.path(run.RecordFile)) { // beside a run, it shows that
 		names = append(names, run.ReportFile)
 	}
 	names = append(names, manifestFile)
 	kept := folder(f.path(earlierDir, old.ID))
 	wouldReplace := func(name string) bool {
-		return exists(kept.path(name)) && fileChecksum(kept.path(name)) != fileChecksum(f.path(name))
+		return atomicfile.Exists(kept.path(name)) && fileChecksum(kept.path(name)) != fileChecksum(f.path(name))
 	}
 	for n := 2; slices.ContainsFunc(names, wouldReplace); n++ {
 		kept = folder(f.path(earlierDir, fmt.Sprint(old.ID, "-", n)))

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/knowtrace/knowtrace/engine/model"
+	"github.com/knowtrace/knowtrace/internal/atomicfile"
 )
 
 // Runner runs the jobs of experiments in a folder. Each job has a result file
@@ -154,7 +155,7 @@ func (r *Runner) unfinished(jobs []job, need reach) ([]job, error) {
 				}
 			}
 		}
-		stored, outcome := exists(f.resultPath(j)), f.outcome(j)
+		stored, outcome := atomicfile.Exists(f.resultPath(j)), f.outcome(j)
 		if stored && outcome == nil {
 			r.notef("note: the stored result of %s is damaged, so the job runs again", j.label)
 		}

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/knowtrace/knowtrace/internal/atomicfile"
 )
 
 // pace is how an array is watched.
@@ -97,7 +99,7 @@ func (a *array) collect(t *tally) (news bool) {
 // checkEverSeen keeps an array that cannot be watched from being submitted again and again.
 func (a *array) checkEverSeen() error {
 	for i, task := range a.tasks {
-		if task.state != "" || exists(a.logPath(i)) {
+		if task.state != "" || atomicfile.Exists(a.logPath(i)) {
 			return nil
 		}
 	}
