@@ -16,8 +16,8 @@ type bridgeStudent struct {
 	*gains
 }
 
-// gains is how far a student's chains are above their equilibrium, summed by skill and rate, so that mastery
-// costs the same however many items a skill has. It is kept from the first time that mastery is asked for.
+// gains is how far a student's chains are above their equilibrium, by rate and as a mean over each skill's items, so that
+// mastery costs the same however many items a skill has. It is kept from the first time that mastery is asked for.
 type gains struct {
 	bySkill online.Rows
 	kept    bool
@@ -30,7 +30,7 @@ func (b *Bridge) newStudent() bridgeStudent {
 // count adds an item's gains to its skills, or with a sign of -1 takes them back. They
 // are rounded so that their sums are exact, and so the same in whatever order they came.
 func (s bridgeStudent) count(item int32, sign float64) {
-	const unit = 0x1p-36
+	const unit = 0x1p-52
 	if !s.kept || item == datasets.None {
 		return
 	}
@@ -40,12 +40,12 @@ func (s bridgeStudent) count(item int32, sign float64) {
 	}
 	s.chains(item, s.scratch)
 	for _, skill := range s.model.itemSkills[item] {
-		sums := s.bySkill.Find(skill)
+		sums, units := s.bySkill.Find(skill), 1/unit/float64(len(s.model.skillItems[skill]))
 		if sums == nil {
 			sums = s.bySkill.Add(skill)
 		}
 		for r, c := range s.scratch {
-			sums[r] += sign * unit * math.RoundToEven((1-row[r]-c.prior)/unit)
+			sums[r] += sign * unit * math.RoundToEven((1-row[r]-c.prior)*units)
 		}
 	}
 }
@@ -107,7 +107,7 @@ func (s bridgeStudent) Mastery(skill int32) float64 {
 	}
 	mastery := floats.Dot(s.rates, s.model.settled[skill*bridgeRates:][:bridgeRates])
 	if sums := s.bySkill.Find(skill); sums != nil {
-		mastery += floats.Dot(s.rates, sums) / float64(len(s.model.skillItems[skill]))
+		mastery += floats.Dot(s.rates, sums)
 	}
 	return probability.Clamp(mastery)
 }
