@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/optim"
 )
 
@@ -105,7 +106,7 @@ func (p *pass) endLikelihoods(chains []chain, emissions []emission, into []float
 		}
 		for end, node := range p.ends {
 			for lane, last := range p.paths[node][:len(some)] {
-				into[end*stride+first+lane] = last.log + math.Log(last.next.no+last.next.yes)
+				into[end*stride+first+lane] = last.log + numeric.Log(last.next.no+last.next.yes)
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package irt
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -199,10 +198,10 @@ func (f *gridFit) tabulate(i int, c curve, w window, into []float64) []float64 {
 		case !f.guess:
 			row[q] = -softplus
 		case c == logWrong:
-			row[q] = math.Log(1 - x.rightIf(knows))
+			row[q] = numeric.Log(1 - x.rightIf(knows))
 		default:
 			right := x.rightIf(knows)
-			row[q] = math.Log(right / (1 - right))
+			row[q] = numeric.Log(right / (1 - right))
 		}
 	}
 	return row

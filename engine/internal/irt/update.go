@@ -188,7 +188,7 @@ func (f *gridFit) expandWithAsymptotes(q *quadratic, x item, e *evidence, logits
 		asked, solved := e.asked[node], e.solved[node]
 		_, knows := f.softplus.At(z)
 		p := x.rightIf(knows)
-		q.value += solved*math.Log(p) + (asked-solved)*math.Log(1-p)
+		q.value += solved*numeric.Log(p) + (asked-solved)*numeric.Log(1-p)
 		if need == valueOnly {
 			continue
 		}

@@ -1,8 +1,7 @@
 package irt
 
 import (
-	"math"
-
+	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/optim"
 )
 
@@ -25,7 +24,7 @@ func (w *wrongProducts) addTo(logs, abilities []float64) {
 		for len(items) > 0 {
 			items = w.multiply(items, abilities)
 			for q, product := range w.product {
-				logs[q] -= float64(times) * math.Log(product)
+				logs[q] -= float64(times) * numeric.Log(product)
 			}
 		}
 		w.noted[times] = w.noted[times][:0]
