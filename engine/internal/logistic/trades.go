@@ -19,7 +19,7 @@ type trades struct {
 }
 
 // needsTrades reports whether there are so many answers, in all and for each weight, that trades repay their making.
-func needsTrades(log *datasets.Log, l *layout) bool { return log.Len() >= max(500_000, 20*l.size()) }
+func needsTrades(log *datasets.Log, l *layout) bool { return log.Len() >= max(100_000, 20*l.size()) }
 
 func newTrades(log *datasets.Log, l *layout) *trades {
 	t := &trades{shares: make([][]feature, l.size())}
