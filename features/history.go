@@ -208,19 +208,7 @@ func (h *history) describeSkills(q Question, x *values) {
 	x.set(OtherSkills, log1p(int32(len(skills)-1)))
 }
 
-var smallLogs = func() (logs [256]float32) {
-	for n := range logs {
-		logs[n] = float32(math.Log1p(float64(n)))
-	}
-	return logs
-}()
-
 // log1p treats a negative number as 0.
-func log1p(n int32) float32 {
-	if int(n) < len(smallLogs) {
-		return smallLogs[max(n, 0)]
-	}
-	return float32(math.Log1p(float64(n)))
-}
+func log1p(n int32) float32 { return float32(numeric.LogCount(int(max(n, 0)))) }
 
 func signedLog(n int32) float32 { return log1p(n) - log1p(-n) }
