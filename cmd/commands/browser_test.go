@@ -38,7 +38,7 @@ func TestBrowserShowsReports(t *testing.T) {
 		"bkt":       {"train --data class.csv --split student --model bkt", "roc calibration class help mastery difficulty skills", "start with mastery"},
 		"crowd":     {"train --data crowd.csv --model 2pl", "roc calibration class help mastery ability difficulty items", "100,000 students"},
 		"markup":    {"train --data markup.csv --model 2pl", "roc calibration class help mastery ability difficulty items skills", markup},
-		"compare":   {"compare --data class.csv --folds 2 --epochs 4 --model dkt --model bkt --model pfa", "ranking roc calibration slices training", "highest AUC"},
+		"compare":   {"compare --data class.csv --folds 2 --epochs 4 --model dkt --model bkt --model pfa", "ranking roc calibration slices by-1 training", "highest AUC"},
 		"reproduce": {"reproduce --data class.csv --folds 2 --epochs 2 --leak-study", "auc accuracy training", "deliberate leak"},
 	} {
 		t.Run(name, func(t *testing.T) {
