@@ -154,7 +154,10 @@ func (d *IDs) FindEach(names []string, ids []int32) {
 func (d *IDs) findAll(names []string, keys []uint64, ids []int32) {
 	keys, ids = keys[:len(names)], ids[:len(names)]
 	if d.slots == nil {
-		d.grow()
+		for i := range ids {
+			ids[i] = None
+		}
+		return
 	}
 	var kinds uint64
 	for i, name := range names {

@@ -187,31 +187,63 @@ func (v *Vocabulary) SkillQuestions() []Question {
 // Question translates text ids, and reports whether training never saw one of them.
 // An unseen item counts as no item, and an unseen skill is left out.
 func (v *Vocabulary) Question(item string, skills []string) (q Question, unseen bool) {
-	fromItem, fromSkills := v.findItem(item), v.findSkills(skills)
-	id, ownSkills, unseen := v.resolve(fromItem, fromSkills)
-	if !ownSkills {
+	fromSkills := v.findSkills(skills)
+	id, unseen := v.matchItem(item, v.Items.Find(item)).with(fromSkills.match)
+	if !fromSkills.named {
 		fromSkills.skills = v.SkillsOf(id)
 	}
 	return Question{Item: id, Skills: fromSkills.skills, Time: math.NaN()}, unseen
 }
 
-// found is one side of a question: its item, or its skills.
-type found struct {
-	item          int32
-	skills        []int32
-	named, unseen bool
+// match is what one side of a question, its item or its skills, says of the item.
+type match struct {
+	item   int32
+	unseen bool
 }
 
-func (v *Vocabulary) findItem(name string) found {
+func (m match) with(other match) (item int32, unseen bool) {
+	return max(m.item, other.item), m.unseen || other.unseen
+}
+
+// found is the skills of a question.
+type found struct {
+	match
+	skills []int32
+	named  bool
+}
+
+// matchItem takes a name and its number among the Items.
+func (v *Vocabulary) matchItem(name string, item int32) match {
 	if !v.HasItems || name == "" {
-		return found{item: datasets.None}
+		return match{item: datasets.None}
 	}
-	item := v.Items.Find(name)
-	return found{item: item, named: true, unseen: item == datasets.None}
+	return match{item, item == datasets.None}
+}
+
+// findItems returns the match of each item that the log's answers name, after that of datasets.None.
+func (v *Vocabulary) findItems(log *datasets.Log) []match {
+	matches, used := make([]match, log.Items.Len()+1), make([]bool, log.Items.Len()+1)
+	for _, item := range log.Item {
+		used[item+1] = true
+	}
+	names := make([]string, 0, min(len(used), log.Len()))
+	for after, isUsed := range used {
+		if isUsed {
+			names = append(names, log.Items.Name(int32(after-1)))
+		}
+	}
+	ids := make([]int32, len(names))
+	v.Items.FindEach(names, ids)
+	for after, isUsed := range used {
+		if isUsed {
+			matches[after], names, ids = v.matchItem(names[0], ids[0]), names[1:], ids[1:]
+		}
+	}
+	return matches
 }
 
 func (v *Vocabulary) findSkills(names []string) found {
-	f := found{item: datasets.None, named: v.HasSkills && len(names) > 0}
+	f := found{match: match{item: datasets.None}, named: v.HasSkills && len(names) > 0}
 	if !f.named {
 		return f
 	}
@@ -229,10 +261,6 @@ func (v *Vocabulary) findSkills(names []string) found {
 		f.item = v.Items.Find(v.Skills.Join(f.skills))
 	}
 	return f
-}
-
-func (v *Vocabulary) resolve(item, skills found) (id int32, ownSkills, unseen bool) {
-	return max(item.item, skills.item), skills.named, item.unseen || skills.unseen
 }
 
 // Check reports a log that names nothing of the kind that the vocabulary holds, or that has text in a column of numbers.
@@ -269,35 +297,30 @@ func (v *Vocabulary) Translate(log *datasets.Log) (translated *datasets.Log, uns
 	}
 	itemColumn, setColumn, unseen := sharedColumn{values: log.Item}, sharedColumn{values: log.Set}, make([]bool, log.Len())
 
-	items := memo(log.Items.Len()+1, func(after int32) found { return v.findItem(log.Items.Name(after - 1)) })
-	skills := memo(log.Sets.Len(), func(set int32) found {
-		var names []string
-		for _, skill := range log.Sets.Skills(set) {
-			names = append(names, log.Skills.Name(skill))
-		}
-		return v.findSkills(names)
-	})
-	ownSet := memo(log.Sets.Len(), func(set int32) int32 { return out.Sets.Add(skills(set).skills) })
-	// An item nearly always comes with the same skills, so its last translation is kept.
 	type translation struct {
-		from, item, set int32
-		unseen, made    bool
+		found
+		set  int32
+		made bool // when the set is first met
 	}
-	last := make([]translation, log.Items.Len()+1)
+	items, sets := v.findItems(log), make([]translation, log.Sets.Len())
+	usual := memo(v.Items.Len()+1, func(after int32) int32 { return out.Sets.Add(v.SkillsOf(after - 1)) })
 	for a, set := range log.Set {
-		t := &last[log.Item[a]+1]
-		if !t.made || t.from != set {
-			var ownSkills bool
-			t.item, ownSkills, t.unseen = v.resolve(items(log.Item[a]+1), skills(set))
-			if t.from, t.made = set, true; ownSkills {
-				t.set = ownSet(set)
-			} else {
-				t.set = out.Sets.Add(v.SkillsOf(t.item))
+		skills := &sets[set]
+		if !skills.made {
+			var names []string
+			for _, skill := range log.Sets.Skills(set) {
+				names = append(names, log.Skills.Name(skill))
 			}
+			skills.found, skills.made = v.findSkills(names), true
+			skills.set = out.Sets.Add(skills.skills)
 		}
-		itemColumn.set(a, t.item)
-		setColumn.set(a, t.set)
-		if t.unseen { // an untouched page takes no memory
+		item, isUnseen := items[log.Item[a]+1].with(skills.match)
+		if itemColumn.set(a, item); skills.named {
+			setColumn.set(a, skills.set)
+		} else {
+			setColumn.set(a, usual(item+1))
+		}
+		if isUnseen { // an untouched page takes no memory
 			unseen[a] = true
 		}
 	}
