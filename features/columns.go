@@ -1,7 +1,9 @@
 package features
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"gorgonia.org/tensor"
 
@@ -13,6 +15,7 @@ type Columns struct {
 	Group, Level *tensor.Dense // [answers] of uint8
 	History      *tensor.Dense // [answers, Side.RowWidth()] of int16: the features, and then the side parts
 
+	memory   []int16  // of History, perhaps with room for more
 	bundled  *Columns // see Asked; nil if the log has no bundles
 	origin   int      // see From
 	frequent *Frequent
@@ -32,7 +35,8 @@ func fixedPoint(value float32) int16 {
 	return int16(value / HistoryUnit)
 }
 
-func (s Set) newColumns(answers int, bundles bool) Columns {
+// newColumns returns columns to be filled, in the memory of spare where that has room.
+func (s Set) newColumns(spare Columns, answers int, bundles bool) Columns {
 	c := Columns{frequent: s.Frequent, hiding: s.hiding()}
 	answers = max(answers, 1) // a tensor cannot be empty
 	if s.Groups != nil {
@@ -41,11 +45,12 @@ func (s Set) newColumns(answers int, bundles bool) Columns {
 	if s.Difficulty != nil {
 		c.Level = tensor.New(tensor.Of(tensor.Uint8), tensor.WithShape(answers))
 	}
-	if s.Easiness != nil {
-		c.History = tensor.New(tensor.Of(tensor.Int16), tensor.WithShape(answers, s.Side.RowWidth()))
+	if width := s.Side.RowWidth(); s.Easiness != nil {
+		c.memory = slices.Grow(spare.memory[:0], answers*width)[:answers*width]
+		c.History = tensor.New(tensor.WithShape(answers, width), tensor.WithBacking(c.memory))
 	}
 	if bundles {
-		c.bundled = new(s.newColumns(answers, false))
+		c.bundled = new(s.newColumns(*cmp.Or(spare.bundled, &Columns{}), answers, false))
 	}
 	return c
 }

@@ -8,6 +8,8 @@
 package features
 
 import (
+	"context"
+
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/parallel"
@@ -75,14 +77,21 @@ func (s Set) WithScored(answers datasets.Holdout) Set {
 
 // Compute returns the features of a log for prediction.
 func (s Set) Compute(log *datasets.Log, workers int) Columns {
-	const block = 64 // students
-	columns := s.newColumns(log.Len(), log.Bundled != nil)
-	parallel.Do(workers, numeric.CeilDiv(len(log.Students), block), func(n int) {
-		student := s.NewStudent()
-		for number := n * block; number < min((n+1)*block, len(log.Students)); number++ {
-			student.fill(columns, log, number)
-		}
-	})
+	return s.ComputeIn(Columns{}, log, workers)
+}
+
+// ComputeIn is Compute in the memory of columns that are no longer needed, as far as that has room.
+func (s Set) ComputeIn(spare Columns, log *datasets.Log, workers int) Columns {
+	const grain = 2048 // answers
+	columns := s.newColumns(spare, log.Len(), log.Bundled != nil)
+	if s != (Set{}) {
+		_ = parallel.NewPool[*Student](workers).Each(context.Background(), parallel.Cut(log.Starts, grain), func(number int, student **Student) { // that context never ends
+			if *student == nil {
+				*student = s.NewStudent()
+			}
+			(*student).fill(columns, log, number)
+		})
+	}
 	return columns
 }
 

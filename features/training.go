@@ -69,7 +69,7 @@ func (o *OutOfFold) Of(students []int32, workers int) Columns {
 		blocks[*last-1] = append(blocks[*last-1], history{int(s), answers})
 		answers += o.log.Starts[s+1] - o.log.Starts[s]
 	}
-	columns := o.sets[0].newColumns(answers, o.log.Bundled != nil)
+	columns := o.sets[0].newColumns(Columns{}, answers, o.log.Bundled != nil)
 	parallel.Do(workers, len(blocks), func(n int) {
 		student := o.sets[blocks[n][0].student%folds].NewStudent()
 		for _, h := range blocks[n] {

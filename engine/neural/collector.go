@@ -25,8 +25,10 @@ func newCollector(d device.Device, column device.Matrix, total int) *collector {
 	return c
 }
 
+func (c *collector) len() int { return int(c.used[0]) }
+
 // full reports whether another step might not fit.
-func (c *collector) full() bool { return int(c.used[0])+c.most > c.values.Cols }
+func (c *collector) full() bool { return c.len()+c.most > c.values.Cols }
 
 func (c *collector) reserve(rows int) {
 	c.device.WriteInts(c.at, c.used[:])
@@ -37,7 +39,7 @@ func (c *collector) forget() { c.used[0] = 0 }
 
 // drain forgets the values, and returns the read that fetches them. It reuses the memory of into.
 func (c *collector) drain(into []float32) device.Read {
-	used := int(c.used[0])
+	used := c.len()
 	c.forget()
 	return device.Read{From: c.values, To: slices.Grow(into[:0], used)[:used]}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
@@ -13,47 +14,9 @@ import (
 	"github.com/knowtrace/knowtrace/graph"
 	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/graph/ops"
-	"github.com/knowtrace/knowtrace/internal/hardware"
 	"github.com/knowtrace/knowtrace/internal/numeric"
+	"github.com/knowtrace/knowtrace/internal/parallel"
 )
-
-// Predict implements model.Model.
-func (m *Model) Predict(ctx context.Context, log *datasets.Log, on model.Compute) (*model.Predictions, error) {
-	predictions := model.NewPredictions(log.Len(), m.Traits())
-	if log.Len() == 0 {
-		return predictions, nil
-	}
-	d, err := hardware.Open(on)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = d.Close() }() // every result has been read by then
-	weights := m.layers.On(d)
-	weights.Write(m.weights)
-	p, err := m.newPredictor(d, on, weights, source{log: log})
-	if on.Card != nil && errors.Is(err, device.ErrOutOfMemory) {
-		err = model.Advise(err, "use {device} cpu")
-	}
-	if err != nil {
-		return nil, err
-	}
-	const size = 1 << 20 // answers whose features are held at a time
-	for first, block := range log.Blocks(size) {
-		columns := m.columnsOf(ctx, log, block, on)
-		if predictions.Group != nil {
-			copy(predictions.Group[first:], columns.Asked().Groups(0, block.Len()))
-		}
-		p.source = source{block, columns, first}
-		finish, err := p.start(ctx, predictions)
-		if err == nil {
-			err = finish()
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return predictions, nil
-}
 
 // source is some histories with their features, and the place of their first answer among the predictions.
 type source struct {
@@ -62,10 +25,16 @@ type source struct {
 	offset  int
 }
 
+// load is the size of a source.
+type load struct {
+	answers, students int
+}
+
 // predictor runs whole histories through a network, many side by side. Results
 // gather on the device, and the host waits only when it fetches them.
 type predictor struct {
 	device   device.Device
+	threads  int
 	capacity graph.Capacity
 	source
 
@@ -77,7 +46,7 @@ type predictor struct {
 	lanes   []lane  // its students who have pieces left
 
 	results []*collector  // for each output
-	pending []piece       // whose results have not been fetched
+	pending []placement   // of the results that have not been fetched
 	reads   []device.Read // of the last fetch
 }
 
@@ -87,20 +56,25 @@ type lane struct {
 	next, end int
 }
 
+// placement is where some collected results belong among the predictions.
+type placement struct {
+	window
+	row int // among the collected
+}
+
 // window is a run of answers in a log.
 type window struct {
 	first, length int
 }
 
-// newPredictor returns a predictor for a source. If that has no features yet, it serves any part of its log.
-func (m *Model) newPredictor(d device.Device, on model.Compute, weights *ops.Weights, from source) (*predictor, error) {
-	log := from.log
+// newPredictor returns a predictor for a source. If that has no features yet, it serves any part of its log up to the largest load.
+func (m *Model) newPredictor(d device.Device, on model.Compute, weights *ops.Weights, from source, largest load) (*predictor, error) {
 	answers := m.sideBySide() * pieceLength * numeric.CeilDiv(on.Workers(), 4) // small enough to stay in cache
 	if on.Card != nil {
-		answers = 512 * pieceLength
+		answers = 256 * pieceLength
 	}
-	p := &predictor{device: d, source: from}
-	p.capacity = graph.Capacity{Answers: min(answers, log.Len()), Windows: min(answers/4, len(log.Students)), Longest: pieceLength}.For(log)
+	p := &predictor{device: d, threads: on.Workers(), source: from}
+	p.capacity = graph.Capacity{Answers: min(answers, largest.answers), Windows: min(answers/4, largest.students), Longest: pieceLength}.For(from.log)
 
 	var outputs graph.Outputs
 	config := ops.Config{Device: d, Weights: weights, States: ops.NewStates(d, min(answers/pieceLength, p.capacity.Windows)), Overlap: on.Card != nil}
@@ -112,7 +86,7 @@ func (m *Model) newPredictor(d device.Device, on model.Compute, weights *ops.Wei
 		return nil, err
 	}
 	for _, output := range p.program.Outputs {
-		p.results = append(p.results, newCollector(d, output, log.Len()))
+		p.results = append(p.results, newCollector(d, output, largest.answers))
 	}
 	p.reads = make([]device.Read, len(p.results))
 	p.step = d.Record(func() {
@@ -191,9 +165,10 @@ func (p *predictor) advance() {
 		if w.saves {
 			to = l.slot
 		}
+		if !w.silent {
+			p.pending = append(p.pending, placement{window{p.offset + w.first, w.length}, p.results[0].len() + len(p.batch.Set)})
+		}
 		p.batch.Add(p.log, p.columns, w.first, w.first+w.length, from, to)
-		w.first += p.offset
-		p.pending = append(p.pending, w)
 		p.lanes[i].next++
 	}
 	p.lanes = slices.DeleteFunc(p.lanes, func(l lane) bool { return l.next == l.end })
@@ -216,25 +191,35 @@ func (p *predictor) fetch(into *model.Predictions) (finish func() error) {
 		if err := cmp.Or(wait(), failure); err != nil {
 			return err
 		}
-		at := 0
-		for _, w := range p.pending {
-			if w.silent {
-				at += w.length
-				continue
-			}
-			for i, logit := range p.reads[0].To[at:][:w.length] {
-				if math.IsNaN(float64(logit)) {
-					return errNotANumber
+		const perPart = 64
+		var notANumber atomic.Bool
+		parallel.Do(p.threads, numeric.CeilDiv(len(p.pending), perPart), func(part int) {
+			for _, to := range p.pending[part*perPart : min((part+1)*perPart, len(p.pending))] {
+				if !p.place(into, to) {
+					notANumber.Store(true)
 				}
-				into.Probability[w.first+i] = model.Logistic(float64(logit))
 			}
-			if into.Ability != nil {
-				copy(into.Ability[w.first:], p.reads[1].To[at:][:w.length])
-				copy(into.Difficulty[w.first:], p.reads[2].To[at:][:w.length])
-			}
-			at += w.length
+		})
+		if p.pending = p.pending[:0]; notANumber.Load() {
+			return errNotANumber
 		}
-		p.pending = p.pending[:0]
 		return nil
 	}
+}
+
+// place copies fetched results, and reports whether the logits are numbers.
+func (p *predictor) place(into *model.Predictions, to placement) bool {
+	results := func(output int) []float32 { return p.reads[output].To[to.row:][:to.length] }
+	probabilities := into.Probability[to.first:][:to.length]
+	for i, logit := range results(0) {
+		if math.IsNaN(float64(logit)) {
+			return false
+		}
+		probabilities[i] = model.Logistic(float64(logit))
+	}
+	if into.Ability != nil {
+		copy(into.Ability[to.first:], results(1))
+		copy(into.Difficulty[to.first:], results(2))
+	}
+	return true
 }

@@ -64,15 +64,15 @@ func (m *Model) shareFeatures(ctx context.Context, job model.Job, d *data) {
 	m.features, d.trainColumns, d.validColumns, d.trainSource = f.set, f.train, f.valid, f.source
 }
 
-// columnsOf returns the features of a block of a log. Those of a log with several blocks are too large to keep.
-func (m *Model) columnsOf(ctx context.Context, log, block *datasets.Log, on model.Compute) features.Columns {
+// columnsOf returns the features of a block. Those of a log with several blocks are not kept, and take the memory of spare.
+func (b *bulk) columnsOf(ctx context.Context, block *datasets.Log, spare features.Columns) features.Columns {
 	type origin struct {
 		set features.Set
 		log *datasets.Log
 	}
-	compute := func() features.Columns { return m.features.Compute(block, on.Workers()) }
-	if block.Len() < log.Len() {
+	compute := func() features.Columns { return b.features.ComputeIn(spare, block, b.on.Workers()) }
+	if block.Len() < b.log.Len() {
 		return compute()
 	}
-	return memo.Do(ctx, origin{m.features, log}, compute)
+	return memo.Do(ctx, origin{b.features, b.log}, compute)
 }

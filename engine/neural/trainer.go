@@ -105,7 +105,7 @@ func (t *trainer) compile() (err error) {
 	})
 	t.feeder = newFeeder(t.inContext(), inputs, t.training, t.job.Compute.Workers())
 	if t.valid.Log != nil {
-		t.validator, err = t.newPredictor(t.device, t.job.Compute, t.average.weights, source{t.valid.Log, t.validColumns, 0})
+		t.validator, err = t.newPredictor(t.device, t.job.Compute, t.average.weights, source{t.valid.Log, t.validColumns, 0}, load{t.valid.Log.Len(), len(t.valid.Log.Students)})
 	}
 	return cmp.Or(err, t.device.Err())
 }
