@@ -15,6 +15,15 @@ var ErrOutOfMemory = errors.New("out of device memory")
 // Kernel queues bound work behind all earlier work of its device. It need not wait.
 type Kernel func()
 
+// Sequence returns a kernel that calls others in their order.
+func Sequence(kernels ...Kernel) Kernel {
+	return func() {
+		for _, kernel := range kernels {
+			kernel()
+		}
+	}
+}
+
 // Card is an accelerator. Each Open gives an independent queue of work on it.
 type Card interface {
 	Name() string

@@ -9,6 +9,8 @@ const (
 	Adam Rule = iota
 	// SGD is m = Momentum m + g, and the step m.
 	SGD
+	// Muon is described with its constants. It takes no Clip, and no sparse gradient.
+	Muon
 )
 
 // Adam's usual constants.
@@ -49,6 +51,6 @@ type Parameter struct {
 	// Rows makes the gradient sparse: its row i belongs to row Rows[i] of the
 	// weights, no row comes twice, and the other rows and their moments stay as they are.
 	Rows         Ints
-	Mean, Square Matrix // m and v; SGD has no v
+	Mean, Square Matrix // m and v; only Adam has a v
 	Decay        float32
 }

@@ -152,13 +152,5 @@ func (w *Weights) Blend(keep, share float32, from *Weights) device.Kernel {
 		terms := []device.Term{{Rows: device.Rows{Table: m}, Scale: keep}, {Rows: device.Rows{Table: from.Matrices[i]}, Scale: share}}
 		kernels = append(kernels, w.device.Combine(device.Combine{Out: m, Terms: terms}))
 	}
-	return sequence(kernels)
-}
-
-func sequence(kernels []device.Kernel) device.Kernel {
-	return func() {
-		for _, kernel := range kernels {
-			kernel()
-		}
-	}
+	return device.Sequence(kernels...)
 }

@@ -51,7 +51,7 @@ func (g *Graph) compile(outputs []*Tensor, others []*op) (*Program, error) {
 	if err := g.bind(needed, ends); err != nil {
 		return nil, err
 	}
-	p := &Program{graph: g, run: sequence(g.kernels)}
+	p := &Program{graph: g, run: device.Sequence(g.kernels...)}
 	for _, end := range ends[:len(outputs)] {
 		p.Outputs = append(p.Outputs, end.output())
 	}

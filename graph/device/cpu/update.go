@@ -35,6 +35,9 @@ func (d *Device) Update(args device.Update) device.Kernel {
 	// Gradients and moments decay into denormals, over which some processors take a hundred
 	// times longer. Changing the mode has its own cost, so only a device that trains does.
 	d.pool.flush = d.flushDenormals
+	if args.Rule == device.Muon {
+		return device.MuonByProducts(d, args)
+	}
 	u := &update{Device: d, Update: args}
 	for _, p := range args.Parameters {
 		u.parameters = append(u.parameters, parameter{

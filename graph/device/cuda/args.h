@@ -156,6 +156,7 @@ typedef struct {
   Indices index;
   int cols, part, parts;
   float shrink; // the rate times the weight decay
+  float scale;  // of a step of Muon, where a piece is a whole matrix
 } Piece;
 typedef struct { Source pieces; Target squares; } MeasureArgs;
 typedef struct {
@@ -165,6 +166,12 @@ typedef struct {
   int warmup, end;
   float floor;
 } UpdateArgs;
+
+// muon.cu
+
+enum { MUON_WIDEST = 64, MUON_PADDING = 4 }; // the most floats on a matrix's shorter side, and those between its rows
+
+typedef struct { UpdateArgs update; float a, b, c, unit; int iterations; } MuonArgs;
 
 // scatter.cu
 

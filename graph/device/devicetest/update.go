@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/knowtrace/knowtrace/graph/device"
 )
 
@@ -24,7 +26,7 @@ func updateChecks() (checks []check) {
 			checks = append(checks, checkf(func(r *rig) { r.update(rule, 0, c.Schedule, c.factor) }, "Update/rule%d/factor%v", rule, c.factor))
 		}
 	}
-	return checks
+	return append(checks, checkf((*rig).muon, "Update/muon"))
 }
 
 type parameter struct {
@@ -91,5 +93,45 @@ func (r *rig) update(rule device.Rule, clip float32, schedule device.Schedule, f
 		r.expect("weights", p.weights, func(i, j int) float64 { return after(i, j)[0] }, 2e-6)
 		r.expect("mean", p.mean, func(i, j int) float64 { return after(i, j)[1] }, 2e-6)
 		r.expect("square", p.square, func(i, j int) float64 { return after(i, j)[2] }, 1e-8)
+	}
+}
+
+// muon compares with the same polynomial on each singular value. The shapes lie on both sides of what a card takes in one block.
+func (r *rig) muon() {
+	const step, fullRate, rate, momentum, decay = 7, 0.4, 0.1, 0.5, 0.5
+	update := device.Update{Rule: device.Muon, Rate: fullRate, Schedule: device.Schedule{Warmup: 28}, Momentum: momentum, Step: r.ints(step)}
+	var parameters []parameter
+	for _, shape := range [][2]int{{1, 1}, {17, 50}, {131, 32}, {44, 45}, {47, 91}, {64, 200}, {67, 65}} {
+		p := r.parameter(shape[0], shape[1], nil, decay)
+		bound := device.MuonUnit / float32(math.Sqrt(float64(shape[0]*shape[1]))) / 2
+		p.mean = r.variable(fixed(shape[0]), shape[1], -bound, bound)
+		parameters = append(parameters, p)
+		update.Parameters = append(update.Parameters, device.Parameter{Weights: p.weights.Matrix, Gradient: p.gradient.Matrix, Mean: p.mean.Matrix, Decay: decay})
+	}
+	r.Update(update)()
+
+	for _, p := range parameters {
+		rows, cols := p.weights.live, p.weights.Cols
+		norm := math.Sqrt(sum(rows*cols, func(i int) float64 { return math.Pow(float64(p.gradient.written[i]), 2) }))
+		mean := mat.NewDense(rows, cols, nil)
+		mean.Apply(func(i, j int, _ float64) float64 {
+			return momentum*p.mean.at(i, j)/device.MuonUnit + p.gradient.at(i, j)/norm
+		}, mean)
+		var svd mat.SVD
+		var u, v, direction mat.Dense
+		svd.Factorize(mean, mat.SVDThin)
+		svd.UTo(&u)
+		svd.VTo(&v)
+		values := svd.Values(nil)
+		for i := range values {
+			x := (1 - momentum) * values[i]
+			for range device.MuonIterations {
+				x *= device.MuonA + device.MuonB*x*x + device.MuonC*x*x*x*x
+			}
+			values[i] = x * float64(device.MuonScale(p.weights.Matrix))
+		}
+		direction.Product(&u, mat.NewDiagDense(len(values), values), v.T())
+		r.expect("weights", p.weights, func(i, j int) float64 { return (1-rate*decay)*p.weights.at(i, j) - rate*direction.At(i, j) }, 1e-5)
+		r.expect("mean", p.mean, func(i, j int) float64 { return device.MuonUnit * mean.At(i, j) }, 1e-6*device.MuonUnit)
 	}
 }

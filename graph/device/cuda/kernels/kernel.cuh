@@ -13,6 +13,9 @@ DEVICE void prefetch(const void *address) { asm volatile("prefetch.L1 [%0];" ::"
 
 typedef long long Offset; // a matrix may hold more than 2^31 elements
 
+// Run is floats that are loaded and stored as one.
+template <int N> struct alignas(4 * N) Run { float at[N]; };
+
 DEVICE int ceilDiv(int n, int by) { return (n + by - 1) / by; }
 DEVICE int liveCount(const Extent &e) { return e.live ? *e.live : e.most; }
 DEVICE int tableRow(const Operand &o, int row) { return o.index ? o.index[row] : row; }
@@ -65,6 +68,19 @@ struct Divisor {
   DEVICE explicit Divisor(int by) : inverse(1.0f / by) {}
   DEVICE int divide(int n) const { return (n + 0.5f) * inverse; }
 };
+
+// forLoaded calls visit(at, from[at]) for this thread's share of count floats, with so many loads in flight.
+template <int Flight, class Visit> DEVICE void forLoaded(Source from, int count, Visit visit) {
+#pragma unroll 1
+  for (int first = threadIdx.x; first < count; first += Flight * BLOCK) {
+    float values[Flight];
+#pragma unroll
+    for (int i = 0; i < Flight; i++) values[i] = first + i * BLOCK < count ? from[first + i * BLOCK] : 0;
+#pragma unroll
+    for (int i = 0; i < Flight; i++)
+      if (first + i * BLOCK < count) visit(first + i * BLOCK, values[i]);
+  }
+}
 
 // Grid is the blocks that share a task, which need not be all of a launch.
 struct Grid { int block, blocks; };

@@ -2,8 +2,6 @@
 // whatever the kernel and its tile, so a row's result never depends on the batch.
 #include "strip.cuh"
 
-template <int N> struct alignas(4 * N) Run { float at[N]; };
-
 // The threads of a FloatMultiplier form a square, and each sums a square of the tile.
 template <int TileSide> struct FloatMultiplier {
   static constexpr int Side = TileSide, Depth = 4 * BLOCK / Side, Threads = 16, Each = Side / Threads;
@@ -42,19 +40,13 @@ KERNEL(transposeALarge, MatMulArgs, BLOCK, 3) { tiledProduct<Large, true, false>
 KERNEL(transposeBSmall, MatMulArgs, BLOCK, 4) { tiledProduct<Small, false, true>(a, blockIdx.x); }
 KERNEL(transposeBLarge, MatMulArgs, BLOCK, 3) { tiledProduct<Large, false, true>(a, blockIdx.x); }
 
-// share copies a matrix to shared memory, with eight loads in flight.
+// share copies a matrix to shared memory.
 template <class Place> DEVICE void share(float *to, Source from, int count, int cols, Place place) {
-  constexpr int Flight = 8;
   Divisor byCols(cols);
-#pragma unroll 1
-  for (int first = threadIdx.x; first < count; first += Flight * BLOCK) {
-    float values[Flight];
-#pragma unroll
-    for (int i = 0; i < Flight; i++) values[i] = from[min(first + i * BLOCK, count - 1)];
-#pragma unroll
-    for (int i = 0; i < Flight; i++)
-      if (int at = first + i * BLOCK, row = byCols.divide(at); at < count) to[place(row, at - row * cols)] = values[i];
-  }
+  forLoaded<8>(from, count, [&](int at, float value) {
+    int row = byCols.divide(at);
+    to[place(row, at - row * cols)] = value;
+  });
 }
 
 // A narrow product has all of b in shared memory and makes whole rows, so the tasks

@@ -1,18 +1,5 @@
-// The optimiser, for all parameters at once: a block for each piece.
-#include "kernel.cuh"
-
-// sumBlock gives every thread the block's total. A kernel may call it once.
-DEVICE float sumBlock(float value) {
-  __shared__ float sums[BLOCK / WARP];
-  value = sumLanes<WARP>(value);
-  if (threadIdx.x % WARP == 0) sums[threadIdx.x / WARP] = value;
-  __syncthreads();
-  float total = 0;
-  for (float sum : sums) total += sum;
-  return total;
-}
-
-DEVICE Piece ownPiece(Source pieces) { return ((const Piece *)pieces)[blockIdx.x]; }
+// Adam and SGD, for all parameters at once: a block for each piece.
+#include "update.cuh"
 
 template <class Visit> DEVICE void forGradient(const Piece &p, Visit visit) {
   Offset end = (Offset)liveCount(p.rows) * p.cols;
@@ -20,26 +7,21 @@ template <class Visit> DEVICE void forGradient(const Piece &p, Visit visit) {
 }
 
 KERNEL(measure, MeasureArgs, BLOCK, 4) {
+  __shared__ float sums[BLOCK / WARP];
   float squares = 0;
   forGradient(ownPiece(a.pieces), [&](Offset, float gradient) { squares += gradient * gradient; });
-  squares = sumBlock(squares);
+  squares = sumBlock(squares, sums);
   if (threadIdx.x == 0) a.squares[blockIdx.x] = squares;
 }
 
 // Every block adds up the pieces' squares in the same order, which saves a launch.
 DEVICE float clipping(const UpdateArgs &a) {
+  __shared__ float sums[BLOCK / WARP];
   if (!a.squares) return 1;
   float squares = 0;
   for (unsigned piece = threadIdx.x; piece < gridDim.x; piece += BLOCK) squares += a.squares[piece];
-  float norm = sqrtf(sumBlock(squares));
+  float norm = sqrtf(sumBlock(squares, sums));
   return norm <= a.clip ? 1 : a.clip / norm;
-}
-
-// scheduled is device.Schedule.Factor.
-DEVICE float scheduled(const UpdateArgs &a) {
-  int step = *a.step;
-  if (step < a.warmup) return (float)step / a.warmup;
-  return a.end <= a.warmup ? 1 : a.floor + (1 - a.floor) * max(a.end - step, 0) / (a.end - a.warmup);
 }
 
 // descend moves each weight by step(piece, offset in the weights, clipped gradient).

@@ -1,4 +1,4 @@
-package ops
+package device_test
 
 import (
 	"math"
@@ -17,12 +17,15 @@ func TestMuonKeepsTheSingularVectorsAndLevelsTheValues(t *testing.T) {
 	for _, shape := range [][2]int{{17, 50}, {50, 17}, {16, 16}} {
 		rows, cols := shape[0], shape[1]
 		d, random := cpu.New(1), rand.New(rand.NewPCG(1, 2))
-		g := NewGraph(Config{Device: d})
 		gradient, mean := d.NewMatrix(device.Fixed(rows), cols), d.NewMatrix(device.Fixed(rows), cols)
-		direction, kernels := (&Training{Program: &Program{graph: g}}).muon(gradient, mean, momentum)
+		direction := d.NewMatrix(device.Fixed(rows), cols) // as weights that decay wholly
+		update := d.Update(device.Update{
+			Rule: device.Muon, Rate: -1, Momentum: momentum, Step: d.NewInts(1),
+			Parameters: []device.Parameter{{Weights: direction, Gradient: gradient, Mean: mean, Decay: -1}},
+		})
 
 		want, values := mat.NewDense(rows, cols, nil), make([]float32, rows*cols)
-		for step, size := range []float64{1e-4, 10} { // the size of a gradient must not matter
+		for _, size := range []float64{1e-4, 10} { // the size of a gradient must not matter
 			drawn := mat.NewDense(rows, cols, nil)
 			drawn.Apply(func(i, j int, _ float64) float64 {
 				values[i*cols+j] = float32(size * (random.NormFloat64()/10 + float64((1+i)*max(0, 1-(i-j)*(i-j)))))
@@ -30,8 +33,7 @@ func TestMuonKeepsTheSingularVectorsAndLevelsTheValues(t *testing.T) {
 			}, drawn)
 			want.Apply(func(i, j int, old float64) float64 { return momentum*old + drawn.At(i, j)/drawn.Norm(2) }, want)
 			d.Write(gradient, values)
-			g.SetStep(step + 1)
-			sequence(kernels)()
+			update()
 		}
 		if err := d.Read(direction, values); err != nil {
 			t.Fatal(err)
