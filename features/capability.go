@@ -1,6 +1,9 @@
 package features
 
-import "github.com/knowtrace/knowtrace/internal/state"
+import (
+	"github.com/knowtrace/knowtrace/internal/numeric"
+	"github.com/knowtrace/knowtrace/internal/state"
+)
 
 // Interval is the number of answers after which a student's group is decided anew.
 const Interval = 20
@@ -18,12 +21,8 @@ func (t tally) value() float64 {
 func (t tally) sound() bool { return t.Right >= 0 && t.Wrong >= 0 }
 
 func (t tally) with(correct bool) tally {
-	if correct {
-		t.Right++
-	} else {
-		t.Wrong++
-	}
-	return t
+	right := int32(numeric.Bit(correct)) // a branch on an outcome is often mispredicted
+	return tally{t.Right + right, t.Wrong + 1 - right}
 }
 
 // capability is a student's sparse capability vector. Its products with the centroids
@@ -45,12 +44,12 @@ func (c *capability) reset() {
 	c.standing = standing{Group: FirstGroup}
 }
 
-func (c *capability) observe(q Question, outcome Outcome) {
+func (c *capability) observe(q *posed, outcome Outcome) {
 	for _, skill := range q.Skills {
-		before := c.tallies.Get(skill)
-		after := before.with(outcome.Correct)
-		c.tallies.Set(skill, after)
-		c.groups.addProducts(&c.Products, skill, after.value()-before.value())
+		t := c.tallies.Edit(skill)
+		before := t.value()
+		*t = t.with(outcome.Correct)
+		c.groups.addProducts(&c.Products, skill, t.value()-before)
 	}
 	if c.Answers++; c.Answers == Interval {
 		c.Answers = 0

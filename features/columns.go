@@ -116,15 +116,16 @@ func (s Set) rowsOf(c Columns, first, end int) rows {
 	return rows{c.Groups(first, end), c.Levels(first, end), c.Histories(first, end), first, s.Side.RowWidth()}
 }
 
-// fill gives answer a the features of the student's next answer.
-func (r *rows) fill(a int, student *Student, q Question, outcome Outcome) {
-	if r.groups != nil {
+// fill gives answer a of a log the features of the student's next answer. It leaves in q the question as History sees it.
+func (r *rows) fill(log *datasets.Log, a int, student *Student, q *posed, outcome Outcome) {
+	if q.read(log, a); r.groups != nil {
 		r.groups[a-r.first] = student.Group()
 	}
 	if r.levels != nil {
-		r.levels[a-r.first] = student.Level(q)
+		r.levels[a-r.first] = student.set.Difficulty.level(q.Item, q.Skills)
 	}
 	if r.history != nil {
-		student.AppendHistory(r.history[:(a-r.first)*r.width], student.set.shown(q, a), outcome)
+		q.Item = student.set.hiding().shown(q.Item, a)
+		student.describe(student.pose(q), outcome, r.history[(a-r.first)*r.width:][:r.width])
 	}
 }

@@ -85,15 +85,17 @@ func (c *counter) count(id int32, student int, correct, scored bool) {
 
 // Level is floor(10 x the share of wrong first attempts), at most 9 (equations 8 and 9).
 // The attempts are those at the item; without one, those at the skills; without any, those at all skills.
-func (d *Difficulty) Level(q Question) uint8 {
+func (d *Difficulty) Level(q Question) uint8 { return d.level(q.Item, q.Skills) }
+
+func (d *Difficulty) level(item int32, skills []int32) uint8 {
 	var w wideAttempts
 	switch {
-	case q.Item != datasets.None:
-		w.add(d.Items[q.Item])
-	case len(q.Skills) == 0:
+	case item != datasets.None:
+		w.add(d.Items[item])
+	case len(skills) == 0:
 		w = d.all
 	default:
-		for _, skill := range q.Skills {
+		for _, skill := range skills {
 			w.add(d.Skills[skill])
 		}
 	}

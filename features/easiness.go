@@ -80,18 +80,13 @@ func (e *Easiness) ofSkills(skills []int32) float32 {
 	return e.Overall.Logit + sum/float32(max(len(skills), 1))
 }
 
-// chance returns that of an average student.
-func (e *Easiness) chance(q Question) float32 {
-	return numeric.Logistic(e.ofSkills(q.Skills) + e.ofItem(q.Item).Logit)
-}
-
 // describe fills the features OfQuestion.
-func (e *Easiness) describe(q Question, x *values) {
-	skill, item := e.ofSkills(q.Skills), e.ofItem(q.Item)
+func (q *posed) describe(x *values) {
+	skill, item := q.skillLogit, q.item
 	p := &item.Profile
 	x.set(QuestionEasiness, skill+item.Logit)
 	x.set(ItemEasiness, item.Logit)
-	x.set(ExpectedScore, 2*numeric.Logistic(skill+item.Logit)-1)
+	x.set(ExpectedScore, 2*q.chance-1)
 	x.set(ItemShareRight, p[shareRight])
 
 	x.set(SkillEasiness, skill)

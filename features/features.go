@@ -53,12 +53,6 @@ func (h hiding) shown(item int32, answer int) int32 {
 	return item
 }
 
-// shown returns the question of an answer as History sees it.
-func (s *Set) shown(q Question, answer int) Question {
-	q.Item = s.hiding().shown(q.Item, answer)
-	return q
-}
-
 // With returns the set with the answers of a log added to its difficulty and easiness.
 func (s Set) With(log *datasets.Log) Set {
 	return s.WithScored(datasets.Holdout{Log: log})
@@ -103,15 +97,16 @@ func (s *Student) fill(c Columns, log *datasets.Log, number int) {
 	s.Reset()
 	start, stop := log.History(number)
 	inTurn, asked := s.set.rowsOf(c, start, stop), s.set.rowsOf(c.Asked(), start, stop)
+	var q posed
 	for a := start; a < stop; a++ {
 		if log.Bundled != nil && !log.Bundled[a] {
 			for b := a; b == a || b < stop && log.Bundled[b]; b++ {
-				asked.fill(b, s, QuestionAt(log, b), Outcome{})
+				asked.fill(log, b, s, &q, Outcome{})
 			}
 		}
-		q, outcome := QuestionAt(log, a), OutcomeAt(log, a)
-		inTurn.fill(a, s, q, outcome)
-		s.Observe(s.set.shown(q, a), outcome)
+		outcome := OutcomeAt(log, a)
+		inTurn.fill(log, a, s, &q, outcome)
+		s.observe(&q, outcome)
 	}
 	if s.set.LeakGroups {
 		s.capability.leak(inTurn.groups)

@@ -39,10 +39,8 @@ func (r *record) add(correct bool, chance, item float32, step int32, time float6
 
 // extended returns a streak after one more answer.
 func extended(streak int32, correct bool) int32 {
-	if correct {
-		return max(streak, 0) + 1
-	}
-	return min(streak, 0) - 1
+	sign := int32(2*numeric.Bit(correct) - 1) // a branch on an outcome is often mispredicted
+	return sign * (max(sign*streak, 0) + 1)
 }
 
 // storedTime turns an unknown time into one from which no gap follows. Unlike NaN, that has one spelling in a saved state.
@@ -95,9 +93,29 @@ func recordedSkills(q Question) []int32 {
 	return q.Skills
 }
 
-func (h *history) observe(q Question, outcome Outcome) {
-	correct, chance := outcome.Correct, h.easiness.chance(q)
-	item, step := h.easiness.ofItem(q.Item).Logit, h.All.Step+1
+// posed is a question put to a student, with what several features need of it. All but the Question needs an Easiness.
+type posed struct {
+	Question
+	recorded   []int32 // see recordedSkills
+	item       *Item
+	skillLogit float32    // of an average item with these skills
+	chance     float32    // of an average student
+	onItem     itemRecord // the student's
+	inRun      bool       // the student's last answer was on every skill of the question
+}
+
+// pose completes q for the student's next answer.
+func (h *history) pose(q *posed) {
+	q.recorded, q.item, q.skillLogit = recordedSkills(q.Question), h.easiness.ofItem(q.Item), h.easiness.ofSkills(q.Skills)
+	q.chance, q.onItem, q.inRun = numeric.Logistic(q.skillLogit+q.item.Logit), h.items.Get(q.Item), true
+	for _, skill := range q.recorded {
+		q.inRun = q.inRun && h.skills.Get(skill).Step == h.All.Step
+	}
+}
+
+func (h *history) observe(q *posed, outcome Outcome) {
+	correct, chance := outcome.Correct, q.chance
+	item, step := q.item.Logit, h.All.Step+1
 	h.LastGap = LastGap.scaled(log1p(int32(h.All.secondsUntil(q.Time))))
 	h.All.add(correct, chance, item, step, q.Time)
 	for i, recency := range [...]float32{0.1, 0.025} {
@@ -105,17 +123,17 @@ func (h *history) observe(q Question, outcome Outcome) {
 	}
 	h.Last = [...]float32{float32(numeric.Bit(correct)) - chance, h.Last[0], h.Last[1]}
 	fresh := false
-	for _, skill := range recordedSkills(q) {
-		r := h.skills.Get(skill)
+	for _, skill := range q.recorded {
+		r := h.skills.Edit(skill)
 		fresh = fresh || r.Step == 0
 		r.add(correct, chance, item, step, q.Time)
-		h.skills.Set(skill, r)
 	}
 	if fresh {
 		h.Firsts.add(correct, chance, item, step, q.Time)
 	}
 	if q.Item != datasets.None {
-		h.items.Set(q.Item, itemRecord{h.items.Get(q.Item).with(correct), step, correct})
+		own := h.items.Edit(q.Item)
+		*own = itemRecord{own.with(correct), step, correct}
 	}
 }
 
@@ -157,7 +175,7 @@ func (r *record) pause(time float64) float32 {
 func (r *record) strength(precision float32) float32 { return r.Residual / (r.Weight + precision) }
 
 // describe fills the features OfStudent, for the next answer.
-func (h *history) describe(q Question, x *values) {
+func (h *history) describe(q *posed, x *values) {
 	h.describeSkills(q, x)
 
 	all := &h.All
@@ -175,7 +193,7 @@ func (h *history) describe(q Question, x *values) {
 	x.set(Pause, all.pause(q.Time))
 	x[LastGap] = h.LastGap
 
-	if own := h.items.Get(q.Item); own.Step > 0 {
+	if own := q.onItem; own.Step > 0 {
 		x.set(ItemRight, log1p(own.Right))
 		x.set(ItemWrong, log1p(own.Wrong))
 		x.set(ItemLastOutcome, 2*float32(numeric.Bit(own.LastRight))-1)
@@ -184,8 +202,8 @@ func (h *history) describe(q Question, x *values) {
 }
 
 // describeSkills takes means over the question's skills.
-func (h *history) describeSkills(q Question, x *values) {
-	skills := recordedSkills(q)
+func (h *history) describeSkills(q *posed, x *values) {
+	skills := q.recorded
 	share, weakest := 1/float32(len(skills)), float32(0)
 	for n, skill := range skills {
 		r := h.skills.Get(skill)

@@ -59,27 +59,17 @@ func (p *practice) reset() {
 	p.items.Reset()
 }
 
-// continuesRun reports whether the last answer was on every skill of the question.
-func (p *practice) continuesRun(q Question) bool {
-	for _, skill := range recordedSkills(q) {
-		if p.history.skills.Get(skill).Step != p.history.All.Step {
-			return false
-		}
-	}
-	return true
-}
-
-func (p *practice) continuesSession(q Question) bool {
+func (p *practice) continuesSession(q *posed) bool {
 	return !math.IsNaN(q.Time) && p.history.All.secondsUntil(q.Time) < quarterHour
 }
 
-func (p *practice) observe(q Question, outcome Outcome) {
+func (p *practice) observe(q *posed, outcome Outcome) {
 	const paceRecency, slowRecency = 0.1, 0.08
 	h := p.history
-	chance := h.easiness.chance(q)
+	chance := q.chance
 	residual, seconds := float32(numeric.Bit(outcome.Correct))-chance, h.All.secondsUntil(q.Time)
 	gap := log1p(int32(seconds))
-	if !p.continuesRun(q) {
+	if !q.inRun {
 		p.Run = stretch{}
 	}
 	if !p.continuesSession(q) {
@@ -89,44 +79,42 @@ func (p *practice) observe(q Question, outcome Outcome) {
 	}
 	p.Run.add(residual, chance)
 	p.Session.add(residual, chance)
-	for _, skill := range recordedSkills(q) {
-		slow := p.skills.Get(skill).Slow
-		p.skills.Set(skill, skillPractice{slow + slowRecency*(residual-slow), residual, LastGap.scaled(gap)})
+	for _, skill := range q.recorded {
+		r := p.skills.Edit(skill)
+		*r = skillPractice{r.Slow + slowRecency*(residual-r.Slow), residual, LastGap.scaled(gap)}
 	}
 
-	last := h.items.Get(q.Item).Step
+	last := q.onItem.Step
 	if last == 0 {
 		p.Fresh.add(residual, chance)
 	}
 	if q.Item != datasets.None {
-		r := p.items.Get(q.Item)
+		r := p.items.Edit(q.Item)
 		r.Recent, r.Streak, r.Time = r.Recent+recency*(residual-r.Recent), extended(r.Streak, outcome.Correct), storedTime(q.Time)
 		if last > 0 {
 			r.Lag = h.All.Step + 1 - last
 		}
-		p.items.Set(q.Item, r)
 	}
 }
 
 // describe fills the features OfPractice. It reads some of the others.
-func (p *practice) describe(q Question, x *values) {
-	h := p.history
-	if own := h.items.Get(q.Item); own.Step > 0 {
-		r, chance, attempts := p.items.Get(q.Item), h.easiness.chance(q), float32(own.Right)+float32(own.Wrong)
+func (p *practice) describe(q *posed, x *values) {
+	if own := q.onItem; own.Step > 0 {
+		r, chance, attempts := p.items.Get(q.Item), q.chance, float32(own.Right)+float32(own.Wrong)
 		x.set(ItemStrength, (float32(own.Right)-attempts*chance)/(attempts*chance*(1-chance)+skillPrior))
 		x.set(ItemRecent, r.Recent)
 		x.set(ItemStreak, signedLog(r.Streak))
 		x.set(ItemPause, (&record{Step: own.Step, Time: r.Time}).pause(q.Time))
 		x.set(ItemLag, log1p(r.Lag))
 	}
-	skills := recordedSkills(q)
+	skills := q.recorded
 	for _, skill := range skills {
 		r, share := p.skills.Get(skill), 1/float32(len(skills))
 		x.add(SkillRecent12, share, r.Slow)
 		x.add(SkillLastResidual, share, r.Last)
 		x.add(SkillLastGap, share, r.LastGap)
 	}
-	if p.continuesRun(q) {
+	if q.inRun {
 		x.set(RunLength, log1p(p.Run.Answers))
 		x.set(RunStrength, p.Run.strength(skillPrior))
 	}
@@ -140,7 +128,7 @@ func (p *practice) describe(q Question, x *values) {
 	// A network is slow to learn a product, so each slope comes both alone and times what it is a slope on.
 	for i, on := range [...]Feature{onLast: LastResidual, onSecondLast: SecondLastResidual, onStrength: Strength} {
 		slope := ItemSlopeOnLast + Feature(i)
-		x.set(slope, h.easiness.ofItem(q.Item).Slopes[i])
+		x.set(slope, q.item.Slopes[i])
 		x.set(LastTimesSlope+Feature(i), x[slope]*x[on])
 	}
 }

@@ -23,15 +23,19 @@ type Outcome struct {
 }
 
 // QuestionAt returns the question of one answer of a translated log.
-func QuestionAt(log *datasets.Log, answer int) Question {
-	q := Question{Item: log.Item[answer], Skills: log.SkillsOf(answer), Time: math.NaN()}
+func QuestionAt(log *datasets.Log, answer int) (q Question) {
+	q.read(log, answer)
+	return q
+}
+
+func (q *Question) read(log *datasets.Log, answer int) {
+	q.Item, q.Skills, q.Time, q.Before = log.Item[answer], log.SkillsOf(answer), math.NaN(), nil
 	if log.Time != nil {
 		q.Time = log.Time[answer]
 	}
 	if log.Side != nil {
 		q.Before = sideAt(log, answer, datasets.Before)
 	}
-	return q
 }
 
 // OutcomeAt returns the outcome of one answer of a translated log.

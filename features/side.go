@@ -70,14 +70,14 @@ type sideHistory struct {
 
 func (h *sideHistory) reset() { h.overall, h.skills = make([]float32, h.After), emptied(h.skills) }
 
-func (h *sideHistory) observe(q Question, outcome Outcome) {
+func (h *sideHistory) observe(q *posed, outcome Outcome) {
 	const overallRecency = 0.1
 	after := outcome.After
 	if after == nil {
 		after = make([]float32, h.After)
 	}
 	approach(h.overall, after, overallRecency)
-	for _, skill := range recordedSkills(q) {
+	for _, skill := range q.recorded {
 		r := h.skills[skill]
 		if r == nil {
 			r = make([]float32, 2*h.After)
@@ -95,8 +95,8 @@ func approach(means, values []float32, share float32) {
 }
 
 // describe fills KnownEarlier.
-func (h *sideHistory) describe(q Question, x *values, into []int16) {
-	skills := recordedSkills(q)
+func (h *sideHistory) describe(q *posed, x *values, into []int16) {
+	skills := q.recorded
 	clear(into)
 	for _, skill := range skills {
 		for i, value := range h.skills[skill] {

@@ -17,10 +17,9 @@ type Student struct {
 	trackers   []tracker // those of the above that the Set needs
 }
 
-// tracker follows a student's answers for one kind of feature.
+// tracker follows a student's answers for one kind of feature. Student.observe calls each by name, so that a question stays on the stack.
 type tracker interface {
 	reset()
-	observe(Question, Outcome)
 	// undo takes back an answer, the only one that the tracker has more than an original of its own type.
 	undo(q Question, original tracker)
 	save([]byte) []byte
@@ -83,36 +82,58 @@ func (s *Student) AppendHistory(rows []int16, q Question, outcome Outcome) []int
 	if s.history == nil {
 		return rows
 	}
-	side, width := s.set.Side, s.set.Side.RowWidth()
+	width := s.set.Side.RowWidth()
 	rows = slices.Grow(rows, width)[:len(rows)+width]
-	row := rows[len(rows)-width:]
+	s.describe(s.pose(&posed{Question: q}), outcome, rows[len(rows)-width:])
+	return rows
+}
 
+func (s *Student) pose(q *posed) *posed {
+	if s.history != nil {
+		s.history.pose(q)
+	}
+	return q
+}
+
+// describe fills a row of History.
+func (s *Student) describe(q *posed, outcome Outcome, row []int16) {
 	var x values
-	s.set.Easiness.describe(q, &x)
+	side := &s.set.Side
+	q.describe(&x)
 	s.history.describe(q, &x)
 	if s.practice != nil {
 		s.practice.describe(q, &x)
 	}
-	for f, value := range x {
-		row[f] = fixedPoint(value)
-	}
+	storeFixed((*[Count]int16)(row), &x)
 	if side.Before > 0 {
 		before := side.of(row, KnownBefore)
 		if putFixed(before, q.Before, 1); q.Before != nil {
-			putFixed(before[side.Before:], q.Before[side.Before-side.Facts:], 1-s.set.Easiness.ofItem(q.Item).certainty())
+			putFixed(before[side.Before:], q.Before[side.Before-side.Facts:], 1-q.item.certainty())
 		}
 	}
 	if side.After > 0 {
 		s.side.describe(q, &x, side.of(row, KnownEarlier))
 		putFixed(side.of(row, KnownAfter), outcome.After, 1)
 	}
-	return rows
 }
 
 // Observe adds an answer.
 func (s *Student) Observe(q Question, outcome Outcome) {
-	for _, t := range s.trackers {
-		t.observe(q, outcome)
+	s.observe(s.pose(&posed{Question: q}), outcome)
+}
+
+func (s *Student) observe(q *posed, outcome Outcome) {
+	if s.capability != nil {
+		s.capability.observe(q, outcome)
+	}
+	if s.practice != nil {
+		s.practice.observe(q, outcome)
+	}
+	if s.history != nil {
+		s.history.observe(q, outcome)
+	}
+	if s.side != nil {
+		s.side.observe(q, outcome)
 	}
 }
 

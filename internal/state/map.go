@@ -2,7 +2,6 @@ package state
 
 import (
 	"encoding/binary"
-	"maps"
 	"slices"
 	"sort"
 )
@@ -10,11 +9,11 @@ import (
 // Map holds a record of a fixed size for each skill or item that a student has met. The zero value is empty.
 //
 // A restored Map leaves its records encoded, and keeps beside them those that were set since. A live call restores
-// hundreds and changes a few, and to fill and empty Go maps took it several times as long as the model did.
+// hundreds and changes a few, and to fill and empty tables took it several times as long as the model did.
 type Map[T any] struct {
 	restored []byte // each id with its record, by id; never changed
 	layout   *layout
-	changed  map[int32]T
+	changed  table[T]
 }
 
 const idBytes = 4
@@ -27,8 +26,8 @@ func (m *Map[T]) Get(id int32) T {
 
 // Find returns the record of an id, and whether there is one.
 func (m *Map[T]) Find(id int32) (value T, found bool) {
-	if value, found = m.changed[id]; found || len(m.restored) == 0 {
-		return value, found
+	if e := m.changed.find(id); e != nil {
+		return e.value, e.present
 	}
 	at, found := m.search(id)
 	if found {
@@ -50,34 +49,39 @@ func (m *Map[T]) search(id int32) (at int, found bool) {
 func idAt(entry []byte) int32 { return int32(binary.LittleEndian.Uint32(entry)) }
 
 // Set gives an id a record.
-func (m *Map[T]) Set(id int32, value T) {
-	if m.changed == nil {
-		m.changed = map[int32]T{}
+func (m *Map[T]) Set(id int32, value T) { *m.Edit(id) = value }
+
+// Edit gives an id the zero record if it has none, and returns its record to be changed in place, until the Map next changes.
+func (m *Map[T]) Edit(id int32) *T {
+	e := m.changed.find(id)
+	if e == nil {
+		e = m.changed.add(id)
+		if at, found := m.search(id); found {
+			m.layout.decode(m.restored[at+idBytes:], memoryOf(&e.value))
+		}
 	}
-	m.changed[id] = value
+	e.present = true
+	return &e.value
 }
 
 // Undo gives an id the record that it has in original, which this Map equalled before that id was set.
 func (m *Map[T]) Undo(id int32, original *Map[T]) {
 	if value, found := original.Find(id); found {
 		m.Set(id, value)
-	} else {
-		delete(m.changed, id)
+	} else if e := m.changed.find(id); e != nil {
+		*e = entry[T]{id: id}
 	}
 }
 
 // Reset removes every record.
 func (m *Map[T]) Reset() {
-	const cheapToClear = 1 << 10 // clearing costs as much as the map ever held
-	if m.restored = nil; len(m.changed) > cheapToClear {
-		m.changed = nil
-	}
-	clear(m.changed)
+	m.restored = nil
+	m.changed.reset()
 }
 
 // IDs returns those that have a record, ascending.
 func (m *Map[T]) IDs() []int32 {
-	ids := slices.Collect(maps.Keys(m.changed))
+	ids := m.changed.ids()
 	for at := 0; at < len(m.restored); at += idBytes + m.layout.bytes {
 		ids = append(ids, idAt(m.restored[at:]))
 	}
@@ -89,11 +93,12 @@ func (m *Map[T]) IDs() []int32 {
 func (m *Map[T]) Append(state []byte) []byte {
 	l, start, copied := layoutOf[T](), len(state), 0
 	state = append(state, make([]byte, countBytes)...)
-	var value T
-	for _, id := range slices.Sorted(maps.Keys(m.changed)) {
+	ids := m.changed.ids()
+	slices.Sort(ids)
+	for _, id := range ids {
 		at, replaces := m.search(id)
-		state, value = append(state, m.restored[copied:at]...), m.changed[id]
-		state = l.encode(binary.LittleEndian.AppendUint32(state, uint32(id)), memoryOf(&value))
+		state = append(state, m.restored[copied:at]...)
+		state = l.encode(binary.LittleEndian.AppendUint32(state, uint32(id)), memoryOf(&m.changed.find(id).value))
 		if copied = at; replaces {
 			copied += idBytes + l.bytes
 		}

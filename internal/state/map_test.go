@@ -25,7 +25,7 @@ func TestAMapHasTheRecordsAndTheBytesOfAPlainOne(t *testing.T) {
 	for step := range 500 {
 		id, value := random.Int32N(60)-1, padded{Right: step%2 == 0, Time: random.Float64(), Last: step%3 == 0}
 		value.Inner.Small, value.Inner.Pair[1] = int16(-step), random.Float32()
-		original := Map[padded]{m.restored, m.layout, maps.Clone(m.changed)}
+		original := Map[padded]{m.restored, m.layout, table[padded]{slices.Clone(m.changed.entries), slices.Clone(m.changed.slots)}}
 		if m.Set(id, value); step%5 == 0 {
 			m.Undo(id, &original)
 		} else {

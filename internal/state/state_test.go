@@ -10,7 +10,11 @@ import (
 func TestAStateIsRestoredOrRefused(t *testing.T) {
 	counts := map[int32]int16{-1: 4, 6: 2}
 	encode := func(x float64, counts map[int32]int16) []byte {
-		return (&Map[int16]{changed: counts}).Append(AppendBytes(AppendFloats(nil, []float64{x}), []byte("ab")))
+		var m Map[int16]
+		for id, count := range counts {
+			m.Set(id, count)
+		}
+		return m.Append(AppendBytes(AppendFloats(nil, []float64{x}), []byte("ab")))
 	}
 	good := encode(0.5, counts)
 	twice := slices.Clone(good)
