@@ -66,11 +66,19 @@ func avx2() *InstructionSet {
 		lstmGradient:      lstmGradientAVX2,
 		gru:               gruAVX2,
 		gruGradient:       gruGradientAVX2,
-		scan: [scanVectors]scanLoop{
+		scan: [scanSlots]scanLoop{
 			scan1AVX2,
 			scan2AVX2,
+			scan3AVX2,
+			scan4AVX2,
+			scan5AVX2,
+			scan6AVX2,
+			scan7AVX2,
+			scan8AVX2,
+			scan9AVX2,
+			scan10AVX2,
 		},
-		scanGradient: [scanSlots]scanGradientLoop{
+		scanGradient: [scanSlots]scanLoop{
 			scanGradient1AVX2,
 			scanGradient2AVX2,
 			scanGradient3AVX2,
@@ -253,10 +261,34 @@ func gruAVX2(h, saved, x, y []float32, hidden int)
 func gruGradientAVX2(dh, dx, dy, saved []float32, hidden int)
 
 //go:noescape
-func scan1AVX2(out, memory []float32, in *scanInputs, column, first, steps int)
+func scan1AVX2(c *scanChunk, slot int)
 
 //go:noescape
-func scan2AVX2(out, memory []float32, in *scanInputs, column, first, steps int)
+func scan2AVX2(c *scanChunk, slot int)
+
+//go:noescape
+func scan3AVX2(c *scanChunk, slot int)
+
+//go:noescape
+func scan4AVX2(c *scanChunk, slot int)
+
+//go:noescape
+func scan5AVX2(c *scanChunk, slot int)
+
+//go:noescape
+func scan6AVX2(c *scanChunk, slot int)
+
+//go:noescape
+func scan7AVX2(c *scanChunk, slot int)
+
+//go:noescape
+func scan8AVX2(c *scanChunk, slot int)
+
+//go:noescape
+func scan9AVX2(c *scanChunk, slot int)
+
+//go:noescape
+func scan10AVX2(c *scanChunk, slot int)
 
 //go:noescape
 func scanGradient1AVX2(c *scanChunk, slot int)

@@ -9879,605 +9879,1282 @@ back1:
 	VZEROUPPER
 	RET
 
-// func scan1AVX2(out []float32, memory []float32, in *struct{weights []byte; erase []byte; add []byte; weightsRows []byte; eraseRows []byte; addRows []byte; weightsStride int; stride int; slots int}, column int, first int, steps int)
+// func scan1AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·scan1AVX2(SB), NOSPLIT, $0-80
-	MOVQ   in+48(FP), AX
-	MOVQ   first+64(FP), CX
-	MOVQ   160(AX), DX
-	IMUL3Q $0x20, DX, DX
-	MOVQ   out_base+0(FP), DX
-	MOVQ   steps+72(FP), BX
+TEXT ·scan1AVX2(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
 
-pairs1:
-	SUBQ       $0x02, BX
-	JLT        last2
-	MOVQ       96(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+56(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       24(AX), SI
-	PREFETCHT0 128(SI)
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
 	VMOVUPS    (SI), Y0
-	MOVQ       120(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+56(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       48(AX), SI
-	PREFETCHT0 128(SI)
-	VMOVUPS    (SI), Y1
-	VXORPS     Y2, Y2, Y2
-	MOVQ       72(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      144(AX), SI
-	SHLQ       $0x02, SI
-	ADDQ       (AX), SI
-	INCQ       CX
-	MOVQ       96(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      152(AX), DI
-	ADDQ       column+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       24(AX), DI
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Y1
+	VMOVUPS    (DX)(R12*4), Y2
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 128(CX)(R11*4)
+	PREFETCHT0 128(DX)(R12*4)
 	PREFETCHT0 128(DI)
-	VMOVUPS    (DI), Y3
-	MOVQ       120(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      152(AX), DI
-	ADDQ       column+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       48(AX), DI
-	PREFETCHT0 128(DI)
-	VMOVUPS    (DI), Y4
-	VXORPS     Y5, Y5, Y5
-	MOVQ       72(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      144(AX), DI
-	SHLQ       $0x02, DI
-	ADDQ       (AX), DI
-	INCQ       CX
-	MOVQ       memory_base+24(FP), R8
-	MOVQ       160(AX), R9
-	SUBQ       $0x00000004, R9
-	JLT        done5
+	VXORPS     Y3, Y3, Y3
+	JMP        started4
 
-unrolled4:
-	VBROADCASTSS (SI), Y6
-	VBROADCASTSS (DI), Y7
-	VMOVUPS      (R8), Y8
-	VFMADD231PS  Y8, Y6, Y2
-	VMOVUPS      Y1, Y9
-	VFNMADD231PS Y8, Y0, Y9
-	VFMADD231PS  Y9, Y6, Y8
-	VFMADD231PS  Y8, Y7, Y5
-	VMOVUPS      Y4, Y6
-	VFNMADD231PS Y8, Y3, Y6
-	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      Y8, (R8)
-	VBROADCASTSS 4(SI), Y6
-	VBROADCASTSS 4(DI), Y7
-	VMOVUPS      32(R8), Y8
-	VFMADD231PS  Y8, Y6, Y2
-	VMOVUPS      Y1, Y9
-	VFNMADD231PS Y8, Y0, Y9
-	VFMADD231PS  Y9, Y6, Y8
-	VFMADD231PS  Y8, Y7, Y5
-	VMOVUPS      Y4, Y6
-	VFNMADD231PS Y8, Y3, Y6
-	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      Y8, 32(R8)
-	VBROADCASTSS 8(SI), Y6
-	VBROADCASTSS 8(DI), Y7
-	VMOVUPS      64(R8), Y8
-	VFMADD231PS  Y8, Y6, Y2
-	VMOVUPS      Y1, Y9
-	VFNMADD231PS Y8, Y0, Y9
-	VFMADD231PS  Y9, Y6, Y8
-	VFMADD231PS  Y8, Y7, Y5
-	VMOVUPS      Y4, Y6
-	VFNMADD231PS Y8, Y3, Y6
-	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      Y8, 64(R8)
-	VBROADCASTSS 12(SI), Y6
-	VBROADCASTSS 12(DI), Y7
-	VMOVUPS      96(R8), Y8
-	VFMADD231PS  Y8, Y6, Y2
-	VMOVUPS      Y1, Y9
-	VFNMADD231PS Y8, Y0, Y9
-	VFMADD231PS  Y9, Y6, Y8
-	VFMADD231PS  Y8, Y7, Y5
-	VMOVUPS      Y4, Y6
-	VFNMADD231PS Y8, Y3, Y6
-	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      Y8, 96(R8)
-	ADDQ         $0x00000080, R8
-	ADDQ         $0x10, SI
-	ADDQ         $0x10, DI
-	SUBQ         $0x00000004, R9
-	JGE          unrolled4
+later3:
+	VMOVUPS (DI), Y3
 
-done5:
-	ADDQ $0x00000004, R9
-	SUBQ $0x00000001, R9
-	JLT  done7
-
-unrolled6:
-	VBROADCASTSS (SI), Y6
-	VBROADCASTSS (DI), Y7
-	VMOVUPS      (R8), Y8
-	VFMADD231PS  Y8, Y6, Y2
-	VMOVUPS      Y1, Y9
-	VFNMADD231PS Y8, Y0, Y9
-	VFMADD231PS  Y9, Y6, Y8
-	VFMADD231PS  Y8, Y7, Y5
-	VMOVUPS      Y4, Y6
-	VFNMADD231PS Y8, Y3, Y6
-	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      Y8, (R8)
-	ADDQ         $0x00000020, R8
-	ADDQ         $0x04, SI
-	ADDQ         $0x04, DI
-	SUBQ         $0x00000001, R9
-	JGE          unrolled6
-
-done7:
-	VMOVUPS    Y2, (DX)
-	PREFETCHT0 128(DX)
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, DX
-	VMOVUPS    Y5, (DX)
-	PREFETCHT0 128(DX)
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, DX
-	JMP        pairs1
-
-last2:
-	INCQ       BX
-	JNZ        done3
-	MOVQ       96(AX), BX
-	MOVLQSX    (BX)(CX*4), BX
-	IMULQ      152(AX), BX
-	ADDQ       column+56(FP), BX
-	SHLQ       $0x02, BX
-	ADDQ       24(AX), BX
-	PREFETCHT0 128(BX)
-	VMOVUPS    (BX), Y0
-	MOVQ       120(AX), BX
-	MOVLQSX    (BX)(CX*4), BX
-	IMULQ      152(AX), BX
-	ADDQ       column+56(FP), BX
-	SHLQ       $0x02, BX
-	ADDQ       48(AX), BX
-	PREFETCHT0 128(BX)
-	VMOVUPS    (BX), Y1
-	VXORPS     Y2, Y2, Y2
-	MOVQ       72(AX), BX
-	MOVLQSX    (BX)(CX*4), BX
-	IMULQ      144(AX), BX
-	SHLQ       $0x02, BX
-	ADDQ       (AX), BX
-	INCQ       CX
-	MOVQ       memory_base+24(FP), CX
-	MOVQ       160(AX), SI
-	SUBQ       $0x00000004, SI
-	JLT        done9
-
-unrolled8:
-	VBROADCASTSS (BX), Y3
-	VMOVUPS      (CX), Y4
-	VFMADD231PS  Y4, Y3, Y2
-	VMOVUPS      Y1, Y5
-	VFNMADD231PS Y4, Y0, Y5
-	VFMADD231PS  Y5, Y3, Y4
-	VMOVUPS      Y4, (CX)
-	VBROADCASTSS 4(BX), Y3
-	VMOVUPS      32(CX), Y4
-	VFMADD231PS  Y4, Y3, Y2
-	VMOVUPS      Y1, Y5
-	VFNMADD231PS Y4, Y0, Y5
-	VFMADD231PS  Y5, Y3, Y4
-	VMOVUPS      Y4, 32(CX)
-	VBROADCASTSS 8(BX), Y3
-	VMOVUPS      64(CX), Y4
-	VFMADD231PS  Y4, Y3, Y2
-	VMOVUPS      Y1, Y5
-	VFNMADD231PS Y4, Y0, Y5
-	VFMADD231PS  Y5, Y3, Y4
-	VMOVUPS      Y4, 64(CX)
-	VBROADCASTSS 12(BX), Y3
-	VMOVUPS      96(CX), Y4
-	VFMADD231PS  Y4, Y3, Y2
-	VMOVUPS      Y1, Y5
-	VFNMADD231PS Y4, Y0, Y5
-	VFMADD231PS  Y5, Y3, Y4
-	VMOVUPS      Y4, 96(CX)
-	ADDQ         $0x00000080, CX
-	ADDQ         $0x10, BX
-	SUBQ         $0x00000004, SI
-	JGE          unrolled8
-
-done9:
-	ADDQ $0x00000004, SI
-	SUBQ $0x00000001, SI
-	JLT  done11
-
-unrolled10:
-	VBROADCASTSS (BX), Y3
-	VMOVUPS      (CX), Y4
-	VFMADD231PS  Y4, Y3, Y2
-	VMOVUPS      Y1, Y5
-	VFNMADD231PS Y4, Y0, Y5
-	VFMADD231PS  Y5, Y3, Y4
-	VMOVUPS      Y4, (CX)
-	ADDQ         $0x00000020, CX
-	ADDQ         $0x04, BX
-	SUBQ         $0x00000001, SI
-	JGE          unrolled10
-
-done11:
-	VMOVUPS    Y2, (DX)
-	PREFETCHT0 128(DX)
-	MOVQ       152(AX), AX
-	SHLQ       $0x02, AX
-	ADDQ       AX, DX
-
-done3:
+started4:
+	VBROADCASTSS (AX)(R10*4), Y4
+	VMOVUPS      Y2, Y2
+	VFMADD231PS  Y0, Y4, Y3
+	VFNMADD231PS Y0, Y1, Y2
+	VFMADD231PS  Y2, Y4, Y0
+	VMOVUPS      Y3, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Y0, (SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scan2AVX2(out []float32, memory []float32, in *struct{weights []byte; erase []byte; add []byte; weightsRows []byte; eraseRows []byte; addRows []byte; weightsStride int; stride int; slots int}, column int, first int, steps int)
+// func scan2AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·scan2AVX2(SB), NOSPLIT, $0-80
-	MOVQ   in+48(FP), AX
-	MOVQ   first+64(FP), CX
-	MOVQ   160(AX), DX
-	IMUL3Q $0x20, DX, DX
-	MOVQ   out_base+0(FP), BX
-	MOVQ   steps+72(FP), SI
+TEXT ·scan2AVX2(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
 
-pairs1:
-	SUBQ       $0x02, SI
-	JLT        last2
-	MOVQ       96(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      152(AX), DI
-	ADDQ       column+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       24(AX), DI
-	PREFETCHT0 128(DI)
-	VMOVUPS    (DI), Y0
-	VMOVUPS    32(DI), Y1
-	MOVQ       120(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      152(AX), DI
-	ADDQ       column+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       48(AX), DI
-	PREFETCHT0 128(DI)
-	VMOVUPS    (DI), Y2
-	VMOVUPS    32(DI), Y3
-	VXORPS     Y4, Y4, Y4
-	VXORPS     Y5, Y5, Y5
-	MOVQ       72(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      144(AX), DI
-	SHLQ       $0x02, DI
-	ADDQ       (AX), DI
-	INCQ       CX
-	MOVQ       96(AX), R8
-	MOVLQSX    (R8)(CX*4), R8
-	IMULQ      152(AX), R8
-	ADDQ       column+56(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       24(AX), R8
-	PREFETCHT0 128(R8)
-	VMOVUPS    (R8), Y6
-	VMOVUPS    32(R8), Y7
-	MOVQ       120(AX), R8
-	MOVLQSX    (R8)(CX*4), R8
-	IMULQ      152(AX), R8
-	ADDQ       column+56(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       48(AX), R8
-	PREFETCHT0 128(R8)
-	VMOVUPS    (R8), Y8
-	VMOVUPS    32(R8), Y9
-	VXORPS     Y10, Y10, Y10
-	VXORPS     Y11, Y11, Y11
-	MOVQ       72(AX), R8
-	MOVLQSX    (R8)(CX*4), R8
-	IMULQ      144(AX), R8
-	SHLQ       $0x02, R8
-	ADDQ       (AX), R8
-	INCQ       CX
-	MOVQ       memory_base+24(FP), R9
-	LEAQ       (R9)(DX*1), R10
-	MOVQ       160(AX), R11
-	SUBQ       $0x00000004, R11
-	JLT        done5
-
-unrolled4:
-	VBROADCASTSS (DI), Y12
-	VBROADCASTSS (R8), Y13
-	VMOVUPS      (R9), Y14
-	VFMADD231PS  Y14, Y12, Y4
-	VMOVUPS      Y2, Y15
-	VFNMADD231PS Y14, Y0, Y15
-	VFMADD231PS  Y15, Y12, Y14
-	VFMADD231PS  Y14, Y13, Y10
-	VMOVUPS      Y8, Y15
-	VFNMADD231PS Y14, Y6, Y15
-	VFMADD231PS  Y15, Y13, Y14
-	VMOVUPS      Y14, (R9)
-	VMOVUPS      (R10), Y14
-	VFMADD231PS  Y14, Y12, Y5
-	VMOVUPS      Y3, Y15
-	VFNMADD231PS Y14, Y1, Y15
-	VFMADD231PS  Y15, Y12, Y14
-	VFMADD231PS  Y14, Y13, Y11
-	VMOVUPS      Y9, Y12
-	VFNMADD231PS Y14, Y7, Y12
-	VFMADD231PS  Y12, Y13, Y14
-	VMOVUPS      Y14, (R10)
-	VBROADCASTSS 4(DI), Y12
-	VBROADCASTSS 4(R8), Y13
-	VMOVUPS      32(R9), Y14
-	VFMADD231PS  Y14, Y12, Y4
-	VMOVUPS      Y2, Y15
-	VFNMADD231PS Y14, Y0, Y15
-	VFMADD231PS  Y15, Y12, Y14
-	VFMADD231PS  Y14, Y13, Y10
-	VMOVUPS      Y8, Y15
-	VFNMADD231PS Y14, Y6, Y15
-	VFMADD231PS  Y15, Y13, Y14
-	VMOVUPS      Y14, 32(R9)
-	VMOVUPS      32(R10), Y14
-	VFMADD231PS  Y14, Y12, Y5
-	VMOVUPS      Y3, Y15
-	VFNMADD231PS Y14, Y1, Y15
-	VFMADD231PS  Y15, Y12, Y14
-	VFMADD231PS  Y14, Y13, Y11
-	VMOVUPS      Y9, Y12
-	VFNMADD231PS Y14, Y7, Y12
-	VFMADD231PS  Y12, Y13, Y14
-	VMOVUPS      Y14, 32(R10)
-	VBROADCASTSS 8(DI), Y12
-	VBROADCASTSS 8(R8), Y13
-	VMOVUPS      64(R9), Y14
-	VFMADD231PS  Y14, Y12, Y4
-	VMOVUPS      Y2, Y15
-	VFNMADD231PS Y14, Y0, Y15
-	VFMADD231PS  Y15, Y12, Y14
-	VFMADD231PS  Y14, Y13, Y10
-	VMOVUPS      Y8, Y15
-	VFNMADD231PS Y14, Y6, Y15
-	VFMADD231PS  Y15, Y13, Y14
-	VMOVUPS      Y14, 64(R9)
-	VMOVUPS      64(R10), Y14
-	VFMADD231PS  Y14, Y12, Y5
-	VMOVUPS      Y3, Y15
-	VFNMADD231PS Y14, Y1, Y15
-	VFMADD231PS  Y15, Y12, Y14
-	VFMADD231PS  Y14, Y13, Y11
-	VMOVUPS      Y9, Y12
-	VFNMADD231PS Y14, Y7, Y12
-	VFMADD231PS  Y12, Y13, Y14
-	VMOVUPS      Y14, 64(R10)
-	VBROADCASTSS 12(DI), Y12
-	VBROADCASTSS 12(R8), Y13
-	VMOVUPS      96(R9), Y14
-	VFMADD231PS  Y14, Y12, Y4
-	VMOVUPS      Y2, Y15
-	VFNMADD231PS Y14, Y0, Y15
-	VFMADD231PS  Y15, Y12, Y14
-	VFMADD231PS  Y14, Y13, Y10
-	VMOVUPS      Y8, Y15
-	VFNMADD231PS Y14, Y6, Y15
-	VFMADD231PS  Y15, Y13, Y14
-	VMOVUPS      Y14, 96(R9)
-	VMOVUPS      96(R10), Y14
-	VFMADD231PS  Y14, Y12, Y5
-	VMOVUPS      Y3, Y15
-	VFNMADD231PS Y14, Y1, Y15
-	VFMADD231PS  Y15, Y12, Y14
-	VFMADD231PS  Y14, Y13, Y11
-	VMOVUPS      Y9, Y12
-	VFNMADD231PS Y14, Y7, Y12
-	VFMADD231PS  Y12, Y13, Y14
-	VMOVUPS      Y14, 96(R10)
-	ADDQ         $0x00000080, R9
-	ADDQ         $0x00000080, R10
-	ADDQ         $0x10, DI
-	ADDQ         $0x10, R8
-	SUBQ         $0x00000004, R11
-	JGE          unrolled4
-
-done5:
-	ADDQ $0x00000004, R11
-	SUBQ $0x00000001, R11
-	JLT  done7
-
-unrolled6:
-	VBROADCASTSS (DI), Y12
-	VBROADCASTSS (R8), Y13
-	VMOVUPS      (R9), Y14
-	VFMADD231PS  Y14, Y12, Y4
-	VMOVUPS      Y2, Y15
-	VFNMADD231PS Y14, Y0, Y15
-	VFMADD231PS  Y15, Y12, Y14
-	VFMADD231PS  Y14, Y13, Y10
-	VMOVUPS      Y8, Y15
-	VFNMADD231PS Y14, Y6, Y15
-	VFMADD231PS  Y15, Y13, Y14
-	VMOVUPS      Y14, (R9)
-	VMOVUPS      (R10), Y14
-	VFMADD231PS  Y14, Y12, Y5
-	VMOVUPS      Y3, Y15
-	VFNMADD231PS Y14, Y1, Y15
-	VFMADD231PS  Y15, Y12, Y14
-	VFMADD231PS  Y14, Y13, Y11
-	VMOVUPS      Y9, Y12
-	VFNMADD231PS Y14, Y7, Y12
-	VFMADD231PS  Y12, Y13, Y14
-	VMOVUPS      Y14, (R10)
-	ADDQ         $0x00000020, R9
-	ADDQ         $0x00000020, R10
-	ADDQ         $0x04, DI
-	ADDQ         $0x04, R8
-	SUBQ         $0x00000001, R11
-	JGE          unrolled6
-
-done7:
-	VMOVUPS    Y4, (BX)
-	VMOVUPS    Y5, 32(BX)
-	PREFETCHT0 128(BX)
-	MOVQ       152(AX), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, BX
-	VMOVUPS    Y10, (BX)
-	VMOVUPS    Y11, 32(BX)
-	PREFETCHT0 128(BX)
-	MOVQ       152(AX), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, BX
-	JMP        pairs1
-
-last2:
-	INCQ       SI
-	JNZ        done3
-	MOVQ       96(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+56(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       24(AX), SI
-	PREFETCHT0 128(SI)
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
 	VMOVUPS    (SI), Y0
 	VMOVUPS    32(SI), Y1
-	MOVQ       120(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+56(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       48(AX), SI
-	PREFETCHT0 128(SI)
-	VMOVUPS    (SI), Y2
-	VMOVUPS    32(SI), Y3
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Y2
+	VMOVUPS    (DX)(R12*4), Y3
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 128(CX)(R11*4)
+	PREFETCHT0 128(DX)(R12*4)
+	PREFETCHT0 128(DI)
 	VXORPS     Y4, Y4, Y4
-	VXORPS     Y5, Y5, Y5
-	MOVQ       72(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      144(AX), SI
-	SHLQ       $0x02, SI
-	ADDQ       (AX), SI
-	INCQ       CX
-	MOVQ       memory_base+24(FP), CX
-	LEAQ       (CX)(DX*1), DX
-	MOVQ       160(AX), DI
-	SUBQ       $0x00000004, DI
-	JLT        done9
+	JMP        started4
 
-unrolled8:
-	VBROADCASTSS (SI), Y6
-	VMOVUPS      (CX), Y7
-	VFMADD231PS  Y7, Y6, Y4
-	VMOVUPS      Y2, Y8
-	VFNMADD231PS Y7, Y0, Y8
-	VFMADD231PS  Y8, Y6, Y7
-	VMOVUPS      Y7, (CX)
-	VMOVUPS      (DX), Y7
-	VFMADD231PS  Y7, Y6, Y5
-	VMOVUPS      Y3, Y8
-	VFNMADD231PS Y7, Y1, Y8
-	VFMADD231PS  Y8, Y6, Y7
-	VMOVUPS      Y7, (DX)
-	VBROADCASTSS 4(SI), Y6
-	VMOVUPS      32(CX), Y7
-	VFMADD231PS  Y7, Y6, Y4
-	VMOVUPS      Y2, Y8
-	VFNMADD231PS Y7, Y0, Y8
-	VFMADD231PS  Y8, Y6, Y7
-	VMOVUPS      Y7, 32(CX)
-	VMOVUPS      32(DX), Y7
-	VFMADD231PS  Y7, Y6, Y5
-	VMOVUPS      Y3, Y8
-	VFNMADD231PS Y7, Y1, Y8
-	VFMADD231PS  Y8, Y6, Y7
-	VMOVUPS      Y7, 32(DX)
-	VBROADCASTSS 8(SI), Y6
-	VMOVUPS      64(CX), Y7
-	VFMADD231PS  Y7, Y6, Y4
-	VMOVUPS      Y2, Y8
-	VFNMADD231PS Y7, Y0, Y8
-	VFMADD231PS  Y8, Y6, Y7
-	VMOVUPS      Y7, 64(CX)
-	VMOVUPS      64(DX), Y7
-	VFMADD231PS  Y7, Y6, Y5
-	VMOVUPS      Y3, Y8
-	VFNMADD231PS Y7, Y1, Y8
-	VFMADD231PS  Y8, Y6, Y7
-	VMOVUPS      Y7, 64(DX)
-	VBROADCASTSS 12(SI), Y6
-	VMOVUPS      96(CX), Y7
-	VFMADD231PS  Y7, Y6, Y4
-	VMOVUPS      Y2, Y8
-	VFNMADD231PS Y7, Y0, Y8
-	VFMADD231PS  Y8, Y6, Y7
-	VMOVUPS      Y7, 96(CX)
-	VMOVUPS      96(DX), Y7
-	VFMADD231PS  Y7, Y6, Y5
-	VMOVUPS      Y3, Y8
-	VFNMADD231PS Y7, Y1, Y8
-	VFMADD231PS  Y8, Y6, Y7
-	VMOVUPS      Y7, 96(DX)
-	ADDQ         $0x00000080, CX
-	ADDQ         $0x00000080, DX
-	ADDQ         $0x10, SI
-	SUBQ         $0x00000004, DI
-	JGE          unrolled8
+later3:
+	VMOVUPS (DI), Y4
 
-done9:
-	ADDQ $0x00000004, DI
-	SUBQ $0x00000001, DI
-	JLT  done11
-
-unrolled10:
-	VBROADCASTSS (SI), Y6
-	VMOVUPS      (CX), Y7
-	VFMADD231PS  Y7, Y6, Y4
-	VMOVUPS      Y2, Y8
-	VFNMADD231PS Y7, Y0, Y8
-	VFMADD231PS  Y8, Y6, Y7
-	VMOVUPS      Y7, (CX)
-	VMOVUPS      (DX), Y7
-	VFMADD231PS  Y7, Y6, Y5
-	VMOVUPS      Y3, Y8
-	VFNMADD231PS Y7, Y1, Y8
-	VFMADD231PS  Y8, Y6, Y7
-	VMOVUPS      Y7, (DX)
-	ADDQ         $0x00000020, CX
-	ADDQ         $0x00000020, DX
-	ADDQ         $0x04, SI
-	SUBQ         $0x00000001, DI
-	JGE          unrolled10
-
-done11:
-	VMOVUPS    Y4, (BX)
-	VMOVUPS    Y5, 32(BX)
-	PREFETCHT0 128(BX)
-	MOVQ       152(AX), AX
-	SHLQ       $0x02, AX
-	ADDQ       AX, BX
-
-done3:
+started4:
+	VBROADCASTSS (AX)(R10*4), Y5
+	VMOVUPS      Y3, Y6
+	VFMADD231PS  Y0, Y5, Y4
+	VFNMADD231PS Y0, Y2, Y6
+	VFMADD231PS  Y6, Y5, Y0
+	VBROADCASTSS 4(AX)(R10*4), Y5
+	VMOVUPS      Y3, Y3
+	VFMADD231PS  Y1, Y5, Y4
+	VFNMADD231PS Y1, Y2, Y3
+	VFMADD231PS  Y3, Y5, Y1
+	VMOVUPS      Y4, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient1AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scan3AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scan3AVX2(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Y3
+	VMOVUPS    (DX)(R12*4), Y4
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 128(CX)(R11*4)
+	PREFETCHT0 128(DX)(R12*4)
+	PREFETCHT0 128(DI)
+	VXORPS     Y5, Y5, Y5
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Y5
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Y6
+	VMOVUPS      Y4, Y7
+	VFMADD231PS  Y0, Y6, Y5
+	VFNMADD231PS Y0, Y3, Y7
+	VFMADD231PS  Y7, Y6, Y0
+	VBROADCASTSS 4(AX)(R10*4), Y6
+	VMOVUPS      Y4, Y7
+	VFMADD231PS  Y1, Y6, Y5
+	VFNMADD231PS Y1, Y3, Y7
+	VFMADD231PS  Y7, Y6, Y1
+	VBROADCASTSS 8(AX)(R10*4), Y6
+	VMOVUPS      Y4, Y4
+	VFMADD231PS  Y2, Y6, Y5
+	VFNMADD231PS Y2, Y3, Y4
+	VFMADD231PS  Y4, Y6, Y2
+	VMOVUPS      Y5, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scan4AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scan4AVX2(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    96(SI), Y3
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Y4
+	VMOVUPS    (DX)(R12*4), Y5
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 128(CX)(R11*4)
+	PREFETCHT0 128(DX)(R12*4)
+	PREFETCHT0 128(DI)
+	VXORPS     Y6, Y6, Y6
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Y6
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Y7
+	VMOVUPS      Y5, Y8
+	VFMADD231PS  Y0, Y7, Y6
+	VFNMADD231PS Y0, Y4, Y8
+	VFMADD231PS  Y8, Y7, Y0
+	VBROADCASTSS 4(AX)(R10*4), Y7
+	VMOVUPS      Y5, Y8
+	VFMADD231PS  Y1, Y7, Y6
+	VFNMADD231PS Y1, Y4, Y8
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS 8(AX)(R10*4), Y7
+	VMOVUPS      Y5, Y8
+	VFMADD231PS  Y2, Y7, Y6
+	VFNMADD231PS Y2, Y4, Y8
+	VFMADD231PS  Y8, Y7, Y2
+	VBROADCASTSS 12(AX)(R10*4), Y7
+	VMOVUPS      Y5, Y5
+	VFMADD231PS  Y3, Y7, Y6
+	VFNMADD231PS Y3, Y4, Y5
+	VFMADD231PS  Y5, Y7, Y3
+	VMOVUPS      Y6, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scan5AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scan5AVX2(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    96(SI), Y3
+	VMOVUPS    128(SI), Y4
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Y5
+	VMOVUPS    (DX)(R12*4), Y6
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 128(CX)(R11*4)
+	PREFETCHT0 128(DX)(R12*4)
+	PREFETCHT0 128(DI)
+	VXORPS     Y7, Y7, Y7
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Y7
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Y8
+	VMOVUPS      Y6, Y9
+	VFMADD231PS  Y0, Y8, Y7
+	VFNMADD231PS Y0, Y5, Y9
+	VFMADD231PS  Y9, Y8, Y0
+	VBROADCASTSS 4(AX)(R10*4), Y8
+	VMOVUPS      Y6, Y9
+	VFMADD231PS  Y1, Y8, Y7
+	VFNMADD231PS Y1, Y5, Y9
+	VFMADD231PS  Y9, Y8, Y1
+	VBROADCASTSS 8(AX)(R10*4), Y8
+	VMOVUPS      Y6, Y9
+	VFMADD231PS  Y2, Y8, Y7
+	VFNMADD231PS Y2, Y5, Y9
+	VFMADD231PS  Y9, Y8, Y2
+	VBROADCASTSS 12(AX)(R10*4), Y8
+	VMOVUPS      Y6, Y9
+	VFMADD231PS  Y3, Y8, Y7
+	VFNMADD231PS Y3, Y5, Y9
+	VFMADD231PS  Y9, Y8, Y3
+	VBROADCASTSS 16(AX)(R10*4), Y8
+	VMOVUPS      Y6, Y6
+	VFMADD231PS  Y4, Y8, Y7
+	VFNMADD231PS Y4, Y5, Y6
+	VFMADD231PS  Y6, Y8, Y4
+	VMOVUPS      Y7, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scan6AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scan6AVX2(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    96(SI), Y3
+	VMOVUPS    128(SI), Y4
+	VMOVUPS    160(SI), Y5
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Y6
+	VMOVUPS    (DX)(R12*4), Y7
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 128(CX)(R11*4)
+	PREFETCHT0 128(DX)(R12*4)
+	PREFETCHT0 128(DI)
+	VXORPS     Y8, Y8, Y8
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Y8
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Y9
+	VMOVUPS      Y7, Y10
+	VFMADD231PS  Y0, Y9, Y8
+	VFNMADD231PS Y0, Y6, Y10
+	VFMADD231PS  Y10, Y9, Y0
+	VBROADCASTSS 4(AX)(R10*4), Y9
+	VMOVUPS      Y7, Y10
+	VFMADD231PS  Y1, Y9, Y8
+	VFNMADD231PS Y1, Y6, Y10
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS 8(AX)(R10*4), Y9
+	VMOVUPS      Y7, Y10
+	VFMADD231PS  Y2, Y9, Y8
+	VFNMADD231PS Y2, Y6, Y10
+	VFMADD231PS  Y10, Y9, Y2
+	VBROADCASTSS 12(AX)(R10*4), Y9
+	VMOVUPS      Y7, Y10
+	VFMADD231PS  Y3, Y9, Y8
+	VFNMADD231PS Y3, Y6, Y10
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS 16(AX)(R10*4), Y9
+	VMOVUPS      Y7, Y10
+	VFMADD231PS  Y4, Y9, Y8
+	VFNMADD231PS Y4, Y6, Y10
+	VFMADD231PS  Y10, Y9, Y4
+	VBROADCASTSS 20(AX)(R10*4), Y9
+	VMOVUPS      Y7, Y7
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y5, Y6, Y7
+	VFMADD231PS  Y7, Y9, Y5
+	VMOVUPS      Y8, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	VMOVUPS      Y5, 160(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scan7AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scan7AVX2(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    96(SI), Y3
+	VMOVUPS    128(SI), Y4
+	VMOVUPS    160(SI), Y5
+	VMOVUPS    192(SI), Y6
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Y7
+	VMOVUPS    (DX)(R12*4), Y8
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 128(CX)(R11*4)
+	PREFETCHT0 128(DX)(R12*4)
+	PREFETCHT0 128(DI)
+	VXORPS     Y9, Y9, Y9
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Y9
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Y10
+	VMOVUPS      Y8, Y11
+	VFMADD231PS  Y0, Y10, Y9
+	VFNMADD231PS Y0, Y7, Y11
+	VFMADD231PS  Y11, Y10, Y0
+	VBROADCASTSS 4(AX)(R10*4), Y10
+	VMOVUPS      Y8, Y11
+	VFMADD231PS  Y1, Y10, Y9
+	VFNMADD231PS Y1, Y7, Y11
+	VFMADD231PS  Y11, Y10, Y1
+	VBROADCASTSS 8(AX)(R10*4), Y10
+	VMOVUPS      Y8, Y11
+	VFMADD231PS  Y2, Y10, Y9
+	VFNMADD231PS Y2, Y7, Y11
+	VFMADD231PS  Y11, Y10, Y2
+	VBROADCASTSS 12(AX)(R10*4), Y10
+	VMOVUPS      Y8, Y11
+	VFMADD231PS  Y3, Y10, Y9
+	VFNMADD231PS Y3, Y7, Y11
+	VFMADD231PS  Y11, Y10, Y3
+	VBROADCASTSS 16(AX)(R10*4), Y10
+	VMOVUPS      Y8, Y11
+	VFMADD231PS  Y4, Y10, Y9
+	VFNMADD231PS Y4, Y7, Y11
+	VFMADD231PS  Y11, Y10, Y4
+	VBROADCASTSS 20(AX)(R10*4), Y10
+	VMOVUPS      Y8, Y11
+	VFMADD231PS  Y5, Y10, Y9
+	VFNMADD231PS Y5, Y7, Y11
+	VFMADD231PS  Y11, Y10, Y5
+	VBROADCASTSS 24(AX)(R10*4), Y10
+	VMOVUPS      Y8, Y8
+	VFMADD231PS  Y6, Y10, Y9
+	VFNMADD231PS Y6, Y7, Y8
+	VFMADD231PS  Y8, Y10, Y6
+	VMOVUPS      Y9, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	VMOVUPS      Y5, 160(SI)
+	VMOVUPS      Y6, 192(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scan8AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scan8AVX2(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    96(SI), Y3
+	VMOVUPS    128(SI), Y4
+	VMOVUPS    160(SI), Y5
+	VMOVUPS    192(SI), Y6
+	VMOVUPS    224(SI), Y7
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Y8
+	VMOVUPS    (DX)(R12*4), Y9
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 128(CX)(R11*4)
+	PREFETCHT0 128(DX)(R12*4)
+	PREFETCHT0 128(DI)
+	VXORPS     Y10, Y10, Y10
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Y10
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Y11
+	VMOVUPS      Y9, Y12
+	VFMADD231PS  Y0, Y11, Y10
+	VFNMADD231PS Y0, Y8, Y12
+	VFMADD231PS  Y12, Y11, Y0
+	VBROADCASTSS 4(AX)(R10*4), Y11
+	VMOVUPS      Y9, Y12
+	VFMADD231PS  Y1, Y11, Y10
+	VFNMADD231PS Y1, Y8, Y12
+	VFMADD231PS  Y12, Y11, Y1
+	VBROADCASTSS 8(AX)(R10*4), Y11
+	VMOVUPS      Y9, Y12
+	VFMADD231PS  Y2, Y11, Y10
+	VFNMADD231PS Y2, Y8, Y12
+	VFMADD231PS  Y12, Y11, Y2
+	VBROADCASTSS 12(AX)(R10*4), Y11
+	VMOVUPS      Y9, Y12
+	VFMADD231PS  Y3, Y11, Y10
+	VFNMADD231PS Y3, Y8, Y12
+	VFMADD231PS  Y12, Y11, Y3
+	VBROADCASTSS 16(AX)(R10*4), Y11
+	VMOVUPS      Y9, Y12
+	VFMADD231PS  Y4, Y11, Y10
+	VFNMADD231PS Y4, Y8, Y12
+	VFMADD231PS  Y12, Y11, Y4
+	VBROADCASTSS 20(AX)(R10*4), Y11
+	VMOVUPS      Y9, Y12
+	VFMADD231PS  Y5, Y11, Y10
+	VFNMADD231PS Y5, Y8, Y12
+	VFMADD231PS  Y12, Y11, Y5
+	VBROADCASTSS 24(AX)(R10*4), Y11
+	VMOVUPS      Y9, Y12
+	VFMADD231PS  Y6, Y11, Y10
+	VFNMADD231PS Y6, Y8, Y12
+	VFMADD231PS  Y12, Y11, Y6
+	VBROADCASTSS 28(AX)(R10*4), Y11
+	VMOVUPS      Y9, Y9
+	VFMADD231PS  Y7, Y11, Y10
+	VFNMADD231PS Y7, Y8, Y9
+	VFMADD231PS  Y9, Y11, Y7
+	VMOVUPS      Y10, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	VMOVUPS      Y5, 160(SI)
+	VMOVUPS      Y6, 192(SI)
+	VMOVUPS      Y7, 224(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scan9AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scan9AVX2(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    96(SI), Y3
+	VMOVUPS    128(SI), Y4
+	VMOVUPS    160(SI), Y5
+	VMOVUPS    192(SI), Y6
+	VMOVUPS    224(SI), Y7
+	VMOVUPS    256(SI), Y8
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Y9
+	VMOVUPS    (DX)(R12*4), Y10
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 128(CX)(R11*4)
+	PREFETCHT0 128(DX)(R12*4)
+	PREFETCHT0 128(DI)
+	VXORPS     Y11, Y11, Y11
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Y11
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Y12
+	VMOVUPS      Y10, Y13
+	VFMADD231PS  Y0, Y12, Y11
+	VFNMADD231PS Y0, Y9, Y13
+	VFMADD231PS  Y13, Y12, Y0
+	VBROADCASTSS 4(AX)(R10*4), Y12
+	VMOVUPS      Y10, Y13
+	VFMADD231PS  Y1, Y12, Y11
+	VFNMADD231PS Y1, Y9, Y13
+	VFMADD231PS  Y13, Y12, Y1
+	VBROADCASTSS 8(AX)(R10*4), Y12
+	VMOVUPS      Y10, Y13
+	VFMADD231PS  Y2, Y12, Y11
+	VFNMADD231PS Y2, Y9, Y13
+	VFMADD231PS  Y13, Y12, Y2
+	VBROADCASTSS 12(AX)(R10*4), Y12
+	VMOVUPS      Y10, Y13
+	VFMADD231PS  Y3, Y12, Y11
+	VFNMADD231PS Y3, Y9, Y13
+	VFMADD231PS  Y13, Y12, Y3
+	VBROADCASTSS 16(AX)(R10*4), Y12
+	VMOVUPS      Y10, Y13
+	VFMADD231PS  Y4, Y12, Y11
+	VFNMADD231PS Y4, Y9, Y13
+	VFMADD231PS  Y13, Y12, Y4
+	VBROADCASTSS 20(AX)(R10*4), Y12
+	VMOVUPS      Y10, Y13
+	VFMADD231PS  Y5, Y12, Y11
+	VFNMADD231PS Y5, Y9, Y13
+	VFMADD231PS  Y13, Y12, Y5
+	VBROADCASTSS 24(AX)(R10*4), Y12
+	VMOVUPS      Y10, Y13
+	VFMADD231PS  Y6, Y12, Y11
+	VFNMADD231PS Y6, Y9, Y13
+	VFMADD231PS  Y13, Y12, Y6
+	VBROADCASTSS 28(AX)(R10*4), Y12
+	VMOVUPS      Y10, Y13
+	VFMADD231PS  Y7, Y12, Y11
+	VFNMADD231PS Y7, Y9, Y13
+	VFMADD231PS  Y13, Y12, Y7
+	VBROADCASTSS 32(AX)(R10*4), Y12
+	VMOVUPS      Y10, Y10
+	VFMADD231PS  Y8, Y12, Y11
+	VFNMADD231PS Y8, Y9, Y10
+	VFMADD231PS  Y10, Y12, Y8
+	VMOVUPS      Y11, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	VMOVUPS      Y5, 160(SI)
+	VMOVUPS      Y6, 192(SI)
+	VMOVUPS      Y7, 224(SI)
+	VMOVUPS      Y8, 256(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scan10AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scan10AVX2(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	PREFETCHT0 320(SI)(DI*4)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    96(SI), Y3
+	VMOVUPS    128(SI), Y4
+	VMOVUPS    160(SI), Y5
+	VMOVUPS    192(SI), Y6
+	VMOVUPS    224(SI), Y7
+	VMOVUPS    256(SI), Y8
+	VMOVUPS    288(SI), Y9
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x08, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	PREFETCHT0 320(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Y10
+	VMOVUPS    (DX)(R12*4), Y11
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 128(CX)(R11*4)
+	PREFETCHT0 128(DX)(R12*4)
+	PREFETCHT0 128(DI)
+	VXORPS     Y12, Y12, Y12
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Y12
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Y13
+	VMOVUPS      Y11, Y14
+	VFMADD231PS  Y0, Y13, Y12
+	VFNMADD231PS Y0, Y10, Y14
+	VFMADD231PS  Y14, Y13, Y0
+	VBROADCASTSS 4(AX)(R10*4), Y13
+	VMOVUPS      Y11, Y14
+	VFMADD231PS  Y1, Y13, Y12
+	VFNMADD231PS Y1, Y10, Y14
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS 8(AX)(R10*4), Y13
+	VMOVUPS      Y11, Y14
+	VFMADD231PS  Y2, Y13, Y12
+	VFNMADD231PS Y2, Y10, Y14
+	VFMADD231PS  Y14, Y13, Y2
+	VBROADCASTSS 12(AX)(R10*4), Y13
+	VMOVUPS      Y11, Y14
+	VFMADD231PS  Y3, Y13, Y12
+	VFNMADD231PS Y3, Y10, Y14
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS 16(AX)(R10*4), Y13
+	VMOVUPS      Y11, Y14
+	VFMADD231PS  Y4, Y13, Y12
+	VFNMADD231PS Y4, Y10, Y14
+	VFMADD231PS  Y14, Y13, Y4
+	VBROADCASTSS 20(AX)(R10*4), Y13
+	VMOVUPS      Y11, Y14
+	VFMADD231PS  Y5, Y13, Y12
+	VFNMADD231PS Y5, Y10, Y14
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS 24(AX)(R10*4), Y13
+	VMOVUPS      Y11, Y14
+	VFMADD231PS  Y6, Y13, Y12
+	VFNMADD231PS Y6, Y10, Y14
+	VFMADD231PS  Y14, Y13, Y6
+	VBROADCASTSS 28(AX)(R10*4), Y13
+	VMOVUPS      Y11, Y14
+	VFMADD231PS  Y7, Y13, Y12
+	VFNMADD231PS Y7, Y10, Y14
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS 32(AX)(R10*4), Y13
+	VMOVUPS      Y11, Y14
+	VFMADD231PS  Y8, Y13, Y12
+	VFNMADD231PS Y8, Y10, Y14
+	VFMADD231PS  Y14, Y13, Y8
+	VBROADCASTSS 36(AX)(R10*4), Y13
+	VMOVUPS      Y11, Y11
+	VFMADD231PS  Y9, Y13, Y12
+	VFNMADD231PS Y9, Y10, Y11
+	VFMADD231PS  Y11, Y13, Y9
+	VMOVUPS      Y12, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VMOVUPS      Y4, 128(SI)
+	VMOVUPS      Y5, 160(SI)
+	VMOVUPS      Y6, 192(SI)
+	VMOVUPS      Y7, 224(SI)
+	VMOVUPS      Y8, 256(SI)
+	VMOVUPS      Y9, 288(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x08, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x08, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scanGradient1AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·scanGradient1AVX2(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -10501,16 +11178,16 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x08, R8, R8
-	VMOVUPS    (DI), Y0
 	PREFETCHT0 (DI)(R8*4)
+	VMOVUPS    (DI), Y0
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -10531,34 +11208,34 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x08, R8, R8
-	VMOVUPS      (DI), Y0
 	PREFETCHT0   (DI)(R8*4)
+	VMOVUPS      (DI), Y0
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x00000020, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -10571,10 +11248,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
 	JMP        started5
@@ -10604,22 +11281,22 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Y0, (AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x08, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x08, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient2AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient2AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·scanGradient2AVX2(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -10643,18 +11320,18 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x08, R8, R8
-	VMOVUPS    (DI), Y0
-	VMOVUPS    32(DI), Y1
 	PREFETCHT0 (DI)(R8*4)
 	PREFETCHT0 64(DI)(R8*4)
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -10680,36 +11357,36 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x08, R8, R8
-	VMOVUPS      (DI), Y0
-	VMOVUPS      32(DI), Y1
 	PREFETCHT0   (DI)(R8*4)
 	PREFETCHT0   64(DI)(R8*4)
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x00000040, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -10722,10 +11399,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Y3, Y3, Y3
 	VXORPS     Y4, Y4, Y4
 	JMP        started5
@@ -10766,23 +11443,23 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x08, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x08, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient3AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient3AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·scanGradient3AVX2(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -10806,19 +11483,19 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x08, R8, R8
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
 	VMOVUPS    (DI), Y0
 	VMOVUPS    32(DI), Y1
 	VMOVUPS    64(DI), Y2
-	PREFETCHT0 (DI)(R8*4)
-	PREFETCHT0 64(DI)(R8*4)
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -10849,37 +11526,37 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x08, R8, R8
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y1
 	VMOVUPS      64(DI), Y2
-	PREFETCHT0   (DI)(R8*4)
-	PREFETCHT0   64(DI)(R8*4)
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x00000060, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -10892,10 +11569,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Y4, Y4, Y4
 	VXORPS     Y5, Y5, Y5
 	JMP        started5
@@ -10947,24 +11624,24 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x08, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x08, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient4AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient4AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·scanGradient4AVX2(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -10988,21 +11665,21 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x08, R8, R8
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
 	VMOVUPS    (DI), Y0
 	VMOVUPS    32(DI), Y1
 	VMOVUPS    64(DI), Y2
 	VMOVUPS    96(DI), Y3
-	PREFETCHT0 (DI)(R8*4)
-	PREFETCHT0 64(DI)(R8*4)
-	PREFETCHT0 128(DI)(R8*4)
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -11038,39 +11715,39 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x08, R8, R8
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y1
 	VMOVUPS      64(DI), Y2
 	VMOVUPS      96(DI), Y3
-	PREFETCHT0   (DI)(R8*4)
-	PREFETCHT0   64(DI)(R8*4)
-	PREFETCHT0   128(DI)(R8*4)
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x00000080, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -11083,10 +11760,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Y5, Y5, Y5
 	VXORPS     Y6, Y6, Y6
 	JMP        started5
@@ -11149,25 +11826,25 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
 	VMOVUPS      Y3, 96(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x08, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x08, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient5AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient5AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·scanGradient5AVX2(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -11191,22 +11868,22 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x08, R8, R8
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
 	VMOVUPS    (DI), Y0
 	VMOVUPS    32(DI), Y1
 	VMOVUPS    64(DI), Y2
 	VMOVUPS    96(DI), Y3
 	VMOVUPS    128(DI), Y4
-	PREFETCHT0 (DI)(R8*4)
-	PREFETCHT0 64(DI)(R8*4)
-	PREFETCHT0 128(DI)(R8*4)
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -11247,40 +11924,40 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x08, R8, R8
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y1
 	VMOVUPS      64(DI), Y2
 	VMOVUPS      96(DI), Y3
 	VMOVUPS      128(DI), Y4
-	PREFETCHT0   (DI)(R8*4)
-	PREFETCHT0   64(DI)(R8*4)
-	PREFETCHT0   128(DI)(R8*4)
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x000000a0, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -11293,10 +11970,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Y6, Y6, Y6
 	VXORPS     Y7, Y7, Y7
 	JMP        started5
@@ -11370,7 +12047,7 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -11378,18 +12055,18 @@ started5:
 	VMOVUPS      Y3, 96(AX)
 	VMOVUPS      Y4, 128(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x08, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x08, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient6AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient6AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·scanGradient6AVX2(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -11413,24 +12090,24 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x08, R8, R8
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
 	VMOVUPS    (DI), Y0
 	VMOVUPS    32(DI), Y1
 	VMOVUPS    64(DI), Y2
 	VMOVUPS    96(DI), Y3
 	VMOVUPS    128(DI), Y4
 	VMOVUPS    160(DI), Y5
-	PREFETCHT0 (DI)(R8*4)
-	PREFETCHT0 64(DI)(R8*4)
-	PREFETCHT0 128(DI)(R8*4)
-	PREFETCHT0 192(DI)(R8*4)
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -11476,42 +12153,42 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x08, R8, R8
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y1
 	VMOVUPS      64(DI), Y2
 	VMOVUPS      96(DI), Y3
 	VMOVUPS      128(DI), Y4
 	VMOVUPS      160(DI), Y5
-	PREFETCHT0   (DI)(R8*4)
-	PREFETCHT0   64(DI)(R8*4)
-	PREFETCHT0   128(DI)(R8*4)
-	PREFETCHT0   192(DI)(R8*4)
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x000000c0, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -11524,10 +12201,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Y7, Y7, Y7
 	VXORPS     Y8, Y8, Y8
 	JMP        started5
@@ -11612,7 +12289,7 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -11621,18 +12298,18 @@ started5:
 	VMOVUPS      Y4, 128(AX)
 	VMOVUPS      Y5, 160(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x08, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x08, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient7AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient7AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·scanGradient7AVX2(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -11656,14 +12333,18 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x08, R8, R8
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
 	VMOVUPS    (DI), Y0
 	VMOVUPS    32(DI), Y1
 	VMOVUPS    64(DI), Y2
@@ -11671,10 +12352,6 @@ columns1:
 	VMOVUPS    128(DI), Y4
 	VMOVUPS    160(DI), Y5
 	VMOVUPS    192(DI), Y6
-	PREFETCHT0 (DI)(R8*4)
-	PREFETCHT0 64(DI)(R8*4)
-	PREFETCHT0 128(DI)(R8*4)
-	PREFETCHT0 192(DI)(R8*4)
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -11725,11 +12402,15 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x08, R8, R8
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y1
 	VMOVUPS      64(DI), Y2
@@ -11737,31 +12418,27 @@ loop2:
 	VMOVUPS      128(DI), Y4
 	VMOVUPS      160(DI), Y5
 	VMOVUPS      192(DI), Y6
-	PREFETCHT0   (DI)(R8*4)
-	PREFETCHT0   64(DI)(R8*4)
-	PREFETCHT0   128(DI)(R8*4)
-	PREFETCHT0   192(DI)(R8*4)
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x000000e0, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -11774,10 +12451,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Y8, Y8, Y8
 	VXORPS     Y9, Y9, Y9
 	JMP        started5
@@ -11873,7 +12550,7 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -11883,18 +12560,18 @@ started5:
 	VMOVUPS      Y5, 160(AX)
 	VMOVUPS      Y6, 192(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x08, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x08, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient8AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient8AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·scanGradient8AVX2(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -11918,14 +12595,19 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x08, R8, R8
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	PREFETCHT0 256(DI)(R8*4)
 	VMOVUPS    (DI), Y0
 	VMOVUPS    32(DI), Y1
 	VMOVUPS    64(DI), Y2
@@ -11934,11 +12616,6 @@ columns1:
 	VMOVUPS    160(DI), Y5
 	VMOVUPS    192(DI), Y6
 	VMOVUPS    224(DI), Y7
-	PREFETCHT0 (DI)(R8*4)
-	PREFETCHT0 64(DI)(R8*4)
-	PREFETCHT0 128(DI)(R8*4)
-	PREFETCHT0 192(DI)(R8*4)
-	PREFETCHT0 256(DI)(R8*4)
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -11994,11 +12671,16 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x08, R8, R8
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	PREFETCHT0   256(DI)(R8*4)
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y1
 	VMOVUPS      64(DI), Y2
@@ -12007,32 +12689,27 @@ loop2:
 	VMOVUPS      160(DI), Y5
 	VMOVUPS      192(DI), Y6
 	VMOVUPS      224(DI), Y7
-	PREFETCHT0   (DI)(R8*4)
-	PREFETCHT0   64(DI)(R8*4)
-	PREFETCHT0   128(DI)(R8*4)
-	PREFETCHT0   192(DI)(R8*4)
-	PREFETCHT0   256(DI)(R8*4)
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x00000100, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -12045,10 +12722,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Y9, Y9, Y9
 	VXORPS     Y10, Y10, Y10
 	JMP        started5
@@ -12155,7 +12832,7 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -12166,18 +12843,18 @@ started5:
 	VMOVUPS      Y6, 192(AX)
 	VMOVUPS      Y7, 224(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x08, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x08, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient9AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient9AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·scanGradient9AVX2(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -12201,14 +12878,19 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x08, R8, R8
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	PREFETCHT0 256(DI)(R8*4)
 	VMOVUPS    (DI), Y0
 	VMOVUPS    32(DI), Y1
 	VMOVUPS    64(DI), Y2
@@ -12218,11 +12900,6 @@ columns1:
 	VMOVUPS    192(DI), Y6
 	VMOVUPS    224(DI), Y7
 	VMOVUPS    256(DI), Y8
-	PREFETCHT0 (DI)(R8*4)
-	PREFETCHT0 64(DI)(R8*4)
-	PREFETCHT0 128(DI)(R8*4)
-	PREFETCHT0 192(DI)(R8*4)
-	PREFETCHT0 256(DI)(R8*4)
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -12283,11 +12960,16 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x08, R8, R8
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	PREFETCHT0   256(DI)(R8*4)
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y1
 	VMOVUPS      64(DI), Y2
@@ -12297,32 +12979,27 @@ loop2:
 	VMOVUPS      192(DI), Y6
 	VMOVUPS      224(DI), Y7
 	VMOVUPS      256(DI), Y8
-	PREFETCHT0   (DI)(R8*4)
-	PREFETCHT0   64(DI)(R8*4)
-	PREFETCHT0   128(DI)(R8*4)
-	PREFETCHT0   192(DI)(R8*4)
-	PREFETCHT0   256(DI)(R8*4)
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x00000120, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -12335,10 +13012,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Y10, Y10, Y10
 	VXORPS     Y11, Y11, Y11
 	JMP        started5
@@ -12454,7 +13131,7 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -12466,18 +13143,18 @@ started5:
 	VMOVUPS      Y7, 224(AX)
 	VMOVUPS      Y8, 256(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x08, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x08, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient10AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient10AVX2(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·scanGradient10AVX2(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -12501,14 +13178,20 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x08, R8, R8
+	PREFETCHT0 (DI)(R8*4)
+	PREFETCHT0 64(DI)(R8*4)
+	PREFETCHT0 128(DI)(R8*4)
+	PREFETCHT0 192(DI)(R8*4)
+	PREFETCHT0 256(DI)(R8*4)
+	PREFETCHT0 320(DI)(R8*4)
 	VMOVUPS    (DI), Y0
 	VMOVUPS    32(DI), Y1
 	VMOVUPS    64(DI), Y2
@@ -12519,12 +13202,6 @@ columns1:
 	VMOVUPS    224(DI), Y7
 	VMOVUPS    256(DI), Y8
 	VMOVUPS    288(DI), Y9
-	PREFETCHT0 (DI)(R8*4)
-	PREFETCHT0 64(DI)(R8*4)
-	PREFETCHT0 128(DI)(R8*4)
-	PREFETCHT0 192(DI)(R8*4)
-	PREFETCHT0 256(DI)(R8*4)
-	PREFETCHT0 320(DI)(R8*4)
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -12590,11 +13267,17 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x08, R8, R8
+	PREFETCHT0   (DI)(R8*4)
+	PREFETCHT0   64(DI)(R8*4)
+	PREFETCHT0   128(DI)(R8*4)
+	PREFETCHT0   192(DI)(R8*4)
+	PREFETCHT0   256(DI)(R8*4)
+	PREFETCHT0   320(DI)(R8*4)
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y1
 	VMOVUPS      64(DI), Y2
@@ -12605,33 +13288,27 @@ loop2:
 	VMOVUPS      224(DI), Y7
 	VMOVUPS      256(DI), Y8
 	VMOVUPS      288(DI), Y9
-	PREFETCHT0   (DI)(R8*4)
-	PREFETCHT0   64(DI)(R8*4)
-	PREFETCHT0   128(DI)(R8*4)
-	PREFETCHT0   192(DI)(R8*4)
-	PREFETCHT0   256(DI)(R8*4)
-	PREFETCHT0   320(DI)(R8*4)
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x00000140, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -12644,10 +13321,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Y11, Y11, Y11
 	VXORPS     Y12, Y12, Y12
 	JMP        started5
@@ -12774,7 +13451,7 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -12787,12 +13464,12 @@ started5:
 	VMOVUPS      Y8, 256(AX)
 	VMOVUPS      Y9, 288(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x08, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x08, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER

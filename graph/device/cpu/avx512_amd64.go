@@ -72,11 +72,19 @@ func avx512() *InstructionSet {
 		lstmGradient:      lstmGradientAVX512,
 		gru:               gruAVX512,
 		gruGradient:       gruGradientAVX512,
-		scan: [scanVectors]scanLoop{
+		scan: [scanSlots]scanLoop{
 			scan1AVX512,
 			scan2AVX512,
+			scan3AVX512,
+			scan4AVX512,
+			scan5AVX512,
+			scan6AVX512,
+			scan7AVX512,
+			scan8AVX512,
+			scan9AVX512,
+			scan10AVX512,
 		},
-		scanGradient: [scanSlots]scanGradientLoop{
+		scanGradient: [scanSlots]scanLoop{
 			scanGradient1AVX512,
 			scanGradient2AVX512,
 			scanGradient3AVX512,
@@ -277,10 +285,34 @@ func gruAVX512(h, saved, x, y []float32, hidden int)
 func gruGradientAVX512(dh, dx, dy, saved []float32, hidden int)
 
 //go:noescape
-func scan1AVX512(out, memory []float32, in *scanInputs, column, first, steps int)
+func scan1AVX512(c *scanChunk, slot int)
 
 //go:noescape
-func scan2AVX512(out, memory []float32, in *scanInputs, column, first, steps int)
+func scan2AVX512(c *scanChunk, slot int)
+
+//go:noescape
+func scan3AVX512(c *scanChunk, slot int)
+
+//go:noescape
+func scan4AVX512(c *scanChunk, slot int)
+
+//go:noescape
+func scan5AVX512(c *scanChunk, slot int)
+
+//go:noescape
+func scan6AVX512(c *scanChunk, slot int)
+
+//go:noescape
+func scan7AVX512(c *scanChunk, slot int)
+
+//go:noescape
+func scan8AVX512(c *scanChunk, slot int)
+
+//go:noescape
+func scan9AVX512(c *scanChunk, slot int)
+
+//go:noescape
+func scan10AVX512(c *scanChunk, slot int)
 
 //go:noescape
 func scanGradient1AVX512(c *scanChunk, slot int)

@@ -13296,623 +13296,1342 @@ back1:
 	VZEROUPPER
 	RET
 
-// func scan1AVX512(out []float32, memory []float32, in *struct{weights []byte; erase []byte; add []byte; weightsRows []byte; eraseRows []byte; addRows []byte; weightsStride int; stride int; slots int}, column int, first int, steps int)
+// func scan1AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·scan1AVX512(SB), NOSPLIT, $0-80
-	MOVQ   in+48(FP), AX
-	MOVQ   first+64(FP), CX
-	MOVQ   160(AX), DX
-	IMUL3Q $0x40, DX, DX
-	MOVQ   out_base+0(FP), DX
-	MOVQ   steps+72(FP), BX
+TEXT ·scan1AVX512(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
 
-pairs1:
-	SUBQ       $0x02, BX
-	JLT        last2
-	MOVQ       96(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+56(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       24(AX), SI
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
 	VMOVUPS    (SI), Z0
-	MOVQ       120(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+56(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       48(AX), SI
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	VMOVUPS    (SI), Z1
-	VXORPS     Z2, Z2, Z2
-	MOVQ       72(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      144(AX), SI
-	SHLQ       $0x02, SI
-	ADDQ       (AX), SI
-	INCQ       CX
-	MOVQ       96(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      152(AX), DI
-	ADDQ       column+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       24(AX), DI
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Z1
+	VMOVUPS    (DX)(R12*4), Z2
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 256(CX)(R11*4)
+	PREFETCHT0 256(DX)(R12*4)
 	PREFETCHT0 256(DI)
-	PREFETCHT0 320(DI)
-	VMOVUPS    (DI), Z3
-	MOVQ       120(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      152(AX), DI
-	ADDQ       column+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       48(AX), DI
-	PREFETCHT0 256(DI)
-	PREFETCHT0 320(DI)
-	VMOVUPS    (DI), Z4
-	VXORPS     Z5, Z5, Z5
-	MOVQ       72(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      144(AX), DI
-	SHLQ       $0x02, DI
-	ADDQ       (AX), DI
-	INCQ       CX
-	MOVQ       memory_base+24(FP), R8
-	MOVQ       160(AX), R9
-	SUBQ       $0x00000004, R9
-	JLT        done5
+	VXORPS     Z3, Z3, Z3
+	JMP        started4
 
-unrolled4:
-	VBROADCASTSS (SI), Z6
-	VBROADCASTSS (DI), Z7
-	VMOVUPS      (R8), Z8
-	VFMADD231PS  Z8, Z6, Z2
-	VMOVUPS      Z1, Z9
-	VFNMADD231PS Z8, Z0, Z9
-	VFMADD231PS  Z9, Z6, Z8
-	VFMADD231PS  Z8, Z7, Z5
-	VMOVUPS      Z4, Z6
-	VFNMADD231PS Z8, Z3, Z6
-	VFMADD231PS  Z6, Z7, Z8
-	VMOVUPS      Z8, (R8)
-	VBROADCASTSS 4(SI), Z6
-	VBROADCASTSS 4(DI), Z7
-	VMOVUPS      64(R8), Z8
-	VFMADD231PS  Z8, Z6, Z2
-	VMOVUPS      Z1, Z9
-	VFNMADD231PS Z8, Z0, Z9
-	VFMADD231PS  Z9, Z6, Z8
-	VFMADD231PS  Z8, Z7, Z5
-	VMOVUPS      Z4, Z6
-	VFNMADD231PS Z8, Z3, Z6
-	VFMADD231PS  Z6, Z7, Z8
-	VMOVUPS      Z8, 64(R8)
-	VBROADCASTSS 8(SI), Z6
-	VBROADCASTSS 8(DI), Z7
-	VMOVUPS      128(R8), Z8
-	VFMADD231PS  Z8, Z6, Z2
-	VMOVUPS      Z1, Z9
-	VFNMADD231PS Z8, Z0, Z9
-	VFMADD231PS  Z9, Z6, Z8
-	VFMADD231PS  Z8, Z7, Z5
-	VMOVUPS      Z4, Z6
-	VFNMADD231PS Z8, Z3, Z6
-	VFMADD231PS  Z6, Z7, Z8
-	VMOVUPS      Z8, 128(R8)
-	VBROADCASTSS 12(SI), Z6
-	VBROADCASTSS 12(DI), Z7
-	VMOVUPS      192(R8), Z8
-	VFMADD231PS  Z8, Z6, Z2
-	VMOVUPS      Z1, Z9
-	VFNMADD231PS Z8, Z0, Z9
-	VFMADD231PS  Z9, Z6, Z8
-	VFMADD231PS  Z8, Z7, Z5
-	VMOVUPS      Z4, Z6
-	VFNMADD231PS Z8, Z3, Z6
-	VFMADD231PS  Z6, Z7, Z8
-	VMOVUPS      Z8, 192(R8)
-	ADDQ         $0x00000100, R8
-	ADDQ         $0x10, SI
-	ADDQ         $0x10, DI
-	SUBQ         $0x00000004, R9
-	JGE          unrolled4
+later3:
+	VMOVUPS (DI), Z3
 
-done5:
-	ADDQ $0x00000004, R9
-	SUBQ $0x00000001, R9
-	JLT  done7
-
-unrolled6:
-	VBROADCASTSS (SI), Z6
-	VBROADCASTSS (DI), Z7
-	VMOVUPS      (R8), Z8
-	VFMADD231PS  Z8, Z6, Z2
-	VMOVUPS      Z1, Z9
-	VFNMADD231PS Z8, Z0, Z9
-	VFMADD231PS  Z9, Z6, Z8
-	VFMADD231PS  Z8, Z7, Z5
-	VMOVUPS      Z4, Z6
-	VFNMADD231PS Z8, Z3, Z6
-	VFMADD231PS  Z6, Z7, Z8
-	VMOVUPS      Z8, (R8)
-	ADDQ         $0x00000040, R8
-	ADDQ         $0x04, SI
-	ADDQ         $0x04, DI
-	SUBQ         $0x00000001, R9
-	JGE          unrolled6
-
-done7:
-	VMOVUPS    Z2, (DX)
-	PREFETCHT0 256(DX)
-	PREFETCHT0 320(DX)
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, DX
-	VMOVUPS    Z5, (DX)
-	PREFETCHT0 256(DX)
-	PREFETCHT0 320(DX)
-	MOVQ       152(AX), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, DX
-	JMP        pairs1
-
-last2:
-	INCQ       BX
-	JNZ        done3
-	MOVQ       96(AX), BX
-	MOVLQSX    (BX)(CX*4), BX
-	IMULQ      152(AX), BX
-	ADDQ       column+56(FP), BX
-	SHLQ       $0x02, BX
-	ADDQ       24(AX), BX
-	PREFETCHT0 256(BX)
-	PREFETCHT0 320(BX)
-	VMOVUPS    (BX), Z0
-	MOVQ       120(AX), BX
-	MOVLQSX    (BX)(CX*4), BX
-	IMULQ      152(AX), BX
-	ADDQ       column+56(FP), BX
-	SHLQ       $0x02, BX
-	ADDQ       48(AX), BX
-	PREFETCHT0 256(BX)
-	PREFETCHT0 320(BX)
-	VMOVUPS    (BX), Z1
-	VXORPS     Z2, Z2, Z2
-	MOVQ       72(AX), BX
-	MOVLQSX    (BX)(CX*4), BX
-	IMULQ      144(AX), BX
-	SHLQ       $0x02, BX
-	ADDQ       (AX), BX
-	INCQ       CX
-	MOVQ       memory_base+24(FP), CX
-	MOVQ       160(AX), SI
-	SUBQ       $0x00000004, SI
-	JLT        done9
-
-unrolled8:
-	VBROADCASTSS (BX), Z3
-	VMOVUPS      (CX), Z4
-	VFMADD231PS  Z4, Z3, Z2
-	VMOVUPS      Z1, Z5
-	VFNMADD231PS Z4, Z0, Z5
-	VFMADD231PS  Z5, Z3, Z4
-	VMOVUPS      Z4, (CX)
-	VBROADCASTSS 4(BX), Z3
-	VMOVUPS      64(CX), Z4
-	VFMADD231PS  Z4, Z3, Z2
-	VMOVUPS      Z1, Z5
-	VFNMADD231PS Z4, Z0, Z5
-	VFMADD231PS  Z5, Z3, Z4
-	VMOVUPS      Z4, 64(CX)
-	VBROADCASTSS 8(BX), Z3
-	VMOVUPS      128(CX), Z4
-	VFMADD231PS  Z4, Z3, Z2
-	VMOVUPS      Z1, Z5
-	VFNMADD231PS Z4, Z0, Z5
-	VFMADD231PS  Z5, Z3, Z4
-	VMOVUPS      Z4, 128(CX)
-	VBROADCASTSS 12(BX), Z3
-	VMOVUPS      192(CX), Z4
-	VFMADD231PS  Z4, Z3, Z2
-	VMOVUPS      Z1, Z5
-	VFNMADD231PS Z4, Z0, Z5
-	VFMADD231PS  Z5, Z3, Z4
-	VMOVUPS      Z4, 192(CX)
-	ADDQ         $0x00000100, CX
-	ADDQ         $0x10, BX
-	SUBQ         $0x00000004, SI
-	JGE          unrolled8
-
-done9:
-	ADDQ $0x00000004, SI
-	SUBQ $0x00000001, SI
-	JLT  done11
-
-unrolled10:
-	VBROADCASTSS (BX), Z3
-	VMOVUPS      (CX), Z4
-	VFMADD231PS  Z4, Z3, Z2
-	VMOVUPS      Z1, Z5
-	VFNMADD231PS Z4, Z0, Z5
-	VFMADD231PS  Z5, Z3, Z4
-	VMOVUPS      Z4, (CX)
-	ADDQ         $0x00000040, CX
-	ADDQ         $0x04, BX
-	SUBQ         $0x00000001, SI
-	JGE          unrolled10
-
-done11:
-	VMOVUPS    Z2, (DX)
-	PREFETCHT0 256(DX)
-	PREFETCHT0 320(DX)
-	MOVQ       152(AX), AX
-	SHLQ       $0x02, AX
-	ADDQ       AX, DX
-
-done3:
+started4:
+	VBROADCASTSS (AX)(R10*4), Z4
+	VMOVUPS      Z2, Z2
+	VFMADD231PS  Z0, Z4, Z3
+	VFNMADD231PS Z0, Z1, Z2
+	VFMADD231PS  Z2, Z4, Z0
+	VMOVUPS      Z3, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Z0, (SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scan2AVX512(out []float32, memory []float32, in *struct{weights []byte; erase []byte; add []byte; weightsRows []byte; eraseRows []byte; addRows []byte; weightsStride int; stride int; slots int}, column int, first int, steps int)
+// func scan2AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·scan2AVX512(SB), NOSPLIT, $0-80
-	MOVQ   in+48(FP), AX
-	MOVQ   first+64(FP), CX
-	MOVQ   160(AX), DX
-	IMUL3Q $0x40, DX, DX
-	MOVQ   out_base+0(FP), BX
-	MOVQ   steps+72(FP), SI
+TEXT ·scan2AVX512(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
 
-pairs1:
-	SUBQ       $0x02, SI
-	JLT        last2
-	MOVQ       96(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      152(AX), DI
-	ADDQ       column+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       24(AX), DI
-	PREFETCHT0 256(DI)
-	PREFETCHT0 320(DI)
-	VMOVUPS    (DI), Z0
-	VMOVUPS    64(DI), Z1
-	MOVQ       120(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      152(AX), DI
-	ADDQ       column+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       48(AX), DI
-	PREFETCHT0 256(DI)
-	PREFETCHT0 320(DI)
-	VMOVUPS    (DI), Z2
-	VMOVUPS    64(DI), Z3
-	VXORPS     Z4, Z4, Z4
-	VXORPS     Z5, Z5, Z5
-	MOVQ       72(AX), DI
-	MOVLQSX    (DI)(CX*4), DI
-	IMULQ      144(AX), DI
-	SHLQ       $0x02, DI
-	ADDQ       (AX), DI
-	INCQ       CX
-	MOVQ       96(AX), R8
-	MOVLQSX    (R8)(CX*4), R8
-	IMULQ      152(AX), R8
-	ADDQ       column+56(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       24(AX), R8
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(R8)
-	VMOVUPS    (R8), Z6
-	VMOVUPS    64(R8), Z7
-	MOVQ       120(AX), R8
-	MOVLQSX    (R8)(CX*4), R8
-	IMULQ      152(AX), R8
-	ADDQ       column+56(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       48(AX), R8
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(R8)
-	VMOVUPS    (R8), Z8
-	VMOVUPS    64(R8), Z9
-	VXORPS     Z10, Z10, Z10
-	VXORPS     Z11, Z11, Z11
-	MOVQ       72(AX), R8
-	MOVLQSX    (R8)(CX*4), R8
-	IMULQ      144(AX), R8
-	SHLQ       $0x02, R8
-	ADDQ       (AX), R8
-	INCQ       CX
-	MOVQ       memory_base+24(FP), R9
-	LEAQ       (R9)(DX*1), R10
-	MOVQ       160(AX), R11
-	SUBQ       $0x00000004, R11
-	JLT        done5
-
-unrolled4:
-	VBROADCASTSS (DI), Z12
-	VBROADCASTSS (R8), Z13
-	VMOVUPS      (R9), Z14
-	VFMADD231PS  Z14, Z12, Z4
-	VMOVUPS      Z2, Z15
-	VFNMADD231PS Z14, Z0, Z15
-	VFMADD231PS  Z15, Z12, Z14
-	VFMADD231PS  Z14, Z13, Z10
-	VMOVUPS      Z8, Z15
-	VFNMADD231PS Z14, Z6, Z15
-	VFMADD231PS  Z15, Z13, Z14
-	VMOVUPS      Z14, (R9)
-	VMOVUPS      (R10), Z14
-	VFMADD231PS  Z14, Z12, Z5
-	VMOVUPS      Z3, Z15
-	VFNMADD231PS Z14, Z1, Z15
-	VFMADD231PS  Z15, Z12, Z14
-	VFMADD231PS  Z14, Z13, Z11
-	VMOVUPS      Z9, Z12
-	VFNMADD231PS Z14, Z7, Z12
-	VFMADD231PS  Z12, Z13, Z14
-	VMOVUPS      Z14, (R10)
-	VBROADCASTSS 4(DI), Z12
-	VBROADCASTSS 4(R8), Z13
-	VMOVUPS      64(R9), Z14
-	VFMADD231PS  Z14, Z12, Z4
-	VMOVUPS      Z2, Z15
-	VFNMADD231PS Z14, Z0, Z15
-	VFMADD231PS  Z15, Z12, Z14
-	VFMADD231PS  Z14, Z13, Z10
-	VMOVUPS      Z8, Z15
-	VFNMADD231PS Z14, Z6, Z15
-	VFMADD231PS  Z15, Z13, Z14
-	VMOVUPS      Z14, 64(R9)
-	VMOVUPS      64(R10), Z14
-	VFMADD231PS  Z14, Z12, Z5
-	VMOVUPS      Z3, Z15
-	VFNMADD231PS Z14, Z1, Z15
-	VFMADD231PS  Z15, Z12, Z14
-	VFMADD231PS  Z14, Z13, Z11
-	VMOVUPS      Z9, Z12
-	VFNMADD231PS Z14, Z7, Z12
-	VFMADD231PS  Z12, Z13, Z14
-	VMOVUPS      Z14, 64(R10)
-	VBROADCASTSS 8(DI), Z12
-	VBROADCASTSS 8(R8), Z13
-	VMOVUPS      128(R9), Z14
-	VFMADD231PS  Z14, Z12, Z4
-	VMOVUPS      Z2, Z15
-	VFNMADD231PS Z14, Z0, Z15
-	VFMADD231PS  Z15, Z12, Z14
-	VFMADD231PS  Z14, Z13, Z10
-	VMOVUPS      Z8, Z15
-	VFNMADD231PS Z14, Z6, Z15
-	VFMADD231PS  Z15, Z13, Z14
-	VMOVUPS      Z14, 128(R9)
-	VMOVUPS      128(R10), Z14
-	VFMADD231PS  Z14, Z12, Z5
-	VMOVUPS      Z3, Z15
-	VFNMADD231PS Z14, Z1, Z15
-	VFMADD231PS  Z15, Z12, Z14
-	VFMADD231PS  Z14, Z13, Z11
-	VMOVUPS      Z9, Z12
-	VFNMADD231PS Z14, Z7, Z12
-	VFMADD231PS  Z12, Z13, Z14
-	VMOVUPS      Z14, 128(R10)
-	VBROADCASTSS 12(DI), Z12
-	VBROADCASTSS 12(R8), Z13
-	VMOVUPS      192(R9), Z14
-	VFMADD231PS  Z14, Z12, Z4
-	VMOVUPS      Z2, Z15
-	VFNMADD231PS Z14, Z0, Z15
-	VFMADD231PS  Z15, Z12, Z14
-	VFMADD231PS  Z14, Z13, Z10
-	VMOVUPS      Z8, Z15
-	VFNMADD231PS Z14, Z6, Z15
-	VFMADD231PS  Z15, Z13, Z14
-	VMOVUPS      Z14, 192(R9)
-	VMOVUPS      192(R10), Z14
-	VFMADD231PS  Z14, Z12, Z5
-	VMOVUPS      Z3, Z15
-	VFNMADD231PS Z14, Z1, Z15
-	VFMADD231PS  Z15, Z12, Z14
-	VFMADD231PS  Z14, Z13, Z11
-	VMOVUPS      Z9, Z12
-	VFNMADD231PS Z14, Z7, Z12
-	VFMADD231PS  Z12, Z13, Z14
-	VMOVUPS      Z14, 192(R10)
-	ADDQ         $0x00000100, R9
-	ADDQ         $0x00000100, R10
-	ADDQ         $0x10, DI
-	ADDQ         $0x10, R8
-	SUBQ         $0x00000004, R11
-	JGE          unrolled4
-
-done5:
-	ADDQ $0x00000004, R11
-	SUBQ $0x00000001, R11
-	JLT  done7
-
-unrolled6:
-	VBROADCASTSS (DI), Z12
-	VBROADCASTSS (R8), Z13
-	VMOVUPS      (R9), Z14
-	VFMADD231PS  Z14, Z12, Z4
-	VMOVUPS      Z2, Z15
-	VFNMADD231PS Z14, Z0, Z15
-	VFMADD231PS  Z15, Z12, Z14
-	VFMADD231PS  Z14, Z13, Z10
-	VMOVUPS      Z8, Z15
-	VFNMADD231PS Z14, Z6, Z15
-	VFMADD231PS  Z15, Z13, Z14
-	VMOVUPS      Z14, (R9)
-	VMOVUPS      (R10), Z14
-	VFMADD231PS  Z14, Z12, Z5
-	VMOVUPS      Z3, Z15
-	VFNMADD231PS Z14, Z1, Z15
-	VFMADD231PS  Z15, Z12, Z14
-	VFMADD231PS  Z14, Z13, Z11
-	VMOVUPS      Z9, Z12
-	VFNMADD231PS Z14, Z7, Z12
-	VFMADD231PS  Z12, Z13, Z14
-	VMOVUPS      Z14, (R10)
-	ADDQ         $0x00000040, R9
-	ADDQ         $0x00000040, R10
-	ADDQ         $0x04, DI
-	ADDQ         $0x04, R8
-	SUBQ         $0x00000001, R11
-	JGE          unrolled6
-
-done7:
-	VMOVUPS    Z4, (BX)
-	VMOVUPS    Z5, 64(BX)
-	PREFETCHT0 256(BX)
-	PREFETCHT0 320(BX)
-	MOVQ       152(AX), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, BX
-	VMOVUPS    Z10, (BX)
-	VMOVUPS    Z11, 64(BX)
-	PREFETCHT0 256(BX)
-	PREFETCHT0 320(BX)
-	MOVQ       152(AX), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, BX
-	JMP        pairs1
-
-last2:
-	INCQ       SI
-	JNZ        done3
-	MOVQ       96(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+56(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       24(AX), SI
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
 	VMOVUPS    (SI), Z0
 	VMOVUPS    64(SI), Z1
-	MOVQ       120(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      152(AX), SI
-	ADDQ       column+56(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       48(AX), SI
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	VMOVUPS    (SI), Z2
-	VMOVUPS    64(SI), Z3
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Z2
+	VMOVUPS    (DX)(R12*4), Z3
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 256(CX)(R11*4)
+	PREFETCHT0 256(DX)(R12*4)
+	PREFETCHT0 256(DI)
 	VXORPS     Z4, Z4, Z4
-	VXORPS     Z5, Z5, Z5
-	MOVQ       72(AX), SI
-	MOVLQSX    (SI)(CX*4), SI
-	IMULQ      144(AX), SI
-	SHLQ       $0x02, SI
-	ADDQ       (AX), SI
-	INCQ       CX
-	MOVQ       memory_base+24(FP), CX
-	LEAQ       (CX)(DX*1), DX
-	MOVQ       160(AX), DI
-	SUBQ       $0x00000004, DI
-	JLT        done9
+	JMP        started4
 
-unrolled8:
-	VBROADCASTSS (SI), Z6
-	VMOVUPS      (CX), Z7
-	VFMADD231PS  Z7, Z6, Z4
-	VMOVUPS      Z2, Z8
-	VFNMADD231PS Z7, Z0, Z8
-	VFMADD231PS  Z8, Z6, Z7
-	VMOVUPS      Z7, (CX)
-	VMOVUPS      (DX), Z7
-	VFMADD231PS  Z7, Z6, Z5
-	VMOVUPS      Z3, Z8
-	VFNMADD231PS Z7, Z1, Z8
-	VFMADD231PS  Z8, Z6, Z7
-	VMOVUPS      Z7, (DX)
-	VBROADCASTSS 4(SI), Z6
-	VMOVUPS      64(CX), Z7
-	VFMADD231PS  Z7, Z6, Z4
-	VMOVUPS      Z2, Z8
-	VFNMADD231PS Z7, Z0, Z8
-	VFMADD231PS  Z8, Z6, Z7
-	VMOVUPS      Z7, 64(CX)
-	VMOVUPS      64(DX), Z7
-	VFMADD231PS  Z7, Z6, Z5
-	VMOVUPS      Z3, Z8
-	VFNMADD231PS Z7, Z1, Z8
-	VFMADD231PS  Z8, Z6, Z7
-	VMOVUPS      Z7, 64(DX)
-	VBROADCASTSS 8(SI), Z6
-	VMOVUPS      128(CX), Z7
-	VFMADD231PS  Z7, Z6, Z4
-	VMOVUPS      Z2, Z8
-	VFNMADD231PS Z7, Z0, Z8
-	VFMADD231PS  Z8, Z6, Z7
-	VMOVUPS      Z7, 128(CX)
-	VMOVUPS      128(DX), Z7
-	VFMADD231PS  Z7, Z6, Z5
-	VMOVUPS      Z3, Z8
-	VFNMADD231PS Z7, Z1, Z8
-	VFMADD231PS  Z8, Z6, Z7
-	VMOVUPS      Z7, 128(DX)
-	VBROADCASTSS 12(SI), Z6
-	VMOVUPS      192(CX), Z7
-	VFMADD231PS  Z7, Z6, Z4
-	VMOVUPS      Z2, Z8
-	VFNMADD231PS Z7, Z0, Z8
-	VFMADD231PS  Z8, Z6, Z7
-	VMOVUPS      Z7, 192(CX)
-	VMOVUPS      192(DX), Z7
-	VFMADD231PS  Z7, Z6, Z5
-	VMOVUPS      Z3, Z8
-	VFNMADD231PS Z7, Z1, Z8
-	VFMADD231PS  Z8, Z6, Z7
-	VMOVUPS      Z7, 192(DX)
-	ADDQ         $0x00000100, CX
-	ADDQ         $0x00000100, DX
-	ADDQ         $0x10, SI
-	SUBQ         $0x00000004, DI
-	JGE          unrolled8
+later3:
+	VMOVUPS (DI), Z4
 
-done9:
-	ADDQ $0x00000004, DI
-	SUBQ $0x00000001, DI
-	JLT  done11
-
-unrolled10:
-	VBROADCASTSS (SI), Z6
-	VMOVUPS      (CX), Z7
-	VFMADD231PS  Z7, Z6, Z4
-	VMOVUPS      Z2, Z8
-	VFNMADD231PS Z7, Z0, Z8
-	VFMADD231PS  Z8, Z6, Z7
-	VMOVUPS      Z7, (CX)
-	VMOVUPS      (DX), Z7
-	VFMADD231PS  Z7, Z6, Z5
-	VMOVUPS      Z3, Z8
-	VFNMADD231PS Z7, Z1, Z8
-	VFMADD231PS  Z8, Z6, Z7
-	VMOVUPS      Z7, (DX)
-	ADDQ         $0x00000040, CX
-	ADDQ         $0x00000040, DX
-	ADDQ         $0x04, SI
-	SUBQ         $0x00000001, DI
-	JGE          unrolled10
-
-done11:
-	VMOVUPS    Z4, (BX)
-	VMOVUPS    Z5, 64(BX)
-	PREFETCHT0 256(BX)
-	PREFETCHT0 320(BX)
-	MOVQ       152(AX), AX
-	SHLQ       $0x02, AX
-	ADDQ       AX, BX
-
-done3:
+started4:
+	VBROADCASTSS (AX)(R10*4), Z5
+	VMOVUPS      Z3, Z6
+	VFMADD231PS  Z0, Z5, Z4
+	VFNMADD231PS Z0, Z2, Z6
+	VFMADD231PS  Z6, Z5, Z0
+	VBROADCASTSS 4(AX)(R10*4), Z5
+	VMOVUPS      Z3, Z3
+	VFMADD231PS  Z1, Z5, Z4
+	VFNMADD231PS Z1, Z2, Z3
+	VFMADD231PS  Z3, Z5, Z1
+	VMOVUPS      Z4, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient1AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scan3AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scan3AVX512(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Z3
+	VMOVUPS    (DX)(R12*4), Z4
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 256(CX)(R11*4)
+	PREFETCHT0 256(DX)(R12*4)
+	PREFETCHT0 256(DI)
+	VXORPS     Z5, Z5, Z5
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Z5
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Z6
+	VMOVUPS      Z4, Z7
+	VFMADD231PS  Z0, Z6, Z5
+	VFNMADD231PS Z0, Z3, Z7
+	VFMADD231PS  Z7, Z6, Z0
+	VBROADCASTSS 4(AX)(R10*4), Z6
+	VMOVUPS      Z4, Z7
+	VFMADD231PS  Z1, Z6, Z5
+	VFNMADD231PS Z1, Z3, Z7
+	VFMADD231PS  Z7, Z6, Z1
+	VBROADCASTSS 8(AX)(R10*4), Z6
+	VMOVUPS      Z4, Z4
+	VFMADD231PS  Z2, Z6, Z5
+	VFNMADD231PS Z2, Z3, Z4
+	VFMADD231PS  Z4, Z6, Z2
+	VMOVUPS      Z5, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scan4AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scan4AVX512(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	VMOVUPS    192(SI), Z3
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Z4
+	VMOVUPS    (DX)(R12*4), Z5
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 256(CX)(R11*4)
+	PREFETCHT0 256(DX)(R12*4)
+	PREFETCHT0 256(DI)
+	VXORPS     Z6, Z6, Z6
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Z6
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Z7
+	VMOVUPS      Z5, Z8
+	VFMADD231PS  Z0, Z7, Z6
+	VFNMADD231PS Z0, Z4, Z8
+	VFMADD231PS  Z8, Z7, Z0
+	VBROADCASTSS 4(AX)(R10*4), Z7
+	VMOVUPS      Z5, Z8
+	VFMADD231PS  Z1, Z7, Z6
+	VFNMADD231PS Z1, Z4, Z8
+	VFMADD231PS  Z8, Z7, Z1
+	VBROADCASTSS 8(AX)(R10*4), Z7
+	VMOVUPS      Z5, Z8
+	VFMADD231PS  Z2, Z7, Z6
+	VFNMADD231PS Z2, Z4, Z8
+	VFMADD231PS  Z8, Z7, Z2
+	VBROADCASTSS 12(AX)(R10*4), Z7
+	VMOVUPS      Z5, Z5
+	VFMADD231PS  Z3, Z7, Z6
+	VFNMADD231PS Z3, Z4, Z5
+	VFMADD231PS  Z5, Z7, Z3
+	VMOVUPS      Z6, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scan5AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scan5AVX512(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	PREFETCHT0 320(SI)(DI*4)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	VMOVUPS    192(SI), Z3
+	VMOVUPS    256(SI), Z4
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	PREFETCHT0 320(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Z5
+	VMOVUPS    (DX)(R12*4), Z6
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 256(CX)(R11*4)
+	PREFETCHT0 256(DX)(R12*4)
+	PREFETCHT0 256(DI)
+	VXORPS     Z7, Z7, Z7
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Z7
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Z8
+	VMOVUPS      Z6, Z9
+	VFMADD231PS  Z0, Z8, Z7
+	VFNMADD231PS Z0, Z5, Z9
+	VFMADD231PS  Z9, Z8, Z0
+	VBROADCASTSS 4(AX)(R10*4), Z8
+	VMOVUPS      Z6, Z9
+	VFMADD231PS  Z1, Z8, Z7
+	VFNMADD231PS Z1, Z5, Z9
+	VFMADD231PS  Z9, Z8, Z1
+	VBROADCASTSS 8(AX)(R10*4), Z8
+	VMOVUPS      Z6, Z9
+	VFMADD231PS  Z2, Z8, Z7
+	VFNMADD231PS Z2, Z5, Z9
+	VFMADD231PS  Z9, Z8, Z2
+	VBROADCASTSS 12(AX)(R10*4), Z8
+	VMOVUPS      Z6, Z9
+	VFMADD231PS  Z3, Z8, Z7
+	VFNMADD231PS Z3, Z5, Z9
+	VFMADD231PS  Z9, Z8, Z3
+	VBROADCASTSS 16(AX)(R10*4), Z8
+	VMOVUPS      Z6, Z6
+	VFMADD231PS  Z4, Z8, Z7
+	VFNMADD231PS Z4, Z5, Z6
+	VFMADD231PS  Z6, Z8, Z4
+	VMOVUPS      Z7, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	VMOVUPS      Z4, 256(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scan6AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scan6AVX512(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	PREFETCHT0 320(SI)(DI*4)
+	PREFETCHT0 384(SI)(DI*4)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	VMOVUPS    192(SI), Z3
+	VMOVUPS    256(SI), Z4
+	VMOVUPS    320(SI), Z5
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	PREFETCHT0 320(SI)(DI*4)
+	PREFETCHT0 384(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Z6
+	VMOVUPS    (DX)(R12*4), Z7
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 256(CX)(R11*4)
+	PREFETCHT0 256(DX)(R12*4)
+	PREFETCHT0 256(DI)
+	VXORPS     Z8, Z8, Z8
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Z8
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Z9
+	VMOVUPS      Z7, Z10
+	VFMADD231PS  Z0, Z9, Z8
+	VFNMADD231PS Z0, Z6, Z10
+	VFMADD231PS  Z10, Z9, Z0
+	VBROADCASTSS 4(AX)(R10*4), Z9
+	VMOVUPS      Z7, Z10
+	VFMADD231PS  Z1, Z9, Z8
+	VFNMADD231PS Z1, Z6, Z10
+	VFMADD231PS  Z10, Z9, Z1
+	VBROADCASTSS 8(AX)(R10*4), Z9
+	VMOVUPS      Z7, Z10
+	VFMADD231PS  Z2, Z9, Z8
+	VFNMADD231PS Z2, Z6, Z10
+	VFMADD231PS  Z10, Z9, Z2
+	VBROADCASTSS 12(AX)(R10*4), Z9
+	VMOVUPS      Z7, Z10
+	VFMADD231PS  Z3, Z9, Z8
+	VFNMADD231PS Z3, Z6, Z10
+	VFMADD231PS  Z10, Z9, Z3
+	VBROADCASTSS 16(AX)(R10*4), Z9
+	VMOVUPS      Z7, Z10
+	VFMADD231PS  Z4, Z9, Z8
+	VFNMADD231PS Z4, Z6, Z10
+	VFMADD231PS  Z10, Z9, Z4
+	VBROADCASTSS 20(AX)(R10*4), Z9
+	VMOVUPS      Z7, Z7
+	VFMADD231PS  Z5, Z9, Z8
+	VFNMADD231PS Z5, Z6, Z7
+	VFMADD231PS  Z7, Z9, Z5
+	VMOVUPS      Z8, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	VMOVUPS      Z4, 256(SI)
+	VMOVUPS      Z5, 320(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scan7AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scan7AVX512(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	PREFETCHT0 320(SI)(DI*4)
+	PREFETCHT0 384(SI)(DI*4)
+	PREFETCHT0 448(SI)(DI*4)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	VMOVUPS    192(SI), Z3
+	VMOVUPS    256(SI), Z4
+	VMOVUPS    320(SI), Z5
+	VMOVUPS    384(SI), Z6
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	PREFETCHT0 320(SI)(DI*4)
+	PREFETCHT0 384(SI)(DI*4)
+	PREFETCHT0 448(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Z7
+	VMOVUPS    (DX)(R12*4), Z8
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 256(CX)(R11*4)
+	PREFETCHT0 256(DX)(R12*4)
+	PREFETCHT0 256(DI)
+	VXORPS     Z9, Z9, Z9
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Z9
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Z10
+	VMOVUPS      Z8, Z11
+	VFMADD231PS  Z0, Z10, Z9
+	VFNMADD231PS Z0, Z7, Z11
+	VFMADD231PS  Z11, Z10, Z0
+	VBROADCASTSS 4(AX)(R10*4), Z10
+	VMOVUPS      Z8, Z11
+	VFMADD231PS  Z1, Z10, Z9
+	VFNMADD231PS Z1, Z7, Z11
+	VFMADD231PS  Z11, Z10, Z1
+	VBROADCASTSS 8(AX)(R10*4), Z10
+	VMOVUPS      Z8, Z11
+	VFMADD231PS  Z2, Z10, Z9
+	VFNMADD231PS Z2, Z7, Z11
+	VFMADD231PS  Z11, Z10, Z2
+	VBROADCASTSS 12(AX)(R10*4), Z10
+	VMOVUPS      Z8, Z11
+	VFMADD231PS  Z3, Z10, Z9
+	VFNMADD231PS Z3, Z7, Z11
+	VFMADD231PS  Z11, Z10, Z3
+	VBROADCASTSS 16(AX)(R10*4), Z10
+	VMOVUPS      Z8, Z11
+	VFMADD231PS  Z4, Z10, Z9
+	VFNMADD231PS Z4, Z7, Z11
+	VFMADD231PS  Z11, Z10, Z4
+	VBROADCASTSS 20(AX)(R10*4), Z10
+	VMOVUPS      Z8, Z11
+	VFMADD231PS  Z5, Z10, Z9
+	VFNMADD231PS Z5, Z7, Z11
+	VFMADD231PS  Z11, Z10, Z5
+	VBROADCASTSS 24(AX)(R10*4), Z10
+	VMOVUPS      Z8, Z8
+	VFMADD231PS  Z6, Z10, Z9
+	VFNMADD231PS Z6, Z7, Z8
+	VFMADD231PS  Z8, Z10, Z6
+	VMOVUPS      Z9, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	VMOVUPS      Z4, 256(SI)
+	VMOVUPS      Z5, 320(SI)
+	VMOVUPS      Z6, 384(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scan8AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scan8AVX512(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	PREFETCHT0 320(SI)(DI*4)
+	PREFETCHT0 384(SI)(DI*4)
+	PREFETCHT0 448(SI)(DI*4)
+	PREFETCHT0 512(SI)(DI*4)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	VMOVUPS    192(SI), Z3
+	VMOVUPS    256(SI), Z4
+	VMOVUPS    320(SI), Z5
+	VMOVUPS    384(SI), Z6
+	VMOVUPS    448(SI), Z7
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	PREFETCHT0 320(SI)(DI*4)
+	PREFETCHT0 384(SI)(DI*4)
+	PREFETCHT0 448(SI)(DI*4)
+	PREFETCHT0 512(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Z8
+	VMOVUPS    (DX)(R12*4), Z9
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 256(CX)(R11*4)
+	PREFETCHT0 256(DX)(R12*4)
+	PREFETCHT0 256(DI)
+	VXORPS     Z10, Z10, Z10
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Z10
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Z11
+	VMOVUPS      Z9, Z12
+	VFMADD231PS  Z0, Z11, Z10
+	VFNMADD231PS Z0, Z8, Z12
+	VFMADD231PS  Z12, Z11, Z0
+	VBROADCASTSS 4(AX)(R10*4), Z11
+	VMOVUPS      Z9, Z12
+	VFMADD231PS  Z1, Z11, Z10
+	VFNMADD231PS Z1, Z8, Z12
+	VFMADD231PS  Z12, Z11, Z1
+	VBROADCASTSS 8(AX)(R10*4), Z11
+	VMOVUPS      Z9, Z12
+	VFMADD231PS  Z2, Z11, Z10
+	VFNMADD231PS Z2, Z8, Z12
+	VFMADD231PS  Z12, Z11, Z2
+	VBROADCASTSS 12(AX)(R10*4), Z11
+	VMOVUPS      Z9, Z12
+	VFMADD231PS  Z3, Z11, Z10
+	VFNMADD231PS Z3, Z8, Z12
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS 16(AX)(R10*4), Z11
+	VMOVUPS      Z9, Z12
+	VFMADD231PS  Z4, Z11, Z10
+	VFNMADD231PS Z4, Z8, Z12
+	VFMADD231PS  Z12, Z11, Z4
+	VBROADCASTSS 20(AX)(R10*4), Z11
+	VMOVUPS      Z9, Z12
+	VFMADD231PS  Z5, Z11, Z10
+	VFNMADD231PS Z5, Z8, Z12
+	VFMADD231PS  Z12, Z11, Z5
+	VBROADCASTSS 24(AX)(R10*4), Z11
+	VMOVUPS      Z9, Z12
+	VFMADD231PS  Z6, Z11, Z10
+	VFNMADD231PS Z6, Z8, Z12
+	VFMADD231PS  Z12, Z11, Z6
+	VBROADCASTSS 28(AX)(R10*4), Z11
+	VMOVUPS      Z9, Z9
+	VFMADD231PS  Z7, Z11, Z10
+	VFNMADD231PS Z7, Z8, Z9
+	VFMADD231PS  Z9, Z11, Z7
+	VMOVUPS      Z10, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	VMOVUPS      Z4, 256(SI)
+	VMOVUPS      Z5, 320(SI)
+	VMOVUPS      Z6, 384(SI)
+	VMOVUPS      Z7, 448(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scan9AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scan9AVX512(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	PREFETCHT0 320(SI)(DI*4)
+	PREFETCHT0 384(SI)(DI*4)
+	PREFETCHT0 448(SI)(DI*4)
+	PREFETCHT0 512(SI)(DI*4)
+	PREFETCHT0 576(SI)(DI*4)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	VMOVUPS    192(SI), Z3
+	VMOVUPS    256(SI), Z4
+	VMOVUPS    320(SI), Z5
+	VMOVUPS    384(SI), Z6
+	VMOVUPS    448(SI), Z7
+	VMOVUPS    512(SI), Z8
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	PREFETCHT0 320(SI)(DI*4)
+	PREFETCHT0 384(SI)(DI*4)
+	PREFETCHT0 448(SI)(DI*4)
+	PREFETCHT0 512(SI)(DI*4)
+	PREFETCHT0 576(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Z9
+	VMOVUPS    (DX)(R12*4), Z10
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 256(CX)(R11*4)
+	PREFETCHT0 256(DX)(R12*4)
+	PREFETCHT0 256(DI)
+	VXORPS     Z11, Z11, Z11
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Z11
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Z12
+	VMOVUPS      Z10, Z13
+	VFMADD231PS  Z0, Z12, Z11
+	VFNMADD231PS Z0, Z9, Z13
+	VFMADD231PS  Z13, Z12, Z0
+	VBROADCASTSS 4(AX)(R10*4), Z12
+	VMOVUPS      Z10, Z13
+	VFMADD231PS  Z1, Z12, Z11
+	VFNMADD231PS Z1, Z9, Z13
+	VFMADD231PS  Z13, Z12, Z1
+	VBROADCASTSS 8(AX)(R10*4), Z12
+	VMOVUPS      Z10, Z13
+	VFMADD231PS  Z2, Z12, Z11
+	VFNMADD231PS Z2, Z9, Z13
+	VFMADD231PS  Z13, Z12, Z2
+	VBROADCASTSS 12(AX)(R10*4), Z12
+	VMOVUPS      Z10, Z13
+	VFMADD231PS  Z3, Z12, Z11
+	VFNMADD231PS Z3, Z9, Z13
+	VFMADD231PS  Z13, Z12, Z3
+	VBROADCASTSS 16(AX)(R10*4), Z12
+	VMOVUPS      Z10, Z13
+	VFMADD231PS  Z4, Z12, Z11
+	VFNMADD231PS Z4, Z9, Z13
+	VFMADD231PS  Z13, Z12, Z4
+	VBROADCASTSS 20(AX)(R10*4), Z12
+	VMOVUPS      Z10, Z13
+	VFMADD231PS  Z5, Z12, Z11
+	VFNMADD231PS Z5, Z9, Z13
+	VFMADD231PS  Z13, Z12, Z5
+	VBROADCASTSS 24(AX)(R10*4), Z12
+	VMOVUPS      Z10, Z13
+	VFMADD231PS  Z6, Z12, Z11
+	VFNMADD231PS Z6, Z9, Z13
+	VFMADD231PS  Z13, Z12, Z6
+	VBROADCASTSS 28(AX)(R10*4), Z12
+	VMOVUPS      Z10, Z13
+	VFMADD231PS  Z7, Z12, Z11
+	VFNMADD231PS Z7, Z9, Z13
+	VFMADD231PS  Z13, Z12, Z7
+	VBROADCASTSS 32(AX)(R10*4), Z12
+	VMOVUPS      Z10, Z10
+	VFMADD231PS  Z8, Z12, Z11
+	VFNMADD231PS Z8, Z9, Z10
+	VFMADD231PS  Z10, Z12, Z8
+	VMOVUPS      Z11, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	VMOVUPS      Z4, 256(SI)
+	VMOVUPS      Z5, 320(SI)
+	VMOVUPS      Z6, 384(SI)
+	VMOVUPS      Z7, 448(SI)
+	VMOVUPS      Z8, 512(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scan10AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scan10AVX512(SB), NOSPLIT, $16-16
+	MOVQ   slot+8(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x00000000, (SP)
+
+columns1:
+	MOVQ       slot+8(FP), AX
+	MOVQ       c+0(FP), CX
+	MOVQ       (CX), CX
+	LEAQ       (CX)(AX*4), AX
+	MOVQ       (SP), CX
+	MOVQ       c+0(FP), DX
+	MOVQ       24(DX), DX
+	LEAQ       (DX)(CX*4), CX
+	MOVQ       (SP), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       48(BX), BX
+	LEAQ       (BX)(DX*4), DX
+	MOVQ       c+0(FP), BX
+	MOVQ       72(BX), BX
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       96(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	PREFETCHT0 320(SI)(DI*4)
+	PREFETCHT0 384(SI)(DI*4)
+	PREFETCHT0 448(SI)(DI*4)
+	PREFETCHT0 512(SI)(DI*4)
+	PREFETCHT0 576(SI)(DI*4)
+	PREFETCHT0 640(SI)(DI*4)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	VMOVUPS    192(SI), Z3
+	VMOVUPS    256(SI), Z4
+	VMOVUPS    320(SI), Z5
+	VMOVUPS    384(SI), Z6
+	VMOVUPS    448(SI), Z7
+	VMOVUPS    512(SI), Z8
+	VMOVUPS    576(SI), Z9
+	MOVQ       8(SP), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       160(DI), DI
+	LEAQ       (DI)(SI*4), SI
+	MOVQ       c+0(FP), DI
+	MOVQ       128(DI), DI
+	IMUL3Q     $0x10, DI, DI
+	PREFETCHT0 (SI)(DI*4)
+	PREFETCHT0 64(SI)(DI*4)
+	PREFETCHT0 128(SI)(DI*4)
+	PREFETCHT0 192(SI)(DI*4)
+	PREFETCHT0 256(SI)(DI*4)
+	PREFETCHT0 320(SI)(DI*4)
+	PREFETCHT0 384(SI)(DI*4)
+	PREFETCHT0 448(SI)(DI*4)
+	PREFETCHT0 512(SI)(DI*4)
+	PREFETCHT0 576(SI)(DI*4)
+	PREFETCHT0 640(SI)(DI*4)
+	MOVQ       (SP), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       136(R8), R8
+	LEAQ       (R8)(DI*4), DI
+	MOVQ       c+0(FP), R8
+	MOVQ       120(R8), R8
+	SHLQ       $0x02, R8
+	MOVQ       c+0(FP), R9
+	MOVQ       80(R9), R9
+
+loop2:
+	MOVQ       (BX), R10
+	MOVQ       8(BX), R11
+	MOVQ       16(BX), R12
+	VMOVUPS    (CX)(R11*4), Z10
+	VMOVUPS    (DX)(R12*4), Z11
+	CMPQ       slot+8(FP), $0x00
+	JNE        later3
+	PREFETCHT0 256(CX)(R11*4)
+	PREFETCHT0 256(DX)(R12*4)
+	PREFETCHT0 256(DI)
+	VXORPS     Z12, Z12, Z12
+	JMP        started4
+
+later3:
+	VMOVUPS (DI), Z12
+
+started4:
+	VBROADCASTSS (AX)(R10*4), Z13
+	VMOVUPS      Z11, Z14
+	VFMADD231PS  Z0, Z13, Z12
+	VFNMADD231PS Z0, Z10, Z14
+	VFMADD231PS  Z14, Z13, Z0
+	VBROADCASTSS 4(AX)(R10*4), Z13
+	VMOVUPS      Z11, Z14
+	VFMADD231PS  Z1, Z13, Z12
+	VFNMADD231PS Z1, Z10, Z14
+	VFMADD231PS  Z14, Z13, Z1
+	VBROADCASTSS 8(AX)(R10*4), Z13
+	VMOVUPS      Z11, Z14
+	VFMADD231PS  Z2, Z13, Z12
+	VFNMADD231PS Z2, Z10, Z14
+	VFMADD231PS  Z14, Z13, Z2
+	VBROADCASTSS 12(AX)(R10*4), Z13
+	VMOVUPS      Z11, Z14
+	VFMADD231PS  Z3, Z13, Z12
+	VFNMADD231PS Z3, Z10, Z14
+	VFMADD231PS  Z14, Z13, Z3
+	VBROADCASTSS 16(AX)(R10*4), Z13
+	VMOVUPS      Z11, Z14
+	VFMADD231PS  Z4, Z13, Z12
+	VFNMADD231PS Z4, Z10, Z14
+	VFMADD231PS  Z14, Z13, Z4
+	VBROADCASTSS 20(AX)(R10*4), Z13
+	VMOVUPS      Z11, Z14
+	VFMADD231PS  Z5, Z13, Z12
+	VFNMADD231PS Z5, Z10, Z14
+	VFMADD231PS  Z14, Z13, Z5
+	VBROADCASTSS 24(AX)(R10*4), Z13
+	VMOVUPS      Z11, Z14
+	VFMADD231PS  Z6, Z13, Z12
+	VFNMADD231PS Z6, Z10, Z14
+	VFMADD231PS  Z14, Z13, Z6
+	VBROADCASTSS 28(AX)(R10*4), Z13
+	VMOVUPS      Z11, Z14
+	VFMADD231PS  Z7, Z13, Z12
+	VFNMADD231PS Z7, Z10, Z14
+	VFMADD231PS  Z14, Z13, Z7
+	VBROADCASTSS 32(AX)(R10*4), Z13
+	VMOVUPS      Z11, Z14
+	VFMADD231PS  Z8, Z13, Z12
+	VFNMADD231PS Z8, Z10, Z14
+	VFMADD231PS  Z14, Z13, Z8
+	VBROADCASTSS 36(AX)(R10*4), Z13
+	VMOVUPS      Z11, Z11
+	VFMADD231PS  Z9, Z13, Z12
+	VFNMADD231PS Z9, Z10, Z11
+	VFMADD231PS  Z11, Z13, Z9
+	VMOVUPS      Z12, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x18, BX
+	DECQ         R9
+	JNZ          loop2
+	VMOVUPS      Z0, (SI)
+	VMOVUPS      Z1, 64(SI)
+	VMOVUPS      Z2, 128(SI)
+	VMOVUPS      Z3, 192(SI)
+	VMOVUPS      Z4, 256(SI)
+	VMOVUPS      Z5, 320(SI)
+	VMOVUPS      Z6, 384(SI)
+	VMOVUPS      Z7, 448(SI)
+	VMOVUPS      Z8, 512(SI)
+	VMOVUPS      Z9, 576(SI)
+	MOVQ         c+0(FP), AX
+	MOVQ         128(AX), AX
+	IMUL3Q       $0x10, AX, AX
+	ADDQ         AX, 8(SP)
+	ADDQ         $0x10, (SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         120(AX), AX
+	CMPQ         (SP), AX
+	JLT          columns1
+	VZEROUPPER
+	RET
+
+// func scanGradient1AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·scanGradient1AVX512(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -13936,17 +14655,17 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x10, R8, R8
-	VMOVUPS    (DI), Z0
 	PREFETCHT0 (DI)(R8*4)
 	PREFETCHT0 64(DI)(R8*4)
+	VMOVUPS    (DI), Z0
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -13967,35 +14686,35 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x10, R8, R8
-	VMOVUPS      (DI), Z0
 	PREFETCHT0   (DI)(R8*4)
 	PREFETCHT0   64(DI)(R8*4)
+	VMOVUPS      (DI), Z0
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x00000040, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -14008,10 +14727,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	JMP        started5
@@ -14041,22 +14760,22 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Z0, (AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x10, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x10, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient2AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient2AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·scanGradient2AVX512(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -14080,19 +14799,19 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x10, R8, R8
-	VMOVUPS    (DI), Z0
-	VMOVUPS    64(DI), Z1
 	PREFETCHT0 (DI)(R8*4)
 	PREFETCHT0 64(DI)(R8*4)
 	PREFETCHT0 128(DI)(R8*4)
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -14118,37 +14837,37 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x10, R8, R8
-	VMOVUPS      (DI), Z0
-	VMOVUPS      64(DI), Z1
 	PREFETCHT0   (DI)(R8*4)
 	PREFETCHT0   64(DI)(R8*4)
 	PREFETCHT0   128(DI)(R8*4)
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x00000080, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -14161,10 +14880,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
 	JMP        started5
@@ -14205,23 +14924,23 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x10, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x10, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient3AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient3AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·scanGradient3AVX512(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -14245,21 +14964,21 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x10, R8, R8
-	VMOVUPS    (DI), Z0
-	VMOVUPS    64(DI), Z1
-	VMOVUPS    128(DI), Z2
 	PREFETCHT0 (DI)(R8*4)
 	PREFETCHT0 64(DI)(R8*4)
 	PREFETCHT0 128(DI)(R8*4)
 	PREFETCHT0 192(DI)(R8*4)
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -14290,39 +15009,39 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x10, R8, R8
-	VMOVUPS      (DI), Z0
-	VMOVUPS      64(DI), Z1
-	VMOVUPS      128(DI), Z2
 	PREFETCHT0   (DI)(R8*4)
 	PREFETCHT0   64(DI)(R8*4)
 	PREFETCHT0   128(DI)(R8*4)
 	PREFETCHT0   192(DI)(R8*4)
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x000000c0, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -14335,10 +15054,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Z4, Z4, Z4
 	VXORPS     Z5, Z5, Z5
 	JMP        started5
@@ -14390,24 +15109,24 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x10, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x10, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient4AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient4AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·scanGradient4AVX512(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -14431,23 +15150,23 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x10, R8, R8
-	VMOVUPS    (DI), Z0
-	VMOVUPS    64(DI), Z1
-	VMOVUPS    128(DI), Z2
-	VMOVUPS    192(DI), Z3
 	PREFETCHT0 (DI)(R8*4)
 	PREFETCHT0 64(DI)(R8*4)
 	PREFETCHT0 128(DI)(R8*4)
 	PREFETCHT0 192(DI)(R8*4)
 	PREFETCHT0 256(DI)(R8*4)
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
+	VMOVUPS    192(DI), Z3
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -14483,41 +15202,41 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x10, R8, R8
-	VMOVUPS      (DI), Z0
-	VMOVUPS      64(DI), Z1
-	VMOVUPS      128(DI), Z2
-	VMOVUPS      192(DI), Z3
 	PREFETCHT0   (DI)(R8*4)
 	PREFETCHT0   64(DI)(R8*4)
 	PREFETCHT0   128(DI)(R8*4)
 	PREFETCHT0   192(DI)(R8*4)
 	PREFETCHT0   256(DI)(R8*4)
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x00000100, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -14530,10 +15249,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Z5, Z5, Z5
 	VXORPS     Z6, Z6, Z6
 	JMP        started5
@@ -14596,25 +15315,25 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
 	VMOVUPS      Z3, 192(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x10, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x10, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient5AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient5AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·scanGradient5AVX512(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -14638,25 +15357,25 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x10, R8, R8
-	VMOVUPS    (DI), Z0
-	VMOVUPS    64(DI), Z1
-	VMOVUPS    128(DI), Z2
-	VMOVUPS    192(DI), Z3
-	VMOVUPS    256(DI), Z4
 	PREFETCHT0 (DI)(R8*4)
 	PREFETCHT0 64(DI)(R8*4)
 	PREFETCHT0 128(DI)(R8*4)
 	PREFETCHT0 192(DI)(R8*4)
 	PREFETCHT0 256(DI)(R8*4)
 	PREFETCHT0 320(DI)(R8*4)
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
+	VMOVUPS    192(DI), Z3
+	VMOVUPS    256(DI), Z4
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -14697,43 +15416,43 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x10, R8, R8
-	VMOVUPS      (DI), Z0
-	VMOVUPS      64(DI), Z1
-	VMOVUPS      128(DI), Z2
-	VMOVUPS      192(DI), Z3
-	VMOVUPS      256(DI), Z4
 	PREFETCHT0   (DI)(R8*4)
 	PREFETCHT0   64(DI)(R8*4)
 	PREFETCHT0   128(DI)(R8*4)
 	PREFETCHT0   192(DI)(R8*4)
 	PREFETCHT0   256(DI)(R8*4)
 	PREFETCHT0   320(DI)(R8*4)
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
+	VMOVUPS      256(DI), Z4
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x00000140, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -14746,10 +15465,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Z6, Z6, Z6
 	VXORPS     Z7, Z7, Z7
 	JMP        started5
@@ -14823,7 +15542,7 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -14831,18 +15550,18 @@ started5:
 	VMOVUPS      Z3, 192(AX)
 	VMOVUPS      Z4, 256(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x10, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x10, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient6AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient6AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·scanGradient6AVX512(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -14866,20 +15585,14 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x10, R8, R8
-	VMOVUPS    (DI), Z0
-	VMOVUPS    64(DI), Z1
-	VMOVUPS    128(DI), Z2
-	VMOVUPS    192(DI), Z3
-	VMOVUPS    256(DI), Z4
-	VMOVUPS    320(DI), Z5
 	PREFETCHT0 (DI)(R8*4)
 	PREFETCHT0 64(DI)(R8*4)
 	PREFETCHT0 128(DI)(R8*4)
@@ -14887,6 +15600,12 @@ columns1:
 	PREFETCHT0 256(DI)(R8*4)
 	PREFETCHT0 320(DI)(R8*4)
 	PREFETCHT0 384(DI)(R8*4)
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
+	VMOVUPS    192(DI), Z3
+	VMOVUPS    256(DI), Z4
+	VMOVUPS    320(DI), Z5
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -14932,17 +15651,11 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x10, R8, R8
-	VMOVUPS      (DI), Z0
-	VMOVUPS      64(DI), Z1
-	VMOVUPS      128(DI), Z2
-	VMOVUPS      192(DI), Z3
-	VMOVUPS      256(DI), Z4
-	VMOVUPS      320(DI), Z5
 	PREFETCHT0   (DI)(R8*4)
 	PREFETCHT0   64(DI)(R8*4)
 	PREFETCHT0   128(DI)(R8*4)
@@ -14950,27 +15663,33 @@ loop2:
 	PREFETCHT0   256(DI)(R8*4)
 	PREFETCHT0   320(DI)(R8*4)
 	PREFETCHT0   384(DI)(R8*4)
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
+	VMOVUPS      256(DI), Z4
+	VMOVUPS      320(DI), Z5
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x00000180, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -14983,10 +15702,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Z7, Z7, Z7
 	VXORPS     Z8, Z8, Z8
 	JMP        started5
@@ -15071,7 +15790,7 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -15080,18 +15799,18 @@ started5:
 	VMOVUPS      Z4, 256(AX)
 	VMOVUPS      Z5, 320(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x10, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x10, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient7AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient7AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·scanGradient7AVX512(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -15115,21 +15834,14 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x10, R8, R8
-	VMOVUPS    (DI), Z0
-	VMOVUPS    64(DI), Z1
-	VMOVUPS    128(DI), Z2
-	VMOVUPS    192(DI), Z3
-	VMOVUPS    256(DI), Z4
-	VMOVUPS    320(DI), Z5
-	VMOVUPS    384(DI), Z6
 	PREFETCHT0 (DI)(R8*4)
 	PREFETCHT0 64(DI)(R8*4)
 	PREFETCHT0 128(DI)(R8*4)
@@ -15138,6 +15850,13 @@ columns1:
 	PREFETCHT0 320(DI)(R8*4)
 	PREFETCHT0 384(DI)(R8*4)
 	PREFETCHT0 448(DI)(R8*4)
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
+	VMOVUPS    192(DI), Z3
+	VMOVUPS    256(DI), Z4
+	VMOVUPS    320(DI), Z5
+	VMOVUPS    384(DI), Z6
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -15188,18 +15907,11 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x10, R8, R8
-	VMOVUPS      (DI), Z0
-	VMOVUPS      64(DI), Z1
-	VMOVUPS      128(DI), Z2
-	VMOVUPS      192(DI), Z3
-	VMOVUPS      256(DI), Z4
-	VMOVUPS      320(DI), Z5
-	VMOVUPS      384(DI), Z6
 	PREFETCHT0   (DI)(R8*4)
 	PREFETCHT0   64(DI)(R8*4)
 	PREFETCHT0   128(DI)(R8*4)
@@ -15208,27 +15920,34 @@ loop2:
 	PREFETCHT0   320(DI)(R8*4)
 	PREFETCHT0   384(DI)(R8*4)
 	PREFETCHT0   448(DI)(R8*4)
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
+	VMOVUPS      256(DI), Z4
+	VMOVUPS      320(DI), Z5
+	VMOVUPS      384(DI), Z6
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x000001c0, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -15241,10 +15960,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Z8, Z8, Z8
 	VXORPS     Z9, Z9, Z9
 	JMP        started5
@@ -15340,7 +16059,7 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -15350,18 +16069,18 @@ started5:
 	VMOVUPS      Z5, 320(AX)
 	VMOVUPS      Z6, 384(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x10, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x10, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient8AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient8AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·scanGradient8AVX512(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -15385,22 +16104,14 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x10, R8, R8
-	VMOVUPS    (DI), Z0
-	VMOVUPS    64(DI), Z1
-	VMOVUPS    128(DI), Z2
-	VMOVUPS    192(DI), Z3
-	VMOVUPS    256(DI), Z4
-	VMOVUPS    320(DI), Z5
-	VMOVUPS    384(DI), Z6
-	VMOVUPS    448(DI), Z7
 	PREFETCHT0 (DI)(R8*4)
 	PREFETCHT0 64(DI)(R8*4)
 	PREFETCHT0 128(DI)(R8*4)
@@ -15410,6 +16121,14 @@ columns1:
 	PREFETCHT0 384(DI)(R8*4)
 	PREFETCHT0 448(DI)(R8*4)
 	PREFETCHT0 512(DI)(R8*4)
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
+	VMOVUPS    192(DI), Z3
+	VMOVUPS    256(DI), Z4
+	VMOVUPS    320(DI), Z5
+	VMOVUPS    384(DI), Z6
+	VMOVUPS    448(DI), Z7
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -15465,19 +16184,11 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x10, R8, R8
-	VMOVUPS      (DI), Z0
-	VMOVUPS      64(DI), Z1
-	VMOVUPS      128(DI), Z2
-	VMOVUPS      192(DI), Z3
-	VMOVUPS      256(DI), Z4
-	VMOVUPS      320(DI), Z5
-	VMOVUPS      384(DI), Z6
-	VMOVUPS      448(DI), Z7
 	PREFETCHT0   (DI)(R8*4)
 	PREFETCHT0   64(DI)(R8*4)
 	PREFETCHT0   128(DI)(R8*4)
@@ -15487,27 +16198,35 @@ loop2:
 	PREFETCHT0   384(DI)(R8*4)
 	PREFETCHT0   448(DI)(R8*4)
 	PREFETCHT0   512(DI)(R8*4)
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
+	VMOVUPS      256(DI), Z4
+	VMOVUPS      320(DI), Z5
+	VMOVUPS      384(DI), Z6
+	VMOVUPS      448(DI), Z7
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x00000200, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -15520,10 +16239,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Z9, Z9, Z9
 	VXORPS     Z10, Z10, Z10
 	JMP        started5
@@ -15630,7 +16349,7 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -15641,18 +16360,18 @@ started5:
 	VMOVUPS      Z6, 384(AX)
 	VMOVUPS      Z7, 448(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x10, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x10, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient9AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient9AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·scanGradient9AVX512(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -15676,23 +16395,14 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x10, R8, R8
-	VMOVUPS    (DI), Z0
-	VMOVUPS    64(DI), Z1
-	VMOVUPS    128(DI), Z2
-	VMOVUPS    192(DI), Z3
-	VMOVUPS    256(DI), Z4
-	VMOVUPS    320(DI), Z5
-	VMOVUPS    384(DI), Z6
-	VMOVUPS    448(DI), Z7
-	VMOVUPS    512(DI), Z8
 	PREFETCHT0 (DI)(R8*4)
 	PREFETCHT0 64(DI)(R8*4)
 	PREFETCHT0 128(DI)(R8*4)
@@ -15703,6 +16413,15 @@ columns1:
 	PREFETCHT0 448(DI)(R8*4)
 	PREFETCHT0 512(DI)(R8*4)
 	PREFETCHT0 576(DI)(R8*4)
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
+	VMOVUPS    192(DI), Z3
+	VMOVUPS    256(DI), Z4
+	VMOVUPS    320(DI), Z5
+	VMOVUPS    384(DI), Z6
+	VMOVUPS    448(DI), Z7
+	VMOVUPS    512(DI), Z8
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -15763,20 +16482,11 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x10, R8, R8
-	VMOVUPS      (DI), Z0
-	VMOVUPS      64(DI), Z1
-	VMOVUPS      128(DI), Z2
-	VMOVUPS      192(DI), Z3
-	VMOVUPS      256(DI), Z4
-	VMOVUPS      320(DI), Z5
-	VMOVUPS      384(DI), Z6
-	VMOVUPS      448(DI), Z7
-	VMOVUPS      512(DI), Z8
 	PREFETCHT0   (DI)(R8*4)
 	PREFETCHT0   64(DI)(R8*4)
 	PREFETCHT0   128(DI)(R8*4)
@@ -15787,27 +16497,36 @@ loop2:
 	PREFETCHT0   448(DI)(R8*4)
 	PREFETCHT0   512(DI)(R8*4)
 	PREFETCHT0   576(DI)(R8*4)
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
+	VMOVUPS      256(DI), Z4
+	VMOVUPS      320(DI), Z5
+	VMOVUPS      384(DI), Z6
+	VMOVUPS      448(DI), Z7
+	VMOVUPS      512(DI), Z8
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x00000240, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -15820,10 +16539,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Z10, Z10, Z10
 	VXORPS     Z11, Z11, Z11
 	JMP        started5
@@ -15941,7 +16660,7 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -15953,18 +16672,18 @@ started5:
 	VMOVUPS      Z7, 448(AX)
 	VMOVUPS      Z8, 512(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x10, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x10, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER
 	RET
 
-// func scanGradient10AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; dOut []byte; dErase []byte; dAdd []byte; checkpoint []byte; dMemory []byte; history []byte; dWeights []byte; stride int; slots int}, slot int)
+// func scanGradient10AVX512(c *struct{weights []byte; erase []byte; add []byte; steps []byte; before []byte; stride int; slots int; out []byte; after []byte; dOut []byte; dErase []byte; dAdd []byte; dMemory []byte; history []byte; dWeights []byte}, slot int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·scanGradient10AVX512(SB), NOSPLIT, $24-16
 	MOVQ   slot+8(FP), AX
@@ -15988,24 +16707,14 @@ columns1:
 	MOVQ       c+0(FP), BX
 	MOVQ       72(BX), BX
 	MOVQ       c+0(FP), SI
-	MOVQ       216(SI), SI
+	MOVQ       280(SI), SI
 	MOVQ       8(SP), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       168(R8), R8
+	MOVQ       96(R8), R8
 	LEAQ       (R8)(DI*4), DI
 	MOVQ       c+0(FP), R8
-	MOVQ       272(R8), R8
+	MOVQ       128(R8), R8
 	IMUL3Q     $0x10, R8, R8
-	VMOVUPS    (DI), Z0
-	VMOVUPS    64(DI), Z1
-	VMOVUPS    128(DI), Z2
-	VMOVUPS    192(DI), Z3
-	VMOVUPS    256(DI), Z4
-	VMOVUPS    320(DI), Z5
-	VMOVUPS    384(DI), Z6
-	VMOVUPS    448(DI), Z7
-	VMOVUPS    512(DI), Z8
-	VMOVUPS    576(DI), Z9
 	PREFETCHT0 (DI)(R8*4)
 	PREFETCHT0 64(DI)(R8*4)
 	PREFETCHT0 128(DI)(R8*4)
@@ -16017,6 +16726,16 @@ columns1:
 	PREFETCHT0 512(DI)(R8*4)
 	PREFETCHT0 576(DI)(R8*4)
 	PREFETCHT0 640(DI)(R8*4)
+	VMOVUPS    (DI), Z0
+	VMOVUPS    64(DI), Z1
+	VMOVUPS    128(DI), Z2
+	VMOVUPS    192(DI), Z3
+	VMOVUPS    256(DI), Z4
+	VMOVUPS    320(DI), Z5
+	VMOVUPS    384(DI), Z6
+	VMOVUPS    448(DI), Z7
+	VMOVUPS    512(DI), Z8
+	VMOVUPS    576(DI), Z9
 	MOVQ       c+0(FP), DI
 	MOVQ       80(DI), DI
 
@@ -16082,21 +16801,11 @@ loop2:
 	JNZ          loop2
 	MOVQ         8(SP), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         192(R8), R8
+	MOVQ         256(R8), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         c+0(FP), R8
-	MOVQ         272(R8), R8
+	MOVQ         128(R8), R8
 	IMUL3Q       $0x10, R8, R8
-	VMOVUPS      (DI), Z0
-	VMOVUPS      64(DI), Z1
-	VMOVUPS      128(DI), Z2
-	VMOVUPS      192(DI), Z3
-	VMOVUPS      256(DI), Z4
-	VMOVUPS      320(DI), Z5
-	VMOVUPS      384(DI), Z6
-	VMOVUPS      448(DI), Z7
-	VMOVUPS      512(DI), Z8
-	VMOVUPS      576(DI), Z9
 	PREFETCHT0   (DI)(R8*4)
 	PREFETCHT0   64(DI)(R8*4)
 	PREFETCHT0   128(DI)(R8*4)
@@ -16108,27 +16817,37 @@ loop2:
 	PREFETCHT0   512(DI)(R8*4)
 	PREFETCHT0   576(DI)(R8*4)
 	PREFETCHT0   640(DI)(R8*4)
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VMOVUPS      128(DI), Z2
+	VMOVUPS      192(DI), Z3
+	VMOVUPS      256(DI), Z4
+	VMOVUPS      320(DI), Z5
+	VMOVUPS      384(DI), Z6
+	VMOVUPS      448(DI), Z7
+	VMOVUPS      512(DI), Z8
+	VMOVUPS      576(DI), Z9
 	MOVQ         c+0(FP), DI
 	MOVQ         80(DI), DI
 	IMUL3Q       $0x00000280, DI, R8
 	MOVQ         c+0(FP), R9
-	ADDQ         240(R9), R8
+	ADDQ         304(R9), R8
 	MOVQ         c+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         120(R9), R9
 	MOVQ         R9, 16(SP)
 	DECQ         DI
 	IMULQ        16(SP), DI
 	MOVQ         (SP), R9
 	MOVQ         c+0(FP), R10
-	MOVQ         96(R10), R10
+	MOVQ         184(R10), R10
 	LEAQ         (R10)(R9*4), R9
 	MOVQ         (SP), R10
 	MOVQ         c+0(FP), R11
-	MOVQ         120(R11), R11
+	MOVQ         208(R11), R11
 	LEAQ         (R11)(R10*4), R10
 	MOVQ         (SP), R11
 	MOVQ         c+0(FP), R12
-	MOVQ         144(R12), R12
+	MOVQ         232(R12), R12
 	LEAQ         (R12)(R11*4), R11
 
 back3:
@@ -16141,10 +16860,10 @@ back3:
 	CMPQ       slot+8(FP), $0x00
 	JNE        later4
 	PREFETCHT0 64(R9)(DI*4)
-	PREFETCHT0 64(R10)(DI*4)
-	PREFETCHT0 64(R11)(DI*4)
 	PREFETCHT0 64(CX)(R12*4)
 	PREFETCHT0 64(DX)(R13*4)
+	PREFETCHT0 64(R10)(DI*4)
+	PREFETCHT0 64(R11)(DI*4)
 	VXORPS     Z11, Z11, Z11
 	VXORPS     Z12, Z12, Z12
 	JMP        started5
@@ -16273,7 +16992,7 @@ started5:
 	JGE          back3
 	MOVQ         8(SP), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         192(CX), CX
+	MOVQ         256(CX), CX
 	LEAQ         (CX)(AX*4), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -16286,12 +17005,12 @@ started5:
 	VMOVUPS      Z8, 512(AX)
 	VMOVUPS      Z9, 576(AX)
 	MOVQ         c+0(FP), AX
-	MOVQ         272(AX), AX
+	MOVQ         128(AX), AX
 	IMUL3Q       $0x10, AX, AX
 	ADDQ         AX, 8(SP)
 	ADDQ         $0x10, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         264(AX), AX
+	MOVQ         120(AX), AX
 	CMPQ         (SP), AX
 	JLT          columns1
 	VZEROUPPER

@@ -42,9 +42,8 @@ type InstructionSet struct {
 	normalize         func(out, in, ones, scales []float32, share float32)
 	normalizeGradient func(y, gradient, ones, scales []float32, share float32)
 
-	scan         [scanVectors]scanLoop       // by vectors-1
-	scanGradient [scanSlots]scanGradientLoop // by slots-1
-	foldLanes    func(sums, vectors []float32)
+	scan, scanGradient [scanSlots]scanLoop // by slots-1
+	foldLanes          func(sums, vectors []float32)
 
 	// By vectors-1. These work on strips; see stripLoops.
 	stripSoftmax         [stripVectors]stripSoftmaxLoop
@@ -57,10 +56,9 @@ type InstructionSet struct {
 }
 
 type (
-	tileLoop         = func(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
-	sparseLoop       = func(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
-	scanLoop         = func(out, memory []float32, in *scanInputs, column, first, steps int)
-	scanGradientLoop = func(c *scanChunk, slot int)
+	tileLoop   = func(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
+	sparseLoop = func(c, b, values []float32, index, starts []int32, cStride, bStride int, add bool, ahead *lookahead)
+	scanLoop   = func(c *scanChunk, slot int)
 
 	stripSoftmaxLoop         = func(weights, scores, bias []float32, first, step int)
 	stripSoftmaxGradientLoop = func(gradient, weights, total []float32)

@@ -27,11 +27,9 @@ func portable(lanes int) *InstructionSet {
 	for v := range sparseVectors {
 		s.sparseRows[v] = sparseRowsGo((v + 1) * lanes)
 	}
-	for v := range scanVectors {
-		s.scan[v] = scanBlock{v + 1, lanes}.scan
-	}
 	for slots := range scanSlots {
-		s.scanGradient[slots] = slotGroup{slots + 1, lanes}.gradient
+		group := slotGroup{slots + 1, lanes}
+		s.scan[slots], s.scanGradient[slots] = group.scan, group.gradient
 	}
 	for v := range stripVectors {
 		strip := stripLoops{(v + 1) * lanes, stripVectors * lanes}

@@ -9,34 +9,32 @@ import (
 // a few slots and one vector of columns of such a chunk at a time, which stay in the first-level cache.
 const chunkSteps = 24
 
-// scanVectors is the width of a full block of columns, and scanSlots the most slots that the gradient takes at a time.
-const scanVectors, scanSlots = 2, 10
+// scanSlots is the most slots that a loop takes at a time.
+const scanSlots = 10
 
-// scan keeps each window's memory in the first-level cache, as [vector][slot][lane].
-// Its loops are bound by arithmetic, not by loads and stores, so one loop serves any number of slots.
+// scan goes through each window a chunk at a time; see scanChunk.
 type scan struct {
 	*Device
 	*windows
-	in                scanInputs
-	out, first, state *matrix
-	size              int       // floats in one memory
-	initial           []float32 // first, in the loops' layout
-	checkpoints       []float32 // nil unless there is a gradient
+	weights, erase, add *operand
+	out, first, state   *matrix
+	slots, stride, size int       // size is the floats in one memory
+	groups              []int     // the slots of each loop
+	initial             []float32 // first, in the loops' layout
+	checkpoints         []float32 // nil unless there is a gradient
 }
 
 // Scan implements device.Kernels.
 func (d *Device) Scan(args device.Scan) (device.Kernel, func(device.ScanGradients) device.Kernel) {
 	s := &scan{Device: d, windows: windowsOf(args.Windows), out: d.view(args.Out), first: d.view(args.First), state: d.view(args.State)}
-	weights, erase, add := d.operand(args.Weights, s.out.most), d.operand(args.Erase, s.out.most), d.operand(args.Add, s.out.most)
-	slots := s.first.most
-	s.in = scanInputs{
-		weights: weights.data, erase: erase.data, add: add.data,
-		weightsRows: weights.index, eraseRows: erase.index, addRows: add.index,
-		weightsStride: weights.width, stride: s.out.stride, slots: slots,
+	s.weights, s.erase, s.add = d.operand(args.Weights, s.out.most), d.operand(args.Erase, s.out.most), d.operand(args.Add, s.out.most)
+	s.slots, s.stride, s.size = s.first.most, s.out.stride, s.first.most*s.out.stride
+	for left, groups := s.slots, numeric.CeilDiv(s.slots, scanSlots); groups > 0; groups-- {
+		count := numeric.CeilDiv(left, groups)
+		s.groups, left = append(s.groups, count), left-count
 	}
-	s.size = slots * s.out.stride
 	s.initial = d.floats(s.size)
-	d.count(max(slots, s.most))
+	d.count(max(s.slots, s.most))
 	forward := d.byWindows(s.windows, s.forward)
 	return d.kernel(func() {
 		s.gather(s.initial, s.first.data)
@@ -46,61 +44,59 @@ func (d *Device) Scan(args device.Scan) (device.Kernel, func(device.ScanGradient
 
 // gather changes a memory from a row per slot to the loops' layout.
 func (s *scan) gather(memory, rows []float32) {
-	for column := 0; column < s.in.stride; column += s.lanes {
-		s.setRows(memory[column*s.in.slots:], rows[column:], s.counting[:s.in.slots], s.lanes, s.in.stride, s.lanes, 1)
+	for column := 0; column < s.stride; column += s.lanes {
+		s.setRows(memory[column*s.slots:], rows[column:], s.counting[:s.slots], s.lanes, s.stride, s.lanes, 1)
 	}
 }
 
 // scatter is the inverse of gather.
 func (s *scan) scatter(rows, memory []float32) {
-	for column := 0; column < s.in.stride; column += s.lanes {
-		s.setRows(rows[column:], memory[column*s.in.slots:], s.counting[:s.in.slots], s.in.stride, s.lanes, s.lanes, 1)
+	for column := 0; column < s.stride; column += s.lanes {
+		s.setRows(rows[column:], memory[column*s.slots:], s.counting[:s.slots], s.stride, s.lanes, s.lanes, 1)
 	}
 }
 
 // checkpoint returns the memory before an answer that starts a chunk. No two such answers share a place.
 func (s *scan) checkpoint(window, answer int) []float32 {
-	if s.fresh(window, answer) {
+	if s.from[window] == device.NoSlot && answer == int(s.offsets[window]) {
 		return s.initial
 	}
 	return s.checkpoints[(window+answer/chunkSteps)*s.size:][:s.size]
 }
 
-func (s *scan) fresh(window, answer int) bool {
-	return s.from[window] == device.NoSlot && answer == int(s.offsets[window])
-}
-
-// blockVectors returns the width of the block at a column.
-func (s *scan) blockVectors(column int) int {
-	if column+scanVectors*s.lanes > s.in.stride {
-		return 1
+// chunk returns the worker's chunk, set to some answers.
+func (s *scan) chunk(first, end int, w *worker) *scanChunk {
+	c := &w.chunk
+	c.weights, c.erase, c.add, c.stride, c.slots, c.steps = s.weights.data, s.erase.data, s.add.data, s.stride, s.slots, c.steps[:0]
+	for a := first; a < end; a++ {
+		c.steps = append(c.steps, scanStep{int(s.weights.index[a]) * s.weights.width, int(s.erase.index[a]) * s.stride, int(s.add.index[a]) * s.stride})
 	}
-	return scanVectors
+	return c
 }
 
 func (s *scan) forward(window int, w *worker) {
-	var memory []float32
-	w.carve([]int{s.size}, &memory)
-	if slot := int(s.from[window]); slot == device.NoSlot {
-		copy(memory, s.initial)
-	} else {
+	var own []float32
+	w.carve([]int{s.size}, &own)
+	start, end := s.span(window)
+	before := func(answer int) []float32 {
+		if s.checkpoints == nil || answer >= end {
+			return own
+		}
+		return s.checkpoint(window, answer)
+	}
+	memory := s.initial
+	if slot := int(s.from[window]); slot != device.NoSlot {
+		memory = before(start)
 		s.gather(memory, s.state.data[slot*s.size:])
 	}
-	start, end := s.span(window)
 	for first := start; first < end; first += chunkSteps {
-		var checkpoint []float32
-		if s.checkpoints != nil && !s.fresh(window, first) {
-			checkpoint = s.checkpoint(window, first)
+		c, slot := s.chunk(first, min(first+chunkSteps, end), w), 0
+		c.out, c.before, c.after = s.out.data[first*s.stride:], memory, before(first+chunkSteps)
+		for _, count := range s.groups {
+			s.scan[count-1](c, slot)
+			slot += count
 		}
-		for column := 0; column < s.in.stride; {
-			vectors := s.blockVectors(column)
-			if block, size := column*s.in.slots, vectors*s.lanes*s.in.slots; checkpoint != nil {
-				copy(checkpoint[block:][:size], memory[block:])
-				s.prefetchRows(checkpoint[block+size:], s.counting[:1], 0, size)
-			}
-			s.scan[vectors-1](s.out.data[first*s.in.stride+column:], memory[column*s.in.slots:], &s.in, column, first, min(chunkSteps, end-first))
-			column += vectors * s.lanes
-		}
+		memory = c.after
 	}
 	if slot := int(s.to[window]); slot != device.NoSlot {
 		s.scatter(s.state.data[slot*s.size:], memory)
@@ -117,10 +113,10 @@ func (s *scan) bindGradient(args device.ScanGradients) device.Kernel {
 	s.checkpoints = s.floats((s.most + s.out.most/chunkSteps) * s.size)
 	g := &scanGradient{s, s.view(args.Out), s.view(args.Weights), s.view(args.Erase), s.view(args.Add), s.floats(s.most * s.size)}
 	backward, dFirst, total := s.byWindows(s.windows, g.backward), s.view(args.First), s.floats(s.size)
-	sum := s.byRows(extent{most: s.in.slots}, s.most*s.in.stride, func(first, end int) {
-		part := total[first*s.in.stride : end*s.in.stride]
+	sum := s.byRows(extent{most: s.slots}, s.most*s.stride, func(first, end int) {
+		part := total[first*s.stride : end*s.stride]
 		clear(part)
-		s.addRows(part, g.dMemories[first*s.in.stride:], s.counting[:s.live()], 0, s.size, len(part), 1)
+		s.addRows(part, g.dMemories[first*s.stride:], s.counting[:s.live()], 0, s.size, len(part), 1)
 	})
 	return s.kernel(func() {
 		backward()
@@ -130,28 +126,20 @@ func (s *scan) bindGradient(args device.ScanGradients) device.Kernel {
 }
 
 func (g *scanGradient) backward(window int, w *worker) {
-	in, c := &g.in, &w.chunk
-	*c = scanChunk{
-		weights: in.weights, erase: in.erase, add: in.add, steps: c.steps,
-		dMemory: g.dMemories[window*g.size:][:g.size], stride: in.stride, slots: in.slots,
-	}
-	var folded []float32
-	most := roundUp(chunkSteps*scanSlots, foldGroup)
-	w.carve([]int{most * g.lanes, most * g.lanes, most}, &c.history, &c.dWeights, &folded)
-	clear(c.dMemory)
-	clear(c.dWeights)
+	var history, dWeights, folded []float32
+	most, dMemory := roundUp(chunkSteps*scanSlots, foldGroup), g.dMemories[window*g.size:][:g.size]
+	w.carve([]int{most * g.lanes, most * g.lanes, most}, &history, &dWeights, &folded)
+	clear(dMemory)
+	clear(dWeights)
 
 	start, end := g.span(window)
 	for first := end - 1 - (end-1-start)%chunkSteps; first >= start; first, end = first-chunkSteps, first {
-		c.checkpoint, c.steps = g.checkpoint(window, first), c.steps[:0]
+		c, slot := g.chunk(first, end, w), 0
+		c.before, c.dMemory, c.history, c.dWeights = g.checkpoint(window, first), dMemory, history, dWeights
 		c.dOut, c.dErase, c.dAdd = g.dOut.rows(first, end), g.dErase.rows(first, end), g.dAdd.rows(first, end)
-		for a := first; a < end; a++ {
-			c.steps = append(c.steps, scanStep{int(in.weightsRows[a]) * in.weightsStride, int(in.eraseRows[a]) * in.stride, int(in.addRows[a]) * in.stride})
-		}
-		for slot, groups := 0, numeric.CeilDiv(in.slots, scanSlots); groups > 0; groups-- {
-			count := numeric.CeilDiv(in.slots-slot, groups)
+		for _, count := range g.groups {
 			g.scanGradient[count-1](c, slot)
-			g.foldLanes(folded[:roundUp(len(c.steps)*count, foldGroup)], c.dWeights)
+			g.foldLanes(folded[:roundUp(len(c.steps)*count, foldGroup)], dWeights)
 			for t := range c.steps {
 				copy(g.dWeights.row(first + t)[slot:], folded[t*count:][:count])
 			}
@@ -159,6 +147,6 @@ func (g *scanGradient) backward(window int, w *worker) {
 		}
 	}
 	if g.from[window] != device.NoSlot {
-		clear(c.dMemory)
+		clear(dMemory)
 	}
 }

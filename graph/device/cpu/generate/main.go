@@ -45,7 +45,6 @@ func main() {
 	t.rows()
 	t.activations()
 	t.scans()
-	t.scanGradients()
 	t.strips()
 	Generate()
 
