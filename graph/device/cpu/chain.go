@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"math/bits"
+
 	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/internal/numeric"
 )
@@ -28,8 +30,7 @@ type chain struct {
 	cost, height int // of a row, and the most rows in a block
 	weights      []*packing
 	totals       []*total
-	parts        int   // in this run
-	jobs         []job // before or after its parts
+	parts        int // in this run
 }
 
 // run is a product, or the stages between two. Those take a block in smaller pieces, which stay in the first-level cache.
@@ -37,12 +38,6 @@ type run struct {
 	stages  []stage
 	height  int
 	fetches []fetch // what a product asks for meanwhile
-}
-
-// job is one piece of the packing before a chain's parts, or of the adding after them.
-type job struct {
-	do    task
-	piece int
 }
 
 // passingBuffer is columns of the scratch memory of each worker.
@@ -146,46 +141,36 @@ func (c *chain) bind() device.Kernel {
 	}
 	c.height = min(max(blockFloats/max(c.passing, 1), lowest), tallest) / rowUnit * rowUnit
 	c.planFetches()
-	part, doJob := task(c.doPart), task(func(i int, w *worker) { c.jobs[i].do(c.jobs[i].piece, w) })
+	part, jobs := task(c.doPart), c.newJobs()
 	return c.kernel(func() {
 		c.cut()
-		c.jobs = c.jobs[:0]
 		for _, p := range c.weights {
 			if p.needed(c.rows.live()) {
-				c.addJobs(len(p.panels), p.part)
+				jobs.add(len(p.panels), p.part)
 			}
 		}
-		c.runJobs(doJob)
+		jobs.run()
 		c.pool.run(c.parts, part)
 		for _, t := range c.totals {
 			t.parts = c.parts
-			c.addJobs(t.pieces, t.add)
+			jobs.add(t.pieces, t.add)
 		}
-		c.runJobs(doJob)
+		jobs.run()
 	})
 }
 
-func (c *chain) addJobs(pieces int, do task) {
-	for piece := range pieces {
-		c.jobs = append(c.jobs, job{do, piece})
-	}
-}
-
-func (c *chain) runJobs(do task) {
-	if len(c.jobs) > 0 {
-		c.pool.run(len(c.jobs), do)
-		c.jobs = c.jobs[:0]
-	}
-}
-
-// cut sets the number of parts. It follows from the shapes alone, since totals are summed part by part.
+// cut sets the number of parts. Totals are summed part by part, so with them it follows from the shapes alone.
 func (c *chain) cut() {
-	const grain, even = 1 << 14, 4 // the cost of a few microseconds, and a number of parts that few threads share evenly
-	rows := c.rows.live()
-	c.parts = min(roundUp(numeric.CeilDiv(rows, c.height), even), numeric.CeilDiv(rows, rowUnit), numeric.CeilDiv(rows*c.cost, grain))
-	if c.totals != nil {
-		c.parts = min(c.parts, mostParts)
+	const grain = 1 << 14 // the cost of a few microseconds
+	rows, threads := c.rows.live(), c.pool.threads
+	blocks := numeric.CeilDiv(rows, c.height)
+	if c.totals == nil {
+		c.parts = roundUp(blocks, threads)
+	} else {
+		// A power of two suits the usual numbers of threads: the one nearest to the blocks, but enough for sixteen.
+		c.parts = min(1<<bits.Len(uint(max(blocks*3/4, min(rows/rowUnit, mostParts/2), 4)-1)), mostParts)
 	}
+	c.parts = min(c.parts, numeric.CeilDiv(rows, rowUnit), numeric.CeilDiv(rows*c.cost, grain))
 }
 
 // edge returns where one of so many like shares of some rows starts.

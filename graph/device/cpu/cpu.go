@@ -6,7 +6,6 @@ package cpu
 
 import (
 	"fmt"
-	"sync"
 	"unsafe"
 
 	"github.com/knowtrace/knowtrace/graph/device"
@@ -17,12 +16,17 @@ import (
 // with the same instruction set may read each other's matrices.
 type Device struct {
 	*InstructionSet
+	*memory
 	pool      *pool
-	counting  []int32          // 0, 1, 2, ...: the index of an operand that has none
-	allocated int              // bytes
-	slab      []float32        // what is left of the last huge pages
-	open      *chain           // the one being bound, or nil
-	recording *[]device.Kernel // or nil
+	open      *chain      // the one being bound, or nil
+	recording *[]recorded // or nil
+}
+
+// memory is what a device has allocated.
+type memory struct {
+	counting  []int32   // 0, 1, 2, ...: the index of an operand that has none
+	allocated int       // bytes
+	slab      []float32 // what is left of the last huge pages
 	err       error
 }
 
@@ -31,24 +35,7 @@ func New(threads int) *Device { return Best().Open(threads) }
 
 // Open returns a device on this instruction set.
 func (s *InstructionSet) Open(threads int) *Device {
-	return &Device{InstructionSet: s, pool: newPool(threads)}
-}
-
-// Record implements device.Device. It calls run only once: Gorgonia's tape hands each run to another thread and back.
-func (d *Device) Record(run func()) device.Kernel {
-	var kernels []device.Kernel
-	record := sync.OnceFunc(func() {
-		outer := d.recording
-		d.recording = &kernels
-		run()
-		d.recording = outer
-	})
-	return func() {
-		record()
-		for _, kernel := range kernels {
-			kernel()
-		}
-	}
+	return &Device{InstructionSet: s, memory: &memory{}, pool: newPool(threads)}
 }
 
 // Meanwhile implements device.Sharer.
@@ -61,17 +48,6 @@ func (d *Device) Err() error { return d.err }
 func (d *Device) Close() error {
 	d.pool.close()
 	return nil
-}
-
-// kernel makes run recordable, and do nothing once the device has failed.
-func (d *Device) kernel(run func()) (kernel device.Kernel) {
-	return func() {
-		if d.recording != nil {
-			*d.recording = append(*d.recording, kernel)
-		} else if d.err == nil {
-			run()
-		}
-	}
 }
 
 type (

@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"cmp"
+
 	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/internal/numeric"
 )
@@ -11,15 +13,16 @@ type outer struct {
 	sums, x, y *matrix
 	panels     []panel
 	sparse     bool // x is
-	// Only x can be sparse, so the operands may have changed places. Then sums is the transpose of this, which is otherwise nil.
+	// Only x can be sparse and only y is padded, so the operands may have changed places. Then sums is the transpose of this, which is otherwise nil.
 	out *matrix
 }
 
 func (d *Device) outerProduct(m device.MatMul) device.Kernel {
 	o := &outer{Device: d, sums: d.view(m.Out), x: d.view(m.A), y: d.view(m.B)}
 	o.sparse = m.SparseA && d.worthListing(o.y.stride)
-	if !o.sparse && m.SparseB && d.worthListing(o.x.stride) {
-		o.sparse, o.x, o.y, o.out = true, o.y, o.x, o.sums
+	toSparse := !o.sparse && m.SparseB && d.worthListing(o.x.stride)
+	if toSparse || !o.sparse && o.gainsFromTurning() {
+		o.sparse, o.x, o.y, o.out = toSparse, o.y, o.x, o.sums
 		o.sums = d.view(d.NewMatrix(device.Fixed(m.B.Cols), m.A.Cols))
 	}
 	if o.panels = d.panels(o.y.stride); o.sparse {
@@ -33,6 +36,9 @@ func (d *Device) outerProduct(m device.MatMul) device.Kernel {
 		o.addBlock(sums, b.of(o.x), o.x.cols, right{b.of(o.y), o.y.stride, b.count()}, o.panels, add, b.worker, b.ahead)
 	}, func(top, bottom int) { o.finish(top, bottom, 0, o.y.stride) })
 }
+
+// gainsFromTurning reports whether yᵀ x takes clearly fewer multiplications, by those that go into padding.
+func (o *outer) gainsFromTurning() bool { return 20*o.y.cols*o.x.stride < 19*o.x.cols*o.y.stride }
 
 // addBlock sets, or adds to, some panels of height rows of sums, from as many columns of x and from the same rows of y.
 func (o *outer) addBlock(sums, x []float32, height int, y right, panels []panel, add bool, w *worker, ahead *lookahead) {
@@ -82,7 +88,7 @@ func (o *outer) byPieces() device.Kernel {
 			o.sumPiece(top, bottom, o.panels[len(o.panels)*(part%across)/across:len(o.panels)*(part%across+1)/across], w)
 		}
 	}
-	return o.kernel(func() { o.pool.run(parts, part) })
+	return o.round(round{cut: func() int { return parts }, do: part, out: cmp.Or(o.out, o.sums), reads: []*matrix{o.x, o.y}})
 }
 
 func (o *outer) sumPiece(top, bottom int, panels []panel, w *worker) {

@@ -12,27 +12,38 @@ func (d *Device) SumRows(s device.SumRows) device.Kernel {
 		return d.sumAllRows(out, in)
 	}
 	starts, index, shares := ints(s.Starts), ints(s.Index), ints(s.Shares)
+	share := func(entry int32) float32 {
+		if shares == nil {
+			return 1
+		}
+		return 1 / float32(shares[entry])
+	}
 	var block int
 	part := func(part int, _ *worker) {
-		first, end := part*block, min((part+1)*block, out.live())
-		clear(out.rows(first, end))
-		for r := first; r < end; r++ {
-			if shares == nil {
-				d.addRows(out.row(r), in.data, index[starts[r]:starts[r+1]], 0, in.stride, in.stride, 1)
+		for r := part * block; r < min((part+1)*block, out.live()); r++ {
+			row, first, end := out.row(r), starts[r], starts[r+1]
+			if first == end {
+				clear(row)
 				continue
 			}
-			for j := starts[r]; j < starts[r+1]; j++ {
-				d.addRows(out.row(r), in.data, index[j:j+1], 0, in.stride, in.stride, 1/float32(shares[j]))
+			d.setRows(row, in.data, index[first:first+1], 0, in.stride, in.stride, share(first))
+			if shares == nil {
+				d.addRows(row, in.data, index[first+1:end], 0, in.stride, in.stride, 1)
+				continue
+			}
+			for j := first + 1; j < end; j++ {
+				d.addRows(row, in.data, index[j:j+1], 0, in.stride, in.stride, share(j))
 			}
 		}
 	}
-	return d.kernel(func() {
-		if rows := out.live(); rows > 0 {
-			const grain = 1 << 14 // floats read in a part of average size
-			block = numeric.CeilDiv(rows, 1+int(starts[rows])*in.stride/grain)
-			d.pool.run(numeric.CeilDiv(rows, block), part)
-		}
-	})
+	cut := func() int {
+		const grain = 1 << 14 // floats read in a part of average size
+		const callCost = 64   // of a row of the result, in floats
+		rows := out.live()
+		block = max(numeric.CeilDiv(rows, 1+(int(starts[rows])*in.stride+rows*callCost)/grain), 1)
+		return numeric.CeilDiv(rows, block)
+	}
+	return d.round(round{cut: cut, do: part, out: out, reads: []*matrix{in}})
 }
 
 func (d *Device) sumAllRows(out, in *matrix) device.Kernel {

@@ -36,7 +36,7 @@ func (d *Device) Update(args device.Update) device.Kernel {
 	// times longer. Changing the mode has its own cost, so only a device that trains does.
 	d.pool.flush = d.flushDenormals
 	if args.Rule == device.Muon {
-		return device.MuonByProducts(d, args)
+		return d.muon(args)
 	}
 	u := &update{Device: d, Update: args}
 	for _, p := range args.Parameters {
