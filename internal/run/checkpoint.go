@@ -22,7 +22,7 @@ const checkpointFormat modelfile.Format = "knowtrace checkpoint"
 type Checkpoint struct {
 	Path  string
 	Owner json.RawMessage // the record of a run, or the recipe of a job
-	// Gap is the least time between saves, counted from Load. With 0 the fit saves as often as it likes.
+	// Gap is the least time between saves, and after Load. With 0 the fit saves as often as it likes.
 	Gap time.Duration
 
 	last *model.Tensors

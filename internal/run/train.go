@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine"
@@ -15,6 +16,9 @@ import (
 	"github.com/knowtrace/knowtrace/internal/atomicfile"
 	"github.com/knowtrace/knowtrace/internal/hardware"
 )
+
+// checkpointGap keeps a run with short epochs from spending a tenth of its time on saves.
+const checkpointGap = 2 * time.Second
 
 // Train fits the model that record describes, scores it on test if that has a Log,
 // and stores model and record in the folder. It fills in the results of record.
@@ -34,7 +38,7 @@ func (f *Folder) Train(ctx context.Context, record *Record, train *datasets.Log,
 	if err != nil {
 		return err
 	}
-	saved := &Checkpoint{Path: f.path(checkpointFile), Owner: owner}
+	saved := &Checkpoint{Path: f.path(checkpointFile), Owner: owner, Gap: checkpointGap}
 	if f.policy == Resume {
 		if finished, err := f.resume(record, saved); finished || err != nil {
 			return err
