@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"time"
 
@@ -61,6 +62,7 @@ func (t *trainer) startReview(ctx context.Context, number int, start time.Time) 
 		epoch.Seconds = min(time.Since(start), time.Since(r.deviceIdle)).Seconds()
 		trained <- err
 	}()
+	runtime.Gosched() // the threads of a CPU device leave it no idle core
 
 	t.average.publish(t.Step)
 	finishValidation := func() error { return nil }
