@@ -12,9 +12,14 @@ import (
 // mostly columns and weights, which hold no pointers and so cost nothing to collect around.
 func limitGarbage() {
 	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(firstPercent)
 		afterEachCollection()
 	}
 }
+
+// A heap below smallHeap is not worth collecting: a short command would spend a tenth of its time on that.
+// The runtime's own least heap is 4 MB for each 100 percent.
+const smallHeap, firstPercent = 40 << 20, 1000
 
 // isServing allows more garbage: a server makes hundreds of MB a second beside a small heap, and each collection delays some calls.
 var isServing atomic.Bool
@@ -30,7 +35,8 @@ func afterEachCollection() {
 		heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 		metrics.Read(heap)
 		live, allowed := heap[0].Value.Uint64(), max(leastBytes, perScannedByte*heap[1].Value.Uint64())
-		debug.SetGCPercent(int(min(max(100*allowed/(live+1), leastPercent), mostPercent)))
+		percent := min(max(100*allowed/(live+1), leastPercent), mostPercent)
+		debug.SetGCPercent(int(max(percent, min(100*(smallHeap-min(live, smallHeap))/(live+1), firstPercent))))
 		afterEachCollection()
 	}, struct{}{})
 }
