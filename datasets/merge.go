@@ -84,6 +84,9 @@ func (m *merger) answerOf(row, first, end int) int {
 	case m.orderIsEvent && m.order != nil && !math.IsNaN(m.order[row]), m.continues(m.SkillsOf(last), last, row):
 		answer = last
 	}
+	if m.orderIsEvent && m.byTime && m.Time != nil && m.order != nil {
+		answer = m.ofSameOrder(row, answer)
+	}
 	if m.clocks != nil && m.mayHaveCopies(row, end) {
 		key := m.identityOf(row)
 		if original, isKnown := m.byMoment[key]; !isKnown {
@@ -95,6 +98,20 @@ func (m *merger) answerOf(row, first, end int) int {
 	if hasEvent {
 		m.byEvent[eventKey{m.event[row], m.Item[row]}] = answer
 	}
+	return answer
+}
+
+// ofSameOrder finds the answer of a row that its time has parted from others with its order id, or else returns the given one.
+// The row must add skills. With the same ones it is a retake, in a file whose order counts the questions of a quiz.
+func (m *merger) ofSameOrder(row, answer int) int {
+	if m.Item[row] == None || m.Set[row] == NoSkills || math.IsNaN(m.order[row]) {
+		return answer
+	}
+	key := eventKey{math.Float64bits(m.order[row]), m.Item[row]}
+	if known, isKnown := m.byEvent[key]; isKnown && answer == m.answers && m.addsSkills(m.SkillsOf(known), row) {
+		answer = known
+	}
+	m.byEvent[key] = answer
 	return answer
 }
 
@@ -136,8 +153,12 @@ func (m *merger) identityOf(row int) momentKey {
 // continues reports whether a row adds skills to the answer before it, which has the given ones so far.
 // The same item again under a skill that it already had is a retry.
 func (l *Log) continues(skills []int32, answer, row int) bool {
-	return l.Item[row] != None && l.Item[row] == l.Item[answer] && same(l.Time, answer, row) && l.Set[row] != NoSkills &&
-		!slices.ContainsFunc(l.SkillsOf(row), func(skill int32) bool { return slices.Contains(skills, skill) })
+	return l.Item[row] != None && l.Item[row] == l.Item[answer] && same(l.Time, answer, row) && l.addsSkills(skills, row)
+}
+
+// addsSkills reports whether a row has skills, and none of the given ones.
+func (l *Log) addsSkills(skills []int32, row int) bool {
+	return l.Set[row] != NoSkills && !slices.ContainsFunc(l.SkillsOf(row), func(skill int32) bool { return slices.Contains(skills, skill) })
 }
 
 func same(column []float64, a, b int) bool {
