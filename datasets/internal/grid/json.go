@@ -21,7 +21,11 @@ type recordStream func() (text string, line int, err error)
 // jsonStream returns the records of text that starts with the sample, or nil if it is no JSON.
 func jsonStream(text io.Reader, sample []byte, buffer int) (records recordStream, format, unit string) {
 	start := bytes.TrimSpace(sample)
-	first, second, hasLines := bytes.Cut(start, []byte("\n"))
+	lineEnd := []byte("\n")
+	if !bytes.Contains(start, lineEnd) && bytes.Contains(start, []byte("\r")) {
+		lineEnd = []byte("\r")
+	}
+	first, second, hasLines := bytes.Cut(start, lineEnd)
 	rest, isList := bytes.CutPrefix(start, []byte("["))
 	isComment := bytes.HasPrefix(start, []byte("#")) || bytes.HasPrefix(start, []byte("//")) || bytes.HasPrefix(start, []byte("```"))
 	isIndented := hasLines && !bytes.HasSuffix(bytes.TrimSpace(first), []byte("}"))
@@ -29,9 +33,18 @@ func jsonStream(text io.Reader, sample []byte, buffer int) (records recordStream
 	case isList && startsRecord(bytes.TrimSpace(rest)), startsRecord(start) && isIndented:
 		return scanRecords(text, buffer, (&objectSplitter{isList: isList}).split), "JSON", "record"
 	case startsRecord(start), isComment && startsRecord(second): // to be refused as JSON
-		return scanRecords(text, buffer, bufio.ScanLines), "JSON lines", "line"
+		return scanRecords(text, buffer, splitAt(lineEnd)), "JSON lines", "line"
 	}
 	return nil, "", ""
+}
+
+func splitAt(lineEnd []byte) bufio.SplitFunc {
+	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
+		if line, rest, isWhole := bytes.Cut(data, lineEnd); isWhole || atEOF && len(data) > 0 {
+			return len(data) - len(rest), line, nil
+		}
+		return 0, nil, nil
+	}
 }
 
 func startsRecord(text []byte) bool {
