@@ -61,12 +61,27 @@ func (r Row) Width() int {
 }
 
 // Clone returns a row that outlives the next read.
-func (r Row) Clone() Row {
-	text, cells := strings.Clone(strings.Join(r.Cells, "")), make([]string, len(r.Cells))
-	for i, cell := range r.Cells {
-		cells[i], text = text[:len(cell)], text[len(cell):]
+func (r Row) Clone() Row { return new(Copier).Copy(r) }
+
+// Copier copies one row after another into the same memory.
+type Copier struct {
+	row  Row
+	text []byte
+}
+
+// Copy returns a row that lasts until the next Copy.
+func (c *Copier) Copy(r Row) Row {
+	size := 0
+	for _, cell := range r.Cells {
+		size += len(cell)
 	}
-	return Row{cells, r.Line, slices.Clone(r.literal)}
+	text, cells := slices.Grow(c.text[:0], size), slices.Grow(c.row.Cells[:0], len(r.Cells))[:len(r.Cells)]
+	for i, cell := range r.Cells {
+		text = append(text, cell...)
+		cells[i] = View(text[len(text)-len(cell):])
+	}
+	c.text, c.row = text, Row{cells, r.Line, append(c.row.literal[:0], r.literal...)}
+	return c.row
 }
 
 // View returns bytes as text without copying them. They must not change while the text is in use.

@@ -3,6 +3,7 @@ package layout
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -202,13 +203,16 @@ func (s *sequences) chooseHead(blocks [][]grid.Row) {
 const byPosition = "none: named by file and position"
 
 func (s *sequences) chooseLines(blocks [][]grid.Row) error {
-	ids := func(line int) (cells []string) {
-		for _, block := range blocks {
-			if !isUnused(block[line]) {
-				cells = append(cells, block[line].Cells[:block[line].Width()]...)
+	ids := func(line int) iter.Seq[string] {
+		return func(yield func(string) bool) {
+			for _, block := range blocks {
+				for _, id := range block[line].Cells[:block[line].Width()] {
+					if !isUnused(block[line]) && !yield(id) {
+						return
+					}
+				}
 			}
 		}
-		return cells
 	}
 	lines, splitter := []Role{Item, Skill}, cell.Splitter(cell.SplitNumbers)
 	if s.size >= pyKTLines {
@@ -221,7 +225,7 @@ func (s *sequences) chooseLines(blocks [][]grid.Row) error {
 		lines = []Role{Skill}
 	case hasOne:
 		lines = []Role{Item}
-	case s.size < pyKTLines && distinct(ids(s.heads+1)) > distinct(ids(s.heads)):
+	case s.size < pyKTLines && hasMoreValues(ids(s.heads+1), ids(s.heads)):
 		lines = []Role{Skill, Item}
 	}
 	if chosen := s.options.Lines; chosen != nil && len(chosen) != len(lines) {
@@ -239,11 +243,30 @@ func (s *sequences) chooseLines(blocks [][]grid.Row) error {
 	}
 	// The line of durations is a column like any other.
 	names, usual := make([]string, pyKTLines), map[Role][]string{}
-	if names[pyKTLines-1] = durationLine; ids(pyKTLines-1) != nil {
+	if names[pyKTLines-1] = durationLine; distinctUpTo(ids(pyKTLines-1), 1) > 0 {
 		usual[KnownAfter] = []string{durationLine}
 	}
 	_, err := s.useExtras(newHeader(grid.Row{Cells: names}, nil), usual)
 	return err
+}
+
+// hasMoreValues reports whether a has more distinct values than b. It counts neither much further than the other goes.
+func hasMoreValues(a, b iter.Seq[string]) bool {
+	for most := 256; ; most *= 16 {
+		if inA, inB := distinctUpTo(a, most), distinctUpTo(b, most); min(inA, inB) < most {
+			return inA > inB
+		}
+	}
+}
+
+func distinctUpTo(values iter.Seq[string], most int) int {
+	seen := map[string]bool{}
+	for value := range values {
+		if seen[value] = true; len(seen) == most {
+			break
+		}
+	}
+	return len(seen)
 }
 
 // use takes the lines of items and skills, unless the options want none.

@@ -10,7 +10,7 @@ import (
 )
 
 func (s *sequences) read(emit Emit) error {
-	a, block := newAnswer(), make([]grid.Row, 0, s.size)
+	a, block, copiers := newAnswer(), make([]grid.Row, 0, s.size), make([]grid.Copier, s.size)
 	for {
 		row, err := s.file.Next()
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -26,7 +26,7 @@ func (s *sequences) read(emit Emit) error {
 			}
 			return nil
 		}
-		if block = append(block, row.Clone()); len(block) == s.size {
+		if block = append(block, copiers[len(block)].Copy(row)); len(block) == s.size {
 			a.Position++
 			if err := s.readBlock(block, a, emit); err != nil {
 				return err
@@ -73,10 +73,13 @@ func (s *sequences) readBlock(block []grid.Row, a *Answer, emit Emit) error {
 }
 
 func idAt(ids []string, block []grid.Row, line, step int) []string {
-	if line == absent || block[line].Cell(step) == "" {
+	if line == absent || step >= len(block[line].Cells) {
 		return ids
 	}
-	return append(ids, block[line].Cell(step))
+	if id := block[line].Cells[step]; cell.StartsValue(id) || block[line].Cell(step) != "" {
+		return append(ids, id)
+	}
+	return ids
 }
 
 func (s *sequences) check(block []grid.Row) error {
