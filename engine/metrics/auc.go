@@ -13,9 +13,9 @@ import (
 // It is undefined unless both occur, or if a score is NaN. It takes linear time, and up to 2^31 answers.
 func AUC[F float32 | float64](score []F, correct []bool) Score {
 	if single, is := any(score).([]float32); is {
-		return auc(&narrowRooms, single, correct, func(x float32) uint32 { return ordered(math.Float32bits(x)) })
+		return auc[float32, uint32](&narrowRooms, single, correct)
 	}
-	return auc(&wideRooms, score, correct, func(x F) uint64 { return ordered(math.Float64bits(float64(x))) })
+	return auc[F, uint64](&wideRooms, score, correct)
 }
 
 // key is a score as an integer of the same width and order.
@@ -32,7 +32,8 @@ func ordered[K key](x K) K {
 // The rooms spare each epoch an allocation as large as the data.
 var narrowRooms, wideRooms sync.Pool
 
-func auc[F float32 | float64, K key](rooms *sync.Pool, score []F, correct []bool, keyOf func(F) K) Score {
+// auc needs a key as wide as the score.
+func auc[F float32 | float64, K key](rooms *sync.Pool, score []F, correct []bool) Score {
 	room, _ := rooms.Get().(*[]K)
 	if room == nil || len(*room) < 2*len(score) {
 		room = new(make([]K, 2*len(score)))
@@ -41,10 +42,10 @@ func auc[F float32 | float64, K key](rooms *sync.Pool, score []F, correct []bool
 	keys, spare := (*room)[:len(score)], (*room)[len(score):]
 	wrong, end := 0, len(score)-1
 	for a, s := range score { // wrong answers to the front and right ones to the back, without a branch on the outcome
-		if math.IsNaN(float64(s)) {
+		if s != s { // NaN
 			return Score(math.NaN())
 		}
-		k, right := keyOf(s), numeric.Bit(correct[a])
+		k, right := ordered(*(*K)(unsafe.Pointer(&score[a]))), numeric.Bit(correct[a])
 		keys[wrong], keys[end] = k, k
 		wrong, end = wrong+1-right, end-right
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/knowtrace/knowtrace/internal/numeric"
 )
@@ -69,42 +68,15 @@ func Summarize(probability []float64, correct, scored []bool) Summary {
 func LogLoss(probability []float64, correct []bool) Score {
 	loss := 0.0
 	for a, p := range probability {
-		if !correct[a] {
-			p = 1 - p
-		}
-		loss -= math.Log(p)
+		loss -= math.Log([2]float64{1 - p, p}[numeric.Bit(correct[a])])
 	}
 	return Score(loss / float64(len(probability)))
 }
 
-// LogitLoss is the log loss of predictions given as logits, to nine decimals.
+// LogitLoss is the log loss of predictions given as finite logits, to nine decimals.
 func LogitLoss(logits []float32, correct []bool) Score {
-	table, loss := lossTable(), 0.0
-	for a, logit := range logits {
-		z := float64(logit) * float64(2*numeric.Bit(correct[a])-1)
-		if !(math.Abs(z) < lossReach) {
-			loss += max(-z, 0) + math.Log1p(math.Exp(-math.Abs(z)))
-			continue
-		}
-		i := int(z*lossPerUnit + (lossPerUnit*lossReach + 0.5))
-		c, r := &table[i], z-float64(i-lossPerUnit*lossReach)/lossPerUnit
-		loss += c[0] + r*c[1] + r*r*(c[2]+r*c[3])
-	}
-	return Score(loss / float64(len(logits)))
+	return Score(numeric.Softplus().Sum(logits, correct) / float64(len(logits)))
 }
-
-const lossPerUnit, lossReach = 32, 16
-
-// lossTable has the cubic series of log(1 + exp(-z)) at each multiple of 1/lossPerUnit up to ±lossReach. Every epoch needs it for every answer.
-var lossTable = sync.OnceValue(func() *[2*lossPerUnit*lossReach + 1][4]float64 {
-	var table [2*lossPerUnit*lossReach + 1][4]float64
-	for i := range table {
-		odds := math.Exp(lossReach - float64(i)/lossPerUnit)
-		p, q := 1/(1+odds), odds/(1+odds)
-		table[i] = [4]float64{math.Log1p(odds), -q, p * q / 2, p * q * (q - p) / 6}
-	}
-	return &table
-})
 
 // Keep returns the values that are marked in scored, or all if it is nil.
 func Keep[T any](values []T, scored []bool) []T {

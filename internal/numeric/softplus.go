@@ -26,14 +26,29 @@ var Softplus = sync.OnceValue(func() *SoftplusTable {
 	return &t
 })
 
-// At returns log(1 + exp(z)) and logistic(z).
-func (t *SoftplusTable) At(z float64) (softplus, logistic float64) {
-	u := math.Abs(z) * piecesPerUnit
+// piece returns the one that holds |z|, and the place in it from 0 to 1.
+func (t *SoftplusTable) piece(z float64) (c *[4]float64, u float64) {
+	u = math.Abs(z) * piecesPerUnit
 	if !(u < float64(len(t))) {
 		u = float64(len(t) - 1)
 	}
-	c := &t[int(u)]
-	u -= float64(int(u))
+	return &t[int(u)], u - float64(int(u))
+}
+
+// Sum adds log(1 + exp(z)) up, where z is each logit, negated if its flag is set. It takes no branch on a sign.
+func (t *SoftplusTable) Sum(logits []float32, negated []bool) (sum float64) {
+	for i, logit := range logits {
+		bits := math.Float32bits(logit) ^ uint32(Bit(negated[i]))<<31
+		positive := math.Float32frombits(bits &^ uint32(int32(bits)>>31)) // max(z, 0)
+		c, u := t.piece(float64(logit))
+		sum += float64(positive) + c[0] + u*(c[1]+u*(c[2]+u*c[3]))
+	}
+	return sum
+}
+
+// At returns log(1 + exp(z)) and logistic(z).
+func (t *SoftplusTable) At(z float64) (softplus, logistic float64) {
+	c, u := t.piece(z)
 	softplus, logistic = c[0]+u*(c[1]+u*(c[2]+u*c[3])), -piecesPerUnit*(c[1]+u*(2*c[2]+3*u*c[3]))
 	if z > 0 {
 		return z + softplus, 1 - logistic
