@@ -55,20 +55,30 @@ type easinessFit struct {
 	scored            []bool    // as in datasets.Holdout
 	setOdds, itemOdds []float64 // against a right answer, in this pass; itemOdds is by item+1, for datasets.None
 	overall           evidence
-	skills, items     []evidence
-	profiles          [][profileWidth]float32
-	slopes            [][slopeCount]float32
-	tried             []attemptCount // by item, in this pass
+	skills            []evidence
+	items             []itemEvidence // in this pass
+	profiles          []profileSums  // by item+1, in the last pass
 
 	// For the current student.
 	runs    []run
 	ability float64
 	ownOdds float64    // of ability
 	pairs   []evidence // by skill
+	plain   []float32  // see findResiduals
 }
 
-type attemptCount struct {
-	students, last int32 // the last is counted from 1
+// Items come in no order, so what an attempt needs of one lies together, in one line of the cache.
+
+type itemEvidence struct {
+	evidence
+	students, last int32 // who tried it; the last is counted from 1
+}
+
+type profileSums struct {
+	profile          [profileWidth]float32
+	slopes           [slopeCount]float32
+	logit, certainty float32 // of the item's effect, for its neighbours
+	_                [2]float32
 }
 
 // run is consecutive answers with the same skills, all scored or none.
@@ -84,20 +94,15 @@ func (e *Easiness) fitted(answers datasets.Holdout, exceptFold int) *Easiness {
 	log := answers.Log
 	f := &easinessFit{
 		Easiness: e.grown(0, 0), log: log, scored: answers.Scored, skills: make([]evidence, len(e.Skills)), pairs: make([]evidence, len(e.Skills)),
-		items: make([]evidence, len(e.Items)), profiles: make([][profileWidth]float32, len(e.Items)), slopes: make([][slopeCount]float32, len(e.Items)),
-		tried: make([]attemptCount, len(e.Items)), setOdds: make([]float64, log.Sets.Len()), itemOdds: make([]float64, len(e.Items)+1),
+		items: make([]itemEvidence, len(e.Items)), setOdds: make([]float64, log.Sets.Len()), itemOdds: make([]float64, len(e.Items)+1),
 	}
 	for pass, turn := range []turn{overallTurn, skillTurn, skillTurn, itemTurn, skillTurn, profileTurn} {
-		f.startPass()
+		f.startPass(turn)
 		for student := range log.Students {
 			if student%folds == exceptFold {
 				continue
 			}
-			// The student's own effects stay at zero while the others are still far off.
-			if f.findRuns(student); pass > 1 {
-				f.fitStudent()
-			}
-			f.addStudent(student, turn)
+			f.addStudent(student, turn, pass > 1) // the student's own effects stay at zero while the others are still far off
 		}
 		f.step(turn, e)
 	}
@@ -105,15 +110,21 @@ func (e *Easiness) fitted(answers datasets.Holdout, exceptFold int) *Easiness {
 	return f.Easiness
 }
 
-func (f *easinessFit) startPass() {
+func (f *easinessFit) startPass(turn turn) {
 	clear(f.skills)
 	clear(f.items)
-	clear(f.tried)
 	for set := range f.setOdds {
 		f.setOdds[set] = numeric.OddsAgainst(float64(f.ofSkills(f.log.Sets.Skills(int32(set)))))
 	}
 	for i := range f.itemOdds {
 		f.itemOdds[i] = numeric.OddsAgainst(float64(f.ofItem(int32(i - 1)).Logit))
+	}
+	if turn == profileTurn {
+		f.profiles = make([]profileSums, len(f.itemOdds))
+		for i := range f.profiles {
+			effect := f.ofItem(int32(i - 1)).Effect
+			f.profiles[i].logit, f.profiles[i].certainty = effect.Logit, effect.certainty()
+		}
 	}
 }
 
@@ -142,11 +153,11 @@ func (f *easinessFit) step(turn turn, before *Easiness) {
 		}
 	default:
 		for id, v := range f.items {
-			item, students := &f.Items[id], float32(f.tried[id].students)
+			item, students := &f.Items[id], float32(v.students)
 			if v.step(&item.Effect, before.Items[id].Effect); turn == profileTurn && students > 0 {
 				earlier := before.Items[id].Attempts()
-				addToMeans(item.Profile[:], f.profiles[id][:], profileShrinkage[:], earlier, students)
-				addToMeans(item.Slopes[:], f.slopes[id][:], slopeShrinkage[:], earlier, students)
+				addToMeans(item.Profile[:], f.profiles[id+1].profile[:], profileShrinkage[:], earlier, students)
+				addToMeans(item.Slopes[:], f.profiles[id+1].slopes[:], slopeShrinkage[:], earlier, students)
 			}
 		}
 	}
@@ -211,7 +222,13 @@ func (f *easinessFit) fitStudent() {
 	f.ownOdds = numeric.OddsAgainst(f.ability)
 }
 
-func (f *easinessFit) addStudent(student int, turn turn) {
+func (f *easinessFit) addStudent(student int, turn turn, ownEffects bool) {
+	if f.findRuns(student); ownEffects {
+		f.fitStudent()
+	}
+	if turn == profileTurn {
+		f.findResiduals()
+	}
 	for i := range f.runs {
 		r := &f.runs[i]
 		if !r.scored {
@@ -219,10 +236,13 @@ func (f *easinessFit) addStudent(student int, turn turn) {
 			continue
 		}
 		share, onSkills := 1/float64(max(len(r.skills), 1)), 0.0
-		for _, skill := range r.skills {
-			onSkills += share * f.pairs[skill].after(f.ability)
+		odds := r.odds
+		if ownEffects {
+			for _, skill := range r.skills {
+				onSkills += share * f.pairs[skill].after(f.ability)
+			}
+			odds *= numeric.OddsAgainst(f.ability + onSkills)
 		}
-		odds := r.odds * numeric.OddsAgainst(f.ability+onSkills)
 		switch turn {
 		case overallTurn:
 			f.overall = f.overall.plus(f.sumRun(r, odds))
@@ -241,60 +261,62 @@ func (f *easinessFit) addStudent(student int, turn turn) {
 func (f *easinessFit) markTried(student int, r *run) {
 	for _, item := range f.log.Item[r.first:r.end] {
 		if item != datasets.None {
-			f.tried[item].last = int32(student + 1)
+			f.items[item].last = int32(student + 1)
 		}
 	}
 }
 
 func (f *easinessFit) addFirstAttempts(student int, r *run, odds, onSkills float64, profile bool) {
-	for a := r.first; a < r.end; a++ {
-		item := f.log.Item[a]
-		if item == datasets.None || f.tried[item].last == int32(student+1) {
+	correct, items, itemOdds := f.log.Correct[r.first:r.end], f.items, f.itemOdds
+	for i, item := range f.log.Item[r.first:r.end] {
+		if item == datasets.None || items[item].last == int32(student+1) {
 			continue
 		}
-		f.tried[item] = attemptCount{f.tried[item].students + 1, int32(student + 1)}
-		own := evidenceOf(f.log.Correct[a], odds*f.itemOdds[item+1])
-		if f.items[item] = f.items[item].plus(own); profile {
-			f.addProfile(a, r, float32(own.residual), float32(onSkills))
-			f.addSlopes(a)
+		own, sum := evidenceOf(correct[i], odds*itemOdds[item+1]), &items[item]
+		if sum.evidence, sum.students, sum.last = sum.plus(own), sum.students+1, int32(student+1); profile {
+			f.addProfile(r.first+i, r, float32(own.residual), float32(onSkills))
 		}
 	}
+}
+
+// findResiduals fills plain with two zeros and then the residual of each answer. They allow for the student's overall effect, but not for that on the skills.
+func (f *easinessFit) findResiduals() {
+	plain := append(f.plain[:0], 0, 0)
+	for i := range f.runs {
+		r := &f.runs[i]
+		odds, correct := r.odds*f.ownOdds, f.log.Correct[r.first:r.end]
+		for i, item := range f.log.Item[r.first:r.end] {
+			plain = append(plain, float32(evidenceOf(correct[i], odds*f.itemOdds[item+1]).residual))
+		}
+	}
+	f.plain = plain
 }
 
 // addProfile adds answer a of a run.
 func (f *easinessFit) addProfile(a int, r *run, residual, onSkills float32) {
-	log, first, end := f.log, f.runs[0].first, f.runs[len(f.runs)-1].end
-	p := &f.profiles[log.Item[a]]
-	p[shareRight] += 2*float32(numeric.Bit(log.Correct[a])) - 1
+	first, end := f.runs[0].first, f.runs[len(f.runs)-1].end
+	items, sets, plain := f.log.Item, f.log.Set, (*[3]float32)(f.plain[a-first:])
+	sums, secondLast, last, own := &f.profiles[items[a]+1], plain[0], plain[1], plain[2]
+	p := &sums.profile
+	effect, evidence := p[neighbourEffect], p[neighbourEvidence]
+	for near := max(first, a-2); near < min(end, a+3); near++ {
+		if sets[near] == sets[a] && items[near] != items[a] {
+			other := &f.profiles[items[near]+1]
+			effect, evidence = effect+other.logit, evidence+other.certainty
+		}
+	}
+	p[neighbourEffect], p[neighbourEvidence] = effect, evidence
+	p[shareRight] += 2*float32(numeric.Bit(f.log.Correct[a])) - 1
 	p[company] += onSkills
 	if a > r.first {
-		before := f.plainResidual(a - 1)
-		p[outcomeBefore] += before
-		p[coupling] += before * residual
+		p[outcomeBefore] += last
+		p[coupling] += last * residual
 	}
 	p[placeInRun] += log1p(int32(a - r.first))
 	p[runGoesOn] += 2*float32(numeric.Bit(a+1 < r.end)) - 1
 	p[placeInHistory] += log1p(int32(a-first))/2 - 2
-	for near := max(first, a-2); near < min(end, a+3); near++ {
-		if log.Set[near] == log.Set[a] && log.Item[near] != log.Item[a] {
-			other := f.ofItem(log.Item[near])
-			p[neighbourEffect] += other.Logit
-			p[neighbourEvidence] += other.certainty()
-		}
-	}
-}
 
-// plainResidual allows for the student's overall effect, but not for that on the skills. It is 0 before the history.
-func (f *easinessFit) plainResidual(a int) float32 {
-	if a < f.runs[0].first {
-		return 0
-	}
-	return float32(evidenceOf(f.log.Correct[a], f.setOdds[f.log.Set[a]]*f.ownOdds*f.itemOdds[f.log.Item[a]+1]).residual)
-}
-
-func (f *easinessFit) addSlopes(a int) {
-	own, sums := f.plainResidual(a), &f.slopes[f.log.Item[a]]
-	sums[onLast] += own * f.plainResidual(a-1)
-	sums[onSecondLast] += own * f.plainResidual(a-2)
-	sums[onStrength] += own * float32(f.ability)
+	sums.slopes[onLast] += own * last
+	sums.slopes[onSecondLast] += own * secondLast
+	sums.slopes[onStrength] += own * float32(f.ability)
 }

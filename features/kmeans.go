@@ -2,6 +2,7 @@ package features
 
 import (
 	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"sync/atomic"
@@ -27,15 +28,18 @@ func FitGroups(log *datasets.Log, skills int, seed uint64, workers int) *Groups 
 	g := NewGroups(make([]float32, skills*clusters))
 	g.start(vectors, random)
 	assigned := slices.Repeat([]uint8{FirstGroup}, len(vectors))
+	leads, shifts := make([]float64, len(vectors)), [GroupCount]float64{}
 	for range rounds {
 		var moved atomic.Int64
 		parallel.Do(workers, (len(vectors)+block-1)/block, func(n int) {
 			first, end := n*block, min((n+1)*block, len(vectors))
-			moved.Add(g.assign(vectors[first:end], assigned[first:end]))
+			moved.Add(g.assign(vectors[first:end], assigned[first:end], leads[first:end], &shifts))
 		})
+		before := slices.Clone(g.values)
 		if g.center(vectors, assigned); int(moved.Load()) <= len(vectors)/1000 {
 			break
 		}
+		shifts = g.distancesFrom(before)
 	}
 	g.sortByStrength()
 	return g
@@ -78,21 +82,48 @@ func sampleVectors(log *datasets.Log, skills int, random *rand.Rand) (vectors []
 	return vectors
 }
 
-// assign gives each vector its nearest centroid, and counts those that change.
-func (g *Groups) assign(vectors []vector, assigned []uint8) (moved int64) {
+// assign gives each vector its nearest centroid, and counts those that change. It skips a vector whose centroid was nearer
+// than any other by a lead that the shifts of the centroids since then cannot have used up (Hamerly 2010).
+func (g *Groups) assign(vectors []vector, assigned []uint8, leads []float64, shifts *[GroupCount]float64) (moved int64) {
+	const rounding = 1e-4 // far more than a distance is off by
+	longest := slices.Max(shifts[:])
 	for i, v := range vectors {
-		var p0, p1, p2, p3, p4, p5, p6, p7 float64 // an array would not stay in registers
+		if leads[i] -= shifts[assigned[i]] + longest; leads[i] > rounding {
+			continue
+		}
+		var p0, p1, p2, p3, p4, p5, p6, p7, length float64 // an array would not stay in registers
 		for _, e := range v {
 			x, c := float64(e.value), (*[clusters]float32)(g.values[int(e.skill)*clusters:])
 			p0, p1, p2, p3 = p0+x*float64(c[0]), p1+x*float64(c[1]), p2+x*float64(c[2]), p3+x*float64(c[3])
 			p4, p5, p6, p7 = p4+x*float64(c[4]), p5+x*float64(c[5]), p6+x*float64(c[6]), p7+x*float64(c[7])
+			length += x * x
 		}
-		if group := g.nearest(&[clusters]float64{p0, p1, p2, p3, p4, p5, p6, p7}); group != assigned[i] {
+		products := [clusters]float64{p0, p1, p2, p3, p4, p5, p6, p7}
+		group, second := g.nearest(&products), math.Inf(1)
+		for k, product := range products {
+			if k != int(group) {
+				second = min(second, g.lengths[k]-2*product)
+			}
+		}
+		leads[i] = math.Sqrt(max(length+second, 0)) - math.Sqrt(max(length+g.lengths[group]-2*products[group], 0))
+		if group != assigned[i] {
 			assigned[i] = group
 			moved++
 		}
 	}
 	return moved
+}
+
+// distancesFrom returns how far each centroid lies from its earlier values.
+func (g *Groups) distancesFrom(earlier []float32) (distances [GroupCount]float64) {
+	for i, x := range g.values {
+		d := float64(x) - float64(earlier[i])
+		distances[i%clusters] += d * d
+	}
+	for k, squared := range distances {
+		distances[k] = math.Sqrt(squared)
+	}
+	return distances
 }
 
 // start draws each centroid from the vectors, by their squared distance to the centroids so far.
@@ -136,9 +167,9 @@ func (g *Groups) center(vectors []vector, assigned []uint8) {
 		}
 	}
 	for i, v := range vectors {
-		share := 1 / members[assigned[i]]
+		share, centroid := 1/members[assigned[i]], g.values[assigned[i]:]
 		for _, e := range v {
-			g.values[int(e.skill)*clusters+int(assigned[i])] += e.value * share
+			centroid[int(e.skill)*clusters] += e.value * share
 		}
 	}
 	g.measure()
