@@ -11,11 +11,11 @@ import (
 	"github.com/knowtrace/knowtrace/graph/device/cpu"
 )
 
-// cardOnCPU makes Predict take the path that it takes on a card.
+// cardOnCPU makes a model take the paths that it takes on a card. Its devices have only the methods that a card's have.
 type cardOnCPU struct{}
 
 func (cardOnCPU) Name() string                 { return "the CPU" }
-func (cardOnCPU) Open() (device.Device, error) { return cpu.New(1), nil }
+func (cardOnCPU) Open() (device.Device, error) { return struct{ device.Device }{cpu.New(1)}, nil }
 
 func TestPredictionsDoNotDependOnTheBlocks(t *testing.T) {
 	answers := enginetest.Classroom(2, 400, 350) // several blocks on either device

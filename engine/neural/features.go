@@ -16,8 +16,9 @@ func (m *Model) fitFeatures(ctx context.Context, job model.Job, d *data) {
 	set, workers := m.firstFeatures(ctx, job, d), job.Compute.Workers()
 	set.LeakGroups = job.Leak.Group && set.Groups != nil
 	train := m.shape.Side.Hide(d.train, job.Settings.Seed) // so that the network copes without a column
+	d.parts = featureParts(set, train)
 	if leaked := job.Leak.Difficulty; leaked == nil {
-		if set, d.trainSource = set.Folded(datasets.Holdout{Log: train, Scored: d.trained}, workers); featureParts(set, train) == 1 {
+		if set, d.trainSource = set.Folded(datasets.Holdout{Log: train, Scored: d.trained}, workers); d.parts == 1 {
 			d.trainColumns, d.trainSource = d.trainSource.All(workers), nil
 		}
 	} else {
@@ -116,44 +117,50 @@ func (m *Model) loadFeatures(t *model.Tensors) error {
 	return nil
 }
 
-// The columns of a tensor of structs.
+// The columns of a tensor of structs. Each function appends them to a list.
 
-func attemptFields(a *features.Attempts) []*int32 { return []*int32{&a.Students, &a.Wrong} }
-func effectFields(e *features.Effect) []*float32  { return []*float32{&e.Logit, &e.Weight} }
-
-func itemFields(item *features.Item) []*float32 {
-	fields := effectFields(&item.Effect)
-	for i := range item.Profile {
-		fields = append(fields, &item.Profile[i])
-	}
-	return fields
+func attemptFields(list []*int32, a *features.Attempts) []*int32 {
+	return append(list, &a.Students, &a.Wrong)
+}
+func effectFields(list []*float32, e *features.Effect) []*float32 {
+	return append(list, &e.Logit, &e.Weight)
 }
 
-func slopeFields(item *features.Item) (fields []*float32) {
-	for i := range item.Slopes {
-		fields = append(fields, &item.Slopes[i])
-	}
-	return fields
+func itemFields(list []*float32, item *features.Item) []*float32 {
+	return appendEach(effectFields(list, &item.Effect), item.Profile[:])
 }
 
-func putRows[Row any, T model.Element](t *model.Tensors, name string, rows []Row, fields func(*Row) []*T) {
-	var values []T
+func slopeFields(list []*float32, item *features.Item) []*float32 {
+	return appendEach(list, item.Slopes[:])
+}
+
+func appendEach(list []*float32, values []float32) []*float32 {
+	for i := range values {
+		list = append(list, &values[i])
+	}
+	return list
+}
+
+func putRows[Row any, T model.Element](t *model.Tensors, name string, rows []Row, fields func([]*T, *Row) []*T) {
+	list := fields(nil, new(Row))
+	values := make([]T, 0, len(rows)*len(list))
 	for r := range rows {
-		for _, field := range fields(&rows[r]) {
+		for _, field := range fields(list[:0], &rows[r]) {
 			values = append(values, *field)
 		}
 	}
-	model.Put(t, name, values, len(rows), len(fields(new(Row))))
+	model.Put(t, name, values, len(rows), len(list))
 }
 
-func getRows[Row any, T model.Element](t *model.Tensors, name string, count int, fields func(*Row) []*T) ([]Row, error) {
-	values, err := model.Get[T](t, name, count, len(fields(new(Row))))
+func getRows[Row any, T model.Element](t *model.Tensors, name string, count int, fields func([]*T, *Row) []*T) ([]Row, error) {
+	list := fields(nil, new(Row))
+	values, err := model.Get[T](t, name, count, len(list))
 	if err != nil {
 		return nil, err
 	}
 	rows := make([]Row, count)
 	for r := range rows {
-		for _, field := range fields(&rows[r]) {
+		for _, field := range fields(list[:0], &rows[r]) {
 			*field, values = values[0], values[1:]
 		}
 	}

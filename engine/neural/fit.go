@@ -20,7 +20,8 @@ type data struct {
 	ownValid                   bool             // the validation answers were set aside from the job's
 	valid                      datasets.Holdout // without a Log if there is none
 	trainColumns, validColumns features.Columns
-	trainSource                *features.OutOfFold // in place of trainColumns, if those would be too large; see featureParts
+	trainSource                *features.OutOfFold // in place of trainColumns, if there are several parts
+	parts                      int                 // of the students, whose features are computed at a time; see featureParts
 	small                      bool                // see isSmall
 	regression                 features.Regression // what the network starts as, or nil
 	parent, start              model.Epoch         // only in an update: the validation scores of the parent, and of epoch 0

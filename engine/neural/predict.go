@@ -40,7 +40,7 @@ type predictor struct {
 
 	inputs  *graph.Inputs
 	program *ops.Program
-	step    device.Kernel
+	run     device.Kernel
 	batch   graph.Batch
 	pieces  []piece // of the current group, student after student
 	lanes   []lane  // its students who have pieces left
@@ -48,6 +48,16 @@ type predictor struct {
 	results []*collector  // for each output
 	pending []placement   // of the results that have not been fetched
 	reads   []device.Read // of the last fetch
+
+	keeps bool    // see newValidator
+	kept  []*step // all of the source's, or none
+}
+
+// step is one run of the network.
+type step struct {
+	rows   int
+	places []placement
+	inputs ops.Staging // only if it is kept
 }
 
 // lane is one student's slot of state, and the pieces next to end-1 that have yet to run.
@@ -56,15 +66,25 @@ type lane struct {
 	next, end int
 }
 
-// placement is where some collected results belong among the predictions.
+// placement is where some results belong among the predictions.
 type placement struct {
 	window
-	row int // among the collected
+	row int // in a step, or among the collected
 }
 
 // window is a run of answers in a log.
 type window struct {
 	first, length int
+}
+
+// newValidator returns a predictor for a source that is predicted again and again. Unless that takes much memory, it makes its batches only once.
+func (m *Model) newValidator(d device.Device, on model.Compute, weights *ops.Weights, from source) (*predictor, error) {
+	const most = 1 << 20 // answers
+	p, err := m.newPredictor(d, on, weights, from, load{from.log.Len(), len(from.log.Students)})
+	if err == nil {
+		p.keeps = p.log.Len() <= most && p.columns.History == nil && p.columns.Asked().History == nil
+	}
+	return p, err
 }
 
 // newPredictor returns a predictor for a source. If that has no features yet, it serves any part of its log up to the largest load.
@@ -89,7 +109,7 @@ func (m *Model) newPredictor(d device.Device, on model.Compute, weights *ops.Wei
 		p.results = append(p.results, newCollector(d, output, largest.answers))
 	}
 	p.reads = make([]device.Read, len(p.results))
-	p.step = d.Record(func() {
+	p.run = d.Record(func() {
 		p.program.Run()
 		for _, results := range p.results {
 			results.collect()
@@ -111,22 +131,63 @@ func longestFirst(log *datasets.Log) []int32 {
 // start queues the work for the whole source. The columns that into has are filled once
 // finish returns. Any goroutine may call that, and one must before the next start.
 func (p *predictor) start(ctx context.Context, into *model.Predictions) (finish func() error, err error) {
+	for s := range p.steps {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if p.results[0].full() {
+			if err := p.fetch(into)(); err != nil {
+				return nil, err
+			}
+		}
+		for _, to := range s.places {
+			p.pending = append(p.pending, placement{to.window, p.results[0].len() + to.row})
+		}
+		for _, results := range p.results {
+			results.reserve(s.rows)
+		}
+		p.run()
+	}
+	return p.fetch(into), nil
+}
+
+// steps yields each step once the device has its inputs.
+func (p *predictor) steps(yield func(*step) bool) {
+	if !p.keeps {
+		var s step
+		for range p.rounds {
+			if p.advance(&s); !yield(&s) {
+				return
+			}
+		}
+		return
+	}
+	if p.kept == nil {
+		for range p.rounds {
+			s := &step{}
+			p.inputs.Stage(&s.inputs)
+			p.advance(s)
+			p.kept = append(p.kept, s)
+		}
+	}
+	for _, s := range p.kept {
+		if s.inputs.Send(); !yield(s) {
+			return
+		}
+	}
+}
+
+// rounds yields as long as the source has pieces that advance has not taken.
+func (p *predictor) rounds(yield func() bool) {
 	for waiting := longestFirst(p.log); len(waiting) > 0; {
 		group := waiting[:p.groupSize(waiting)]
 		waiting = waiting[len(group):]
 		for p.plan(group); len(p.lanes) > 0; {
-			if err := ctx.Err(); err != nil {
-				return nil, err
+			if !yield() {
+				return
 			}
-			if p.results[0].full() {
-				if err := p.fetch(into)(); err != nil {
-					return nil, err
-				}
-			}
-			p.advance()
 		}
 	}
-	return p.fetch(into), nil
 }
 
 // groupSize returns how many students' first pieces fit in a batch.
@@ -153,8 +214,9 @@ func (p *predictor) plan(group []int32) {
 	}
 }
 
-// advance runs the next piece of each lane.
-func (p *predictor) advance() {
+// advance makes s the step that runs the next piece of each lane, and sets its inputs.
+func (p *predictor) advance(s *step) {
+	s.places = s.places[:0]
 	slices.SortStableFunc(p.lanes, func(a, b lane) int { return p.pieces[b.next].length - p.pieces[a.next].length })
 	p.batch.Reset(p.log.Sets)
 	for i, l := range p.lanes {
@@ -166,17 +228,14 @@ func (p *predictor) advance() {
 			to = l.slot
 		}
 		if !w.silent {
-			p.pending = append(p.pending, placement{window{p.offset + w.first, w.length}, p.results[0].len() + len(p.batch.Set)})
+			s.places = append(s.places, placement{window{p.offset + w.first, w.length}, len(p.batch.Set)})
 		}
 		p.batch.Add(p.log, p.columns, w.first, w.first+w.length, from, to)
 		p.lanes[i].next++
 	}
 	p.lanes = slices.DeleteFunc(p.lanes, func(l lane) bool { return l.next == l.end })
 	p.inputs.Set(&p.batch)
-	for _, results := range p.results {
-		results.reserve(len(p.batch.Set))
-	}
-	p.step()
+	s.rows = len(p.batch.Set)
 }
 
 var errNotANumber = errors.New("the network's prediction is not a number: its weights are too large")

@@ -55,13 +55,14 @@ func (m *Model) shareFeatures(ctx context.Context, job model.Job, d *data) {
 		set          features.Set
 		train, valid features.Columns
 		source       *features.OutOfFold
+		parts        int
 	}
 	reads := m.traits.Reads
 	f := memo.Do(ctx, origin{d.train, d.valid.Log, job.Settings.Seed, job.Leak, job.Start, reads.Group, reads.Level, reads.History, reads.Practice, m.features.Frequent.Len()}, func() fitted {
 		m.fitFeatures(ctx, job, d)
-		return fitted{m.features, d.trainColumns, d.validColumns, d.trainSource}
+		return fitted{m.features, d.trainColumns, d.validColumns, d.trainSource, d.parts}
 	})
-	m.features, d.trainColumns, d.validColumns, d.trainSource = f.set, f.train, f.valid, f.source
+	m.features, d.trainColumns, d.validColumns, d.trainSource, d.parts = f.set, f.train, f.valid, f.source, f.parts
 }
 
 // columnsOf returns the features of a block. Those of a log with several blocks are not kept, and take the memory of spare.

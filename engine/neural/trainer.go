@@ -59,7 +59,7 @@ func (m *Model) newTrainer(job model.Job, d data) (*trainer, error) {
 	}
 	s := *job.Settings.Network
 	t := &trainer{Model: m, data: d, job: job, settings: s, device: dev, current: m.layers.On(dev), position: position{Small: d.small, Update: job.Start != nil}}
-	t.schedule = newSchedule(d.inContext(), s.Window, s.Batch, featureParts(m.features, d.train), job.Settings.Seed)
+	t.schedule = newSchedule(d.inContext(), s.Window, s.Batch, d.parts, job.Settings.Seed)
 	t.optimizer = ops.Optimizer{
 		Rule: device.SGD, Rate: float32(s.Rate), Momentum: float32(s.Momentum), Clip: float32(s.Clip), Decay: float32(s.WeightDecay),
 		Schedule: t.schedule.ofRate(s), Mean: m.layers.On(dev), Muon: s.Optimizer == model.Muon,
@@ -105,7 +105,7 @@ func (t *trainer) compile() (err error) {
 	})
 	t.feeder = newFeeder(t.inContext(), inputs, t.training, t.job.Compute.Workers())
 	if t.valid.Log != nil {
-		t.validator, err = t.newPredictor(t.device, t.job.Compute, t.average.weights, source{t.valid.Log, t.validColumns, 0}, load{t.valid.Log.Len(), len(t.valid.Log.Students)})
+		t.validator, err = t.newValidator(t.device, t.job.Compute, t.average.weights, source{t.valid.Log, t.validColumns, 0})
 	}
 	return cmp.Or(err, t.device.Err())
 }
@@ -149,8 +149,9 @@ func (t *trainer) trainEpoch(ctx context.Context, epoch int, start time.Time) er
 }
 
 func (t *trainer) trainPart(ctx context.Context, batches part, features partFeatures, epoch int, start time.Time) error {
-	take := t.feeder.order(t.Step+1, batches[0], features)
-	for i, batch := range batches {
+	take, stop := t.feeder.feed(t.Step+1, batches, features)
+	defer stop()
+	for _, batch := range batches {
 		if t.reviewer.ready() {
 			if err := t.settle(); err != nil {
 				return err
@@ -160,9 +161,7 @@ func (t *trainer) trainPart(ctx context.Context, batches part, features partFeat
 			return err
 		}
 		t.job.Progress(model.Progress{Round: epoch, Rounds: t.settings.Epochs, Share: float64(t.Step%t.schedule.steps) / float64(t.schedule.steps)})
-		if take(); i+1 < len(batches) {
-			take = t.feeder.order(t.Step+2, batches[i+1], features)
-		}
+		take()
 		t.trainBatch(batch)
 		if t.saver.overdue(start) {
 			if err := t.checkpoint(); err != nil {

@@ -117,33 +117,33 @@ func (l *lists) group(keys []int32, n int) {
 	next, places, size := l.counts, l.hostIndex, len(keys)/4
 	a, b, c, d, rest := keys[:size], keys[size:][:size], keys[2*size:][:size], keys[3*size:][:size], keys[4*size:]
 	clear(next)
+	// Both loops load before they store, since a processor may hold a load back until it knows where every earlier store goes.
 	for i := range a {
-		next[a[i]][0]++
-		next[b[i]][1]++
-		next[c[i]][2]++
-		next[d[i]][3]++
+		ofA, ofB, ofC, ofD := &next[a[i]][0], &next[b[i]][1], &next[c[i]][2], &next[d[i]][3]
+		*ofA, *ofB, *ofC, *ofD = *ofA+1, *ofB+1, *ofC+1, *ofD+1
 	}
 	for _, key := range rest {
 		next[key][3]++
 	}
-	total := int32(0)
-	for k, count := range next {
-		l.hostStarts[k], next[k] = total, [4]int32{total, total + count[0], total + count[0] + count[1], total + count[0] + count[1] + count[2]}
-		total = next[k][3] + count[3]
+	total, starts := int32(0), l.hostStarts
+	for k := range next {
+		count := &next[k]
+		starts[k] = total
+		count[0], total = total, total+count[0]
+		count[1], total = total, total+count[1]
+		count[2], total = total, total+count[2]
+		count[3], total = total, total+count[3]
 	}
-	l.hostStarts[n] = total
-	put := func(next *int32, place int) {
-		places[*next] = int32(place)
-		*next++
-	}
+	starts[n] = total
 	for i := range a {
-		put(&next[a[i]][0], i)
-		put(&next[b[i]][1], size+i)
-		put(&next[c[i]][2], 2*size+i)
-		put(&next[d[i]][3], 3*size+i)
+		ofA, ofB, ofC, ofD := &next[a[i]][0], &next[b[i]][1], &next[c[i]][2], &next[d[i]][3]
+		toA, toB, toC, toD := *ofA, *ofB, *ofC, *ofD
+		*ofA, *ofB, *ofC, *ofD = toA+1, toB+1, toC+1, toD+1
+		places[toA], places[toB], places[toC], places[toD] = int32(i), int32(size+i), int32(2*size+i), int32(3*size+i)
 	}
 	for i, key := range rest {
-		put(&next[key][3], 4*size+i)
+		places[next[key][3]] = int32(4*size + i)
+		next[key][3]++
 	}
 }
 

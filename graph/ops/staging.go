@@ -17,12 +17,8 @@ type Staging struct {
 	shorts staged[device.Shorts, int16]
 }
 
-// Stage makes all inputs that are set from now on wait for Commit.
-func (g *Graph) Stage() *Staging {
-	s := &Staging{device: g.Device}
-	g.inputs = s
-	return s
-}
+// Stage makes all inputs that are set from now on wait in s. Only changes are sent, so several must be committed in the order of their use.
+func (g *Graph) Stage(s *Staging) { s.device, g.inputs = g.Device, s }
 
 // Write implements writer.
 func (s *Staging) Write(to device.Matrix, values []float32) { s.floats.add(to, values) }
@@ -35,9 +31,17 @@ func (s *Staging) WriteShorts(to device.Shorts, values []int16) { s.shorts.add(t
 
 // Commit gives the device what has been set since the last Commit.
 func (s *Staging) Commit() {
-	s.floats.commit(s.device.Write)
-	s.ints.commit(s.device.WriteInts)
-	s.shorts.commit(s.device.WriteShorts)
+	s.Send()
+	s.floats.clear()
+	s.ints.clear()
+	s.shorts.clear()
+}
+
+// Send is Commit for inputs that will be sent again.
+func (s *Staging) Send() {
+	s.floats.send(s.device.Write)
+	s.ints.send(s.device.WriteInts)
+	s.shorts.send(s.device.WriteShorts)
 }
 
 type staged[Buffer, T any] struct {
@@ -51,11 +55,14 @@ func (s *staged[Buffer, T]) add(to Buffer, values []T) {
 	s.buffers, s.ends = append(s.buffers, to), append(s.ends, len(s.values))
 }
 
-func (s *staged[Buffer, T]) commit(write func(Buffer, []T)) {
+func (s *staged[Buffer, T]) send(write func(Buffer, []T)) {
 	first := 0
 	for i, end := range s.ends {
 		write(s.buffers[i], s.values[first:end])
 		first = end
 	}
+}
+
+func (s *staged[Buffer, T]) clear() {
 	s.buffers, s.ends, s.values = s.buffers[:0], s.ends[:0], s.values[:0]
 }
