@@ -49,6 +49,7 @@ func avx2() *InstructionSet {
 		multiplyRows:      multiplyRowsAVX2,
 		blendRows:         blendRowsAVX2,
 		prefetchRows:      prefetchRowsAVX2,
+		widenRows:         widenRowsAVX2,
 		sumSquares:        sumSquaresAVX2,
 		normalize:         normalizeAVX2,
 		normalizeGradient: normalizeGradientAVX2,
@@ -208,6 +209,9 @@ func blendRowsAVX2(out, a, b []float32, aIndex, bIndex []int32, aStride, bStride
 
 //go:noescape
 func prefetchRowsAVX2(from []float32, index []int32, stride, width int)
+
+//go:noescape
+func widenRowsAVX2(out []float32, in []int16, index []int32, units []float32, inStride int)
 
 //go:noescape
 func sumSquaresAVX2(x []float32) float32

@@ -7800,6 +7800,39 @@ line2:
 	JNZ        loop1
 	RET
 
+// func widenRowsAVX2(out []float32, in []int16, index []int32, units []float32, inStride int)
+// Requires: AVX, AVX2
+TEXT ·widenRowsAVX2(SB), NOSPLIT, $0-104
+	MOVQ out_base+0(FP), AX
+	MOVQ in_base+24(FP), CX
+	MOVQ index_base+48(FP), DX
+	MOVQ units_base+72(FP), BX
+	MOVQ units_len+80(FP), SI
+	SHLQ $0x02, SI
+	MOVQ index_len+56(FP), DI
+
+loop1:
+	MOVLQSX (DX), R8
+	IMULQ   inStride+96(FP), R8
+	LEAQ    (CX)(R8*2), R8
+	XORQ    R9, R9
+
+along2:
+	VPMOVSXWD (R8), Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    (BX)(R9*1), Y0, Y0
+	VMOVUPS   Y0, (AX)(R9*1)
+	ADDQ      $0x10, R8
+	ADDQ      $0x20, R9
+	CMPQ      R9, SI
+	JLT       along2
+	ADDQ      $0x04, DX
+	ADDQ      SI, AX
+	DECQ      DI
+	JNZ       loop1
+	VZEROUPPER
+	RET
+
 // func sumSquaresAVX2(x []float32) float32
 // Requires: AVX, FMA3
 TEXT ·sumSquaresAVX2(SB), NOSPLIT, $32-28

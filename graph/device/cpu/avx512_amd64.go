@@ -55,6 +55,7 @@ func avx512() *InstructionSet {
 		multiplyRows:      multiplyRowsAVX512,
 		blendRows:         blendRowsAVX512,
 		prefetchRows:      prefetchRowsAVX512,
+		widenRows:         widenRowsAVX512,
 		sumSquares:        sumSquaresAVX512,
 		normalize:         normalizeAVX512,
 		normalizeGradient: normalizeGradientAVX512,
@@ -232,6 +233,9 @@ func blendRowsAVX512(out, a, b []float32, aIndex, bIndex []int32, aStride, bStri
 
 //go:noescape
 func prefetchRowsAVX512(from []float32, index []int32, stride, width int)
+
+//go:noescape
+func widenRowsAVX512(out []float32, in []int16, index []int32, units []float32, inStride int)
 
 //go:noescape
 func sumSquaresAVX512(x []float32) float32

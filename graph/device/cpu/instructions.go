@@ -27,6 +27,7 @@ type InstructionSet struct {
 	prefetchRows     func(from []float32, index []int32, stride, width int) // a hint, for rows that setRows will read or write
 	multiplyRows     func(out, a, b []float32, aIndex, bIndex []int32, aStride, bStride, width int)
 	blendRows        func(out, a, b []float32, aIndex, bIndex []int32, aStride, bStride, width int, aScale, bScale float32)
+	widenRows        func(out []float32, in []int16, index []int32, units []float32, inStride int)
 	sumSquares       func(x []float32) float32
 	dropout          func(out, in []float32, width int, counter, cols, threshold uint32, scale float32)
 	adam             func(weights, mean, square, gradient []float32, c *adamConstants)

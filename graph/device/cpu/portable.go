@@ -12,7 +12,7 @@ func portable(lanes int) *InstructionSet {
 	s := &InstructionSet{
 		Name: "portable", lanes: lanes, transpose: transposeGo, compress: compressGo,
 		setRows: setRowsGo, addRows: addRowsGo, multiplyRows: multiplyRowsGo, blendRows: blendRowsGo,
-		sumSquares: sumSquaresGo, dropout: dropoutGo, adam: adamGo,
+		widenRows: widenRowsGo, sumSquares: sumSquaresGo, dropout: dropoutGo, adam: adamGo,
 		sigmoid: sigmoidGo, tanh: tanhGo, relu: reluGo, exp: expGo,
 		sigmoidGradient: sigmoidGradientGo, tanhGradient: tanhGradientGo, reluGradient: reluGradientGo,
 		prefetchRows: func([]float32, []int32, int, int) {},
@@ -74,6 +74,16 @@ func multiplyRowsGo(out, a, b []float32, aIndex, bIndex []int32, aStride, bStrid
 func blendRowsGo(out, a, b []float32, aIndex, bIndex []int32, aStride, bStride, width int, aScale, bScale float32) {
 	setRowsGo(out, a, aIndex, width, aStride, width, aScale)
 	addRowsGo(out, b, bIndex[:len(aIndex)], width, bStride, width, bScale)
+}
+
+// widenRowsGo sets row r of out to units times the numbers of in from index[r]*inStride on. There is at least one row.
+func widenRowsGo(out []float32, in []int16, index []int32, units []float32, inStride int) {
+	for r, source := range index {
+		row := out[r*len(units):][:len(units)]
+		for c, x := range in[int(source)*inStride:][:len(row)] {
+			row[c] = units[c] * float32(x)
+		}
+	}
 }
 
 func sumSquaresGo(x []float32) (sum float32) {

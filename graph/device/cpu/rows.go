@@ -1,6 +1,10 @@
 package cpu
 
-import "github.com/knowtrace/knowtrace/graph/device"
+import (
+	"slices"
+
+	"github.com/knowtrace/knowtrace/graph/device"
+)
 
 // Combine implements device.Kernels.
 func (d *Device) Combine(c device.Combine) device.Kernel {
@@ -85,14 +89,20 @@ func (d *Device) Widen(w device.Widen) device.Kernel {
 	if index == nil {
 		index = d.count(out.most)
 	}
-	return d.rowStage(out, 2, nil, func(b *block) {
-		rows := b.of(out)
+	// The loop reads whole vectors, so the padding takes in some numbers that follow, times 0. The last rows have none that follow.
+	units := make([]float32, out.stride)
+	for c := range out.cols {
+		units[c] = w.Unit
+	}
+	return d.rowStage(out, 1, nil, func(b *block) {
+		rows, sources := b.of(out), index[b.first:b.end]
+		if int(slices.Max(sources))*w.Width+w.First+out.stride <= len(in) {
+			d.widenRows(rows, in[w.First:], sources, units, w.Width)
+			return
+		}
 		clear(rows)
-		for r, source := range index[b.first:b.end] {
-			row := rows[r*out.stride:][:out.cols]
-			for j, x := range in[int(source)*w.Width+w.First:][:len(row)] {
-				row[j] = w.Unit * float32(x)
-			}
+		for r := range sources {
+			widenRowsGo(rows[r*out.stride:], in[w.First:], sources[r:r+1], units[:out.cols], w.Width)
 		}
 	})
 }

@@ -23,6 +23,7 @@ func (t *target) rows() {
 	})
 
 	t.prefetchRows()
+	t.widenRows()
 	t.sumSquares()
 	t.normalize()
 	t.normalizeGradient()
@@ -116,6 +117,29 @@ func (t *target) byPairs(name, more string, prepare func() func(a, b Mem) Regist
 			}
 		})
 		INCQ(number)
+	})
+	finish()
+}
+
+func (t *target) widenRows() {
+	const shortBytes = 2
+	t.loop("widenRows", "(out []float32, in []int16, index []int32, units []float32, inStride int)")
+	out, in, index, units := base("out"), base("in"), base("index"), base("units")
+	width := inBytes(Param("units").Len())
+	t.repeat(integer(Param("index").Len()), func() {
+		source := GP64()
+		MOVLQSX(at(index, 0), source)
+		IMULQ(address(Param("inStride")), source)
+		LEAQ(Mem{Base: in, Index: source, Scale: shortBytes}, source)
+		t.along(width, func(offset Register) {
+			m, x := indexed([]Register{out, units}, offset), t.vector()
+			VPMOVSXWD(at(source, 0), x)
+			VCVTDQ2PS(x, x)
+			VMOVUPS(t.apply(VMULPS, x, m[1]), m[0])
+			ADDQ(Imm(uint64(t.lanes*shortBytes)), source)
+		})
+		ADDQ(Imm(4), index)
+		ADDQ(width, out)
 	})
 	finish()
 }
