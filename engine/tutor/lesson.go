@@ -41,7 +41,9 @@ type lesson struct {
 	waiting    int     // answers since the student last met a skill
 	nextPicks  int     // the next skills share their picks, so that they do not crowd the others out
 	mastery    []float64
-	queues     [][]choice // the best candidates of each set of skills, in order
+	queues     [][]choice // the best candidates of each set of skills, in order; or until they are predicted, a hope
+	opening    []int      // sets
+	indices    []int      // their candidates
 }
 
 func newLesson(p *pool, curriculum *engine.Curriculum) *lesson {
@@ -88,7 +90,7 @@ func (l *lesson) answersTo(item int32) (answers int32, counted bool) {
 	} else if l.curriculum.Answers == nil {
 		return 0, false
 	}
-	return l.curriculum.Answers[item], true
+	return min(l.curriculum.Answers[item], hopeAnswers-1), true
 }
 
 func (l *lesson) points(s standing) int {
@@ -130,35 +132,24 @@ func compareForLesson(a, b choice) int {
 	return a.index - b.index
 }
 
+// hopeAnswers marks a hope: a choice that stands for all candidates of a set of skills, and that none of them can beat.
+const hopeAnswers = math.MaxInt32
+
 // choose appends the best of all candidates one by one, since each lowers the claim of its skills.
-func (l *lesson) choose(best []choice, s subject, count int, candidate func(index int) choice) []choice {
+// The candidates of a set of skills are predicted only once its hope leads, which for most sets is never.
+func (l *lesson) choose(best []choice, s subject, count int, r *ranker) []choice {
 	l.assess(s)
 	for set, alike := range l.alike {
-		queue, isOffCourse := shortlist{l.queues[set][:0], count, false, compareForLesson}, l.isOffCourse(l.questions[alike[0]])
-		for _, index := range alike {
-			c, counted := candidate(index), false
-			if c.answers, counted = l.answersTo(l.items[index]); counted && c.answers < fewAnswers {
-				c.drawbacks |= littleKnown
-			}
-			if isOffCourse {
-				c.drawbacks |= offCourse
-			}
-			c.score = -targetPoints * math.Floor(c.offTarget/band)
-			queue.add(c)
+		hope := choice{index: alike[0], answers: hopeAnswers}
+		if l.isOffCourse(l.questions[hope.index]) {
+			hope.drawbacks = offCourse
 		}
-		l.queues[set] = queue.sorted()
+		l.queues[set] = append(l.queues[set][:0], hope)
 	}
 	for range count {
-		from, pick := -1, choice{}
-		for set, queue := range l.queues {
-			if len(queue) == 0 {
-				continue
-			}
-			c, points := queue[0], 0
-			c.focus, points = l.focus(l.questions[c.index].Skills)
-			if c.score += float64(points); from < 0 || compareForLesson(c, pick) < 0 {
-				from, pick = set, c
-			}
+		from, pick := l.leader()
+		for ; pick.answers == hopeAnswers; from, pick = l.leader() {
+			l.open(s, count, r)
 		}
 		for _, skill := range l.questions[pick.index].Skills {
 			if l.skills[skill].picks++; l.skills[skill].next {
@@ -169,4 +160,44 @@ func (l *lesson) choose(best []choice, s subject, count int, candidate func(inde
 		best, l.queues[from] = append(best, pick), slices.Delete(l.queues[from], 0, 1)
 	}
 	return best
+}
+
+// leader returns the best of the queues' first choices, with its points. If that is a hope, l.opening lists the sets with as good a one.
+func (l *lesson) leader() (from int, best choice) {
+	from = -1
+	for set, queue := range l.queues {
+		if len(queue) == 0 || from >= 0 && queue[0].drawbacks > best.drawbacks {
+			continue
+		}
+		c, points := queue[0], 0
+		c.focus, points = l.focus(l.questions[c.index].Skills)
+		if c.score += float64(points); from < 0 || compareForLesson(c, best) < 0 {
+			from, best, l.opening = set, c, l.opening[:0]
+		}
+		if c.answers == hopeAnswers && c.drawbacks == best.drawbacks && c.score == best.score {
+			l.opening = append(l.opening, set)
+		}
+	}
+	return from, best
+}
+
+// open replaces the hopes of l.opening by the best candidates of those sets.
+func (l *lesson) open(s subject, count int, r *ranker) {
+	l.indices = l.indices[:0]
+	for _, set := range l.opening {
+		l.indices = append(l.indices, l.alike[set]...)
+	}
+	r.predictSome(s, l.indices)
+	for _, set := range l.opening {
+		ofSet, queue := l.queues[set][0].drawbacks, shortlist{l.queues[set][:0], count, false, compareForLesson}
+		for _, index := range l.alike[set] {
+			c, counted := r.candidate(index), false
+			if c.answers, counted = l.answersTo(l.items[index]); counted && c.answers < fewAnswers {
+				c.drawbacks |= littleKnown
+			}
+			c.drawbacks, c.score = c.drawbacks|ofSet, -targetPoints*math.Floor(c.offTarget/band)
+			queue.add(c)
+		}
+		l.queues[set] = queue.sorted()
+	}
 }

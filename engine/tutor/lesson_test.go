@@ -3,6 +3,8 @@ package tutor_test
 import (
 	"bytes"
 	"math"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -115,6 +117,29 @@ func TestGainAmongThousandsOfItemsIsNearTheBest(t *testing.T) {
 	for i, best := range next(t, student, rules)[:len(few)] {
 		if t.Logf("%v of %v", few[i].Score, best.Score); few[i].Score < best.Score-0.1*math.Abs(best.Score) {
 			t.Errorf("rank %d gains %v, where %v is possible", i+1, few[i].Score, best.Score)
+		}
+	}
+}
+
+// A pick only lowers the points of others. So an item that was passed over without being predicted would come later, with more points.
+func TestTheDefaultPassesOverNoBetterItem(t *testing.T) {
+	m, rules := classroomModel(t, "best-lr"), tutor.DefaultRules()
+	few, err := tutor.NewAdviser(m, rules)
+	check(t, err)
+	rules.Count = m.Vocabulary().Items.Len()
+	all, err := tutor.NewAdviser(m, rules)
+	check(t, err)
+	for _, days := range []int{2, 8, 20} {
+		p := newPupil(500).attend(days)
+		first, ranking := advise(t, few, p.answers), advise(t, all, p.answers)
+		if len(ranking) != rules.Count || !reflect.DeepEqual(first, ranking[:len(first)]) {
+			t.Fatalf("after %d days, the best are %+v, but a ranking of %d starts %+v", days, first, len(ranking), ranking[:len(first)])
+		}
+		hasDrawback := regexp.MustCompile("little known|not yet met|a repeat").MatchString
+		for i := 1; i < len(ranking) && !hasDrawback(ranking[i].Reason); i++ {
+			if ranking[i].Score > ranking[i-1].Score {
+				t.Fatalf("after %d days, %+v comes after %+v", days, ranking[i], ranking[i-1])
+			}
 		}
 	}
 }

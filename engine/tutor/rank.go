@@ -81,6 +81,10 @@ type ranker struct {
 	best        []choice
 	ahead       *lookahead // for Gain
 	lesson      *lesson    // for Tutor
+	some        struct {   // for predictSome
+		asked       []model.Question
+		predictions []model.Prediction
+	}
 }
 
 func newRanker(a *Adviser) *ranker {
@@ -90,6 +94,8 @@ func newRanker(a *Adviser) *ranker {
 		r.ahead = &lookahead{ranker: r, copy: a.model.NewStudent(), tried: make([]bool, len(r.asked))}
 	case Tutor:
 		r.lesson = newLesson(a.pool, a.model.Curriculum())
+		few := min(len(r.asked), 512)
+		r.some.asked, r.some.predictions = make([]model.Question, few), make([]model.Prediction, few)
 	}
 	return r
 }
@@ -102,6 +108,10 @@ func (r *ranker) rank(s subject, count int) (best []choice, err error) {
 			r.answered[item] = !r.rules.Repeats
 		}
 	}
+	if r.rules.Policy == Tutor {
+		r.best = r.lesson.choose(r.best[:0], s, count, r)
+		return r.best, nil
+	}
 	list := shortlist{r.best[:0], count, false, compareChoices}
 	if r.rules.Policy == Gain {
 		err = r.ahead.search(s, &list)
@@ -112,15 +122,25 @@ func (r *ranker) rank(s subject, count int) (best []choice, err error) {
 		r.asked[i].Time = s.at
 	}
 	s.tracer.Predict(r.asked, r.predictions)
-	if r.rules.Policy == Tutor {
-		r.best = r.lesson.choose(r.best[:0], s, count, r.candidate)
-		return r.best, nil
-	}
 	for i := range r.asked {
 		list.add(r.candidate(i))
 	}
 	r.best = list.sorted()
 	return r.best, nil
+}
+
+// predictSome fills in the predictions of some candidates.
+func (r *ranker) predictSome(s subject, indices []int) {
+	for some := range slices.Chunk(indices, len(r.some.asked)) {
+		for i, index := range some {
+			r.some.asked[i] = r.asked[index]
+			r.some.asked[i].Time = s.at
+		}
+		s.tracer.Predict(r.some.asked[:len(some)], r.some.predictions[:len(some)])
+		for i, index := range some {
+			r.predictions[index] = r.some.predictions[i]
+		}
+	}
 }
 
 // candidate ranks one that has been predicted.
