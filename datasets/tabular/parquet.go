@@ -14,16 +14,24 @@ import (
 const (
 	parquetBatch    = 1 << 12 // rows handed to the library at once
 	parquetRowGroup = 1 << 20 // rows that it holds before it writes them
+
+	// Either is cut short at so many bytes of text. A saved state can take 100 kB.
+	parquetBatchText, parquetRowGroupText = 1 << 20, 32 << 20
 )
 
 type parquetWriter struct {
-	out      *parquet.GenericWriter[any]
-	columns  [][]parquet.Value
-	handed   [][]parquet.Value // the batch before, which another goroutine is encoding
-	encoding errgroup.Group
-	next     int // the column of the next cell
-	rows     int
-	err      error
+	out          *parquet.GenericWriter[any]
+	columns      [][]parquet.Value
+	handed       [][]parquet.Value // the batch before, which another goroutine is encoding
+	encoding     errgroup.Group
+	next         int    // the column of the next cell
+	batch, group extent // so far
+	err          error
+}
+
+// extent is the size of some rows.
+type extent struct {
+	rows, text int
 }
 
 // newParquet starts a Parquet table, compressed with Snappy. A number or time that is NaN becomes null.
@@ -63,6 +71,7 @@ func groupOf(columns []Column) orderedGroup {
 }
 
 func (p *parquetWriter) Text(s string) {
+	p.batch.text += len(s)
 	p.add(parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(s), len(s))))
 }
 func (p *parquetWriter) Copy(s string)     { p.Text(s) }
@@ -90,11 +99,13 @@ func (p *parquetWriter) add(value parquet.Value) {
 
 func (p *parquetWriter) EndRow() error {
 	p.next = 0
-	if p.rows++; p.rows%parquetBatch == 0 {
-		p.flush()
+	if p.batch.rows++; p.batch.rows < parquetBatch && p.batch.text < parquetBatchText {
+		return p.err
 	}
-	if p.rows%parquetRowGroup == 0 && p.wait() == nil {
-		p.err = p.out.Flush()
+	p.flush()
+	p.batch, p.group = extent{}, extent{p.group.rows + p.batch.rows, p.group.text + p.batch.text}
+	if (p.group.rows >= parquetRowGroup || p.group.text >= parquetRowGroupText) && p.wait() == nil {
+		p.group, p.err = extent{}, p.out.Flush()
 	}
 	return p.err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
@@ -36,6 +37,37 @@ func TestParquetKeepsTheRowsOfManyBatches(t *testing.T) {
 	for n, r := range read {
 		if r.ID != strconv.Itoa(n%100) || r.N != n || (r.X == nil) != (n%2 == 1) || r.X != nil && *r.X != float64(n) {
 			t.Fatalf("row %d is %+v", n, r)
+		}
+	}
+}
+
+func TestParquetWritesLongTextsAsItGoes(t *testing.T) {
+	const length, rows = 100_000, parquetRowGroupText/100_000 + 50
+	var stored bytes.Buffer
+	table := newParquet(&stored, Column{"state", Text})
+	text := func(n int) string { return strings.Repeat(string(rune('a'+n%26)), length+n) }
+	for n := range rows {
+		table.Text(text(n))
+		if err := table.EndRow(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if stored.Len() < length {
+		t.Error("the writer still holds all rows")
+	}
+	if err := table.Close(); err != nil {
+		t.Fatal(err)
+	}
+	type row struct {
+		State string `parquet:"state"`
+	}
+	read, err := parquet.Read[row](bytes.NewReader(stored.Bytes()), int64(stored.Len()))
+	if err != nil || len(read) != rows {
+		t.Fatalf("read %d of %d rows: %v", len(read), rows, err)
+	}
+	for n, r := range read {
+		if r.State != text(n) {
+			t.Fatalf("row %d differs", n)
 		}
 	}
 }
