@@ -2,6 +2,7 @@ package irt
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -60,24 +61,26 @@ func (d *distributions) set(row int, masses []float64, w window) {
 
 // sum adds up some rows.
 func (d *distributions) sum(rows []int32, into []float64) (all window) {
-	const few = 256
-	if len(rows) <= few { // these lie far apart: in a loop of their own, the waits for memory overlap
-		for _, row := range rows {
-			if w := d.windows[row]; w.end > 0 {
-				into[0] = float64(d.masses[int(row)*d.nodes+int(w.first)] + d.masses[int(row)*d.nodes+int(w.end)-1])
-			}
-		}
-	}
+	const few = 64
 	clear(into)
-	runs(rows, func(row int, times float64) {
-		w := d.windows[row]
-		masses := part(d.masses[row*d.nodes:], w)
-		to := part(into, w)[:len(masses)]
-		for q, mass := range masses {
-			to[q] += times * float64(mass)
+	for some := range slices.Chunk(rows, few) {
+		// The rows lie far apart: in a loop of their own, the waits for memory overlap.
+		var touched float32
+		for _, row := range some {
+			masses := d.masses[int(row)*d.nodes:][:d.nodes]
+			touched += masses[0] + masses[len(masses)/2] + masses[len(masses)-1] + float32(d.windows[row].end)
 		}
-		all = all.join(w)
-	})
+		runtime.KeepAlive(touched)
+		runs(some, func(row int, times float64) {
+			w := d.windows[row]
+			masses := part(d.masses[row*d.nodes:], w)
+			to := part(into, w)[:len(masses)]
+			for q, mass := range masses {
+				to[q] += times * float64(mass)
+			}
+			all = all.join(w)
+		})
+	}
 	return all
 }
 
