@@ -2,7 +2,6 @@ package mastery
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/engine/model"
@@ -13,9 +12,7 @@ import (
 type tally struct{ right, all float64 }
 
 func (t *tally) add(correct bool, n float64) {
-	if t.all += n; correct {
-		t.right += n
-	}
+	t.right, t.all = t.right+n*float64(numeric.Bit(correct)), t.all+n
 }
 
 const priorAnswers = 5
@@ -25,7 +22,7 @@ func (t tally) share(prior float64) float64 {
 	return (t.right + priorAnswers*prior) / (t.all + priorAnswers)
 }
 
-func logit(p float64) float64 { return math.Log(p / (1 - p)) }
+func logit(p float64) float64 { return numeric.Log(p / (1 - p)) }
 
 // easiness is how often each skill and item was answered right.
 type easiness struct {
@@ -62,7 +59,7 @@ func (e easiness) with(log *datasets.Log, shape model.Shape) easiness {
 }
 
 // count adds the scored answers from first to end-1, or with n = -1 takes them out.
-func (e easiness) count(log *datasets.Log, scored []bool, first, end int, n float64) {
+func (e *easiness) count(log *datasets.Log, scored []bool, first, end int, n float64) {
 	for a := first; a < end; a++ {
 		if scored != nil && !scored[a] {
 			continue
@@ -76,10 +73,10 @@ func (e easiness) count(log *datasets.Log, scored []bool, first, end int, n floa
 	}
 }
 
-func (e easiness) ofSkill(skill int32) float64 { return e.skills[skill].share(e.overall) }
+func (e *easiness) ofSkill(skill int32) float64 { return e.skills[skill].share(e.overall) }
 
 // ofItem returns the share right of an item that is asked with a skill of that share.
-func (e easiness) ofItem(item int32, skill float64) float64 {
+func (e *easiness) ofItem(item int32, skill float64) float64 {
 	if item == datasets.None {
 		return skill
 	}

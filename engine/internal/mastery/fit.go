@@ -13,18 +13,24 @@ import (
 
 // These were chosen on validation students.
 const (
-	usualAnswers   = 200_000
+	usualAnswers   = 125_000
 	mostAnswers    = 2_000_000
 	mostPasses     = 8
 	longestHistory = 4000
 	batchAnswers   = 500
-	learningRate   = 0.2
-	sharedRidge    = 10
+	learningRate   = 0.14
+	ownRate        = 4.5 // times that, for the weights of a skill, which few updates reach
+	sharedRidge    = 7
 	earlierRidge   = 0.02 // more for each answer that the first weights rest on
-	ownRidge       = 1.5
+	ownRidge       = 1
 
-	// Most answers follow another in the same skill at once. They count for less, since mastery should tell what has stayed.
-	sameSessionImportance = 0.1
+	// Mastery should tell what has stayed. So beside an answer that returns to a skill, the others count for less:
+	// the first in a skill, and the many that follow another in the same skill at once.
+	firstImportance, sameSessionImportance = 0.3, 0.03
+
+	// An answer to several skills is foretold by each one's rating, drawn this far toward their mean.
+	// At 0 a skill takes the blame for those that are asked with it; at 1 only their mean is ever right.
+	jointShare = 0.3
 )
 
 // budgetFor returns how many answers a fit goes through in all. A large log gets more, for the weights of its rarer skills, up to a bound.
@@ -40,7 +46,7 @@ func Fit(ctx context.Context, job model.Job, start *Model) (*Model, error) {
 	}
 	m := &Model{
 		easiness: start.easiness.with(log, shape), weights: numeric.Padded(start.weights, ofSkill(int32(shape.Skills), 0)),
-		fades: start.fades || log.Time != nil, answers: start.answers + float64(log.Len()),
+		topics: findTopics(log, shape.Skills, start.topics), fades: start.fades || log.Time != nil, answers: start.answers + float64(log.Len()),
 	}
 	f, budget := newFitter(m, start, job.InContext()), budgetFor(job.InContext().Log.Len())
 	random, order := rand.New(rand.NewPCG(job.Settings.Seed, 13)), []int(nil)
@@ -85,7 +91,7 @@ func newFitter(m, start *Model, answers datasets.Holdout) *fitter {
 		student: m.NewStudent(), log: answers.Log, scored: answers.Scored, start: start, first: slices.Clone(m.weights), answers: make([]float64, len(m.easiness.skills)),
 		gradient: make([]float64, 1+len(m.weights)), squares: make([]float64, len(m.weights)),
 	}
-	f.student.tape = &tape{}
+	f.student.tape = newTape(len(m.weights))
 	return f
 }
 
@@ -110,32 +116,39 @@ func (f *fitter) follow(student int) float64 {
 			s.Observe(questionAt(log, observed), log.Correct[observed])
 		}
 		q := questionAt(log, a)
-		if s.look(q); f.scored == nil || f.scored[a] {
+		if s.look(&q); f.scored == nil || f.scored[a] {
 			f.score(q.Skills, log.Correct[a])
 		}
 		if log.Bundled == nil { // no need to look twice
-			s.take(q, log.Correct[a])
+			s.take(&q, log.Correct[a])
 			observed++
 		}
 	}
-	f.gradient = append(f.gradient[:1+len(s.weights)], make([]float64, int(s.tape.nodes)-len(s.weights))...)
+	f.gradient = append(f.gradient[:1+len(s.weights)], make([]float64, len(s.tape.nodes)-1-len(s.weights))...)
 	for _, l := range f.losses {
 		f.gradient[l.node] += l.slope
 	}
-	s.tape.backward(f.gradient)
+	s.tape.backward(f.gradient, len(s.weights))
 	f.pending += float64(end - first)
 	return float64(end - first)
 }
 
-// score adds the loss of foretelling an answer by each of the skills that were looked at, alone.
+// score adds the loss of foretelling an answer by each of the skills that were looked at.
 func (f *fitter) score(skills []int32, correct bool) {
-	s := f.student
+	s, part := f.student, 1/math.Sqrt(float64(len(skills))) // between counting an answer once, and once for each skill
+	var joint value
+	for i := range skills {
+		joint = s.tape.add(joint, jointShare/float64(len(skills)), s.asked[i].faded)
+	}
 	for i, skill := range skills {
-		rating, importance := s.asked[i].faded, 1.0
-		if !s.asked[i].opensSession() {
-			rating, importance = s.tape.add(rating, 1, s.weight(warmUp)), sameSessionImportance
+		k := &s.asked[i]
+		rating, importance := s.tape.add(joint, 1-jointShare, k.faded), part
+		if k.Answers == 0 {
+			importance *= firstImportance
+		} else if !k.isReturn {
+			rating, importance = s.tape.add(rating, 1, s.weight(warmUp)), part*sameSessionImportance
 		}
-		logit := s.tape.add(rating, 1, s.offset)
+		logit := s.tape.add(rating, 1, k.offset)
 		f.losses = append(f.losses, loss{logit.node, importance * (1/(1+numeric.OddsAgainst(logit.x)) - float64(numeric.Bit(correct)))})
 		if f.answers[skill]++; f.answers[skill] == 1 {
 			f.touched = append(f.touched, skill)
@@ -160,7 +173,7 @@ func (f *fitter) update(rate float64) {
 			inLog -= f.start.easiness.skills[skill].all
 		}
 		for i := range skillWeights {
-			step(ofSkill(skill, i), rate*inLog/all, (ownRidge+earlierRidge*(all-inLog))*f.answers[skill]/inLog)
+			step(ofSkill(skill, i), ownRate*rate*inLog/all, (ownRidge+earlierRidge*(all-inLog))*f.answers[skill]/inLog)
 		}
 		f.answers[skill] = 0
 	}

@@ -30,6 +30,9 @@ func arbitrary(seed uint64, spread float64, answers int) (*Model, *datasets.Log)
 	}
 	log := b.Log()
 	m := &Model{easiness: easiness{}.with(log, model.Shape{Items: 9, Skills: skillCount}), weights: make([]float64, ofSkill(skillCount, 0)), fades: true}
+	for range skillCount {
+		m.topics = append(m.topics, random.Int32N(3))
+	}
 	for i := range m.weights {
 		m.weights[i] = spread * random.NormFloat64()
 	}
@@ -66,6 +69,33 @@ func TestTheGuaranteesHoldForAnyWeights(t *testing.T) {
 	}
 }
 
+func TestARestoredStudentTriesAndUndoesAnswersAsTheOriginalGoesOn(t *testing.T) {
+	m, log := arbitrary(2, 0.5, 100)
+	all := func(s *Student) (mastery [skillCount]float64) {
+		s.Mastery([]int32{0, 1, 2, 3, 4}, math.NaN(), mastery[:])
+		return mastery
+	}
+	s := m.NewStudent()
+	for a := range log.Len() {
+		q, restored := questionAt(log, a), m.ReadStudent(state.NewReader(s.Append(nil)))
+		var foretold [skillCount]float64
+		restored.MasteryAfter(q, log.Correct[a], foretold[:])
+		restored.Observe(q, !log.Correct[a])
+		restored.Undo(q, s)
+		restored.Observe(q, log.Correct[a])
+		s.Observe(q, log.Correct[a])
+		want := all(s)
+		if got := all(restored); got != want {
+			t.Fatalf("answer %d: %v, want %v", a, got, want)
+		}
+		for i, skill := range q.Skills {
+			if foretold[i] != want[skill] {
+				t.Fatalf("answer %d, skill %d: %v was foretold, and %v came", a, skill, foretold[i], want[skill])
+			}
+		}
+	}
+}
+
 func TestTheGradientIsThatOfTheLoss(t *testing.T) {
 	m, log := arbitrary(1, 0.3, 60)
 	f := newFitter(m, &Model{}, datasets.Holdout{Log: log})
@@ -74,14 +104,19 @@ func TestTheGradientIsThatOfTheLoss(t *testing.T) {
 		s := m.NewStudent()
 		for a := range log.Len() {
 			q := questionAt(log, a)
-			for _, skill := range q.Skills {
-				var p [1]float64
-				s.Mastery([]int32{skill}, q.Time, p[:])
-				importance := 1.0
-				if k, met := s.skills[skill]; met && q.Time-k.Time < hour {
-					importance, p[0] = sameSessionImportance, model.Logistic(logit(p[0])+m.weights[warmUp])
+			s.look(&q)
+			count, mean := float64(len(q.Skills)), 0.0
+			for _, k := range s.asked {
+				mean += k.faded.x / count
+			}
+			for _, k := range s.asked {
+				importance, z := 1.0, k.faded.x+jointShare*(mean-k.faded.x)+k.offset.x
+				if k.Answers == 0 {
+					importance = firstImportance
+				} else if q.Time-k.Time < hour {
+					importance, z = sameSessionImportance, z+m.weights[warmUp]
 				}
-				sum -= importance * math.Log(math.Abs(1-float64(numeric.Bit(log.Correct[a]))-p[0]))
+				sum -= importance / math.Sqrt(count) * math.Log(math.Abs(1-float64(numeric.Bit(log.Correct[a]))-model.Logistic(z)))
 			}
 			s.Observe(q, log.Correct[a])
 		}
@@ -121,7 +156,7 @@ func TestAStudentWhoKeepsLittleIsNotOverratedOnReturn(t *testing.T) {
 }
 
 func TestAFitGoesThroughABoundedNumberOfAnswers(t *testing.T) {
-	for answers, want := range map[int]float64{100: 800, 300_000: 200_000, 4_000_000: 1_000_000, 100_000_000: 2_000_000} {
+	for answers, want := range map[int]float64{100: 800, 300_000: 125_000, 4_000_000: 1_000_000, 100_000_000: 2_000_000} {
 		if got := budgetFor(answers); got != want {
 			t.Errorf("%v of %d answers, want %v", got, answers, want)
 		}

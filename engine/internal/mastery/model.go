@@ -4,9 +4,10 @@
 //
 //	level + coupling·Δability + sway·Δform − cooling·2(1 − exp(−2·hours)) − fading·log(1 + days)
 //
-// where the changes, hours and days are since its last answer. Its logit of mastery is that and the student's offset.
-// An answer moves the level of its skills by step·surprise. The ability, the form and the offset share the least of those moves.
-// Step, share, coupling, sway, cooling and fading are logistic functions, so none is negative. Whatever the weights:
+// where the changes, hours and days are since its last answer. Its logit of mastery is that and two offsets: the student's
+// own, and that in the skill's topic. An answer moves the level of its skills by step·surprise.
+// The ability, the form and the offsets share the least of those moves.
+// The steps, the share, coupling, sway, cooling and fading are logistic functions, so none is negative. Whatever the weights:
 //
 //   - a right answer lowers no skill, and a wrong one raises none;
 //   - each skill that was asked moves at least as far as any other;
@@ -27,6 +28,7 @@ import (
 // Model is the fitted part of the reading. It never changes.
 type Model struct {
 	easiness easiness
+	topics   []int32 // by skill
 	weights  []float64
 	fades    bool    // training had clock times
 	answers  float64 // that the weights rest on
@@ -37,7 +39,8 @@ const (
 	stepGate = iota
 	shareGate
 	couplingGate
-	fadingGate
+	offsetGate
+	fadingGate // this and the next need clock times
 	coolingGate
 	gateCount
 )
@@ -50,6 +53,7 @@ const (
 	firstSway                                     // the logit of how much a skill follows the student's form
 	itemSlope                                     // of the expected answer, on the item's easiness
 	warmUp                                        // added to the logit of an answer in the same session, by a fit alone
+	topicStep                                     // a third of the logit of a topic's first step, so that a fit moves it far
 	sharedWeights
 )
 
@@ -64,11 +68,14 @@ const (
 
 func ofSkill(skill int32, which int) int { return sharedWeights + int(skill)*skillWeights + which }
 
-// Unfitted returns a model for want of training data, with the usual weights and no fading. It takes the chance of a right
+// Unfitted returns a model for want of training data, with the usual weights, one topic and no fading. It takes the chance of a right
 // answer to each skill and each item, for a student without answers.
 func Unfitted(skills, items []float64) *Model {
 	const worth = 10_000 // answers, should a fit go on from it
-	m := &Model{easiness: easinessFrom(skills, items), answers: worth, weights: numeric.Padded(usualWeights[:], ofSkill(int32(len(skills)), 0))}
+	m := &Model{
+		easiness: easinessFrom(skills, items), topics: make([]int32, len(skills)),
+		weights: numeric.Padded(usualWeights[:], ofSkill(int32(len(skills)), 0)), answers: worth,
+	}
 	m.weights[firstLevel], m.weights[firstSlope] = 0, 1
 	return m
 }
@@ -78,6 +85,7 @@ const (
 	skillsTensor  = "mastery.skill_counts"
 	itemsTensor   = "mastery.item_counts"
 	fadesTensor   = "mastery.fades"
+	topicsTensor  = "mastery.topics"
 	answersTensor = "mastery.answers"
 )
 
@@ -88,6 +96,7 @@ func (m *Model) Store(t *model.Tensors) {
 	model.Put(t, answersTensor, []float64{m.answers})
 	putTallies(t, skillsTensor, m.easiness.skills)
 	putTallies(t, itemsTensor, m.easiness.items)
+	model.Put(t, topicsTensor, m.topics)
 }
 
 // Load is the inverse of Store. It returns nil if the file has no such model.
@@ -100,13 +109,14 @@ func Load(t *model.Tensors, shape model.Shape) (*Model, error) {
 	answers, err3 := model.Get[float64](t, answersTensor, 1)
 	skills, err4 := getTallies(t, skillsTensor, shape.Skills)
 	items, err5 := getTallies(t, itemsTensor, shape.Items)
-	if err := errors.Join(err1, err2, err3, err4, err5); err != nil {
+	topics, err6 := getTopics(t, shape.Skills)
+	if err := errors.Join(err1, err2, err3, err4, err5, err6); err != nil {
 		return nil, err
 	}
 	if answers[0] < 0 || slices.ContainsFunc(weights, func(w float64) bool { return math.Abs(w) > largestWeight }) {
 		return nil, errors.New("a weight of mastery is out of range")
 	}
-	return &Model{easiness: newEasiness(skills, items), weights: weights, fades: fades[0], answers: answers[0]}, nil
+	return &Model{easiness: newEasiness(skills, items), topics: topics, weights: weights, fades: fades[0], answers: answers[0]}, nil
 }
 
 const largestWeight = 30

@@ -11,13 +11,17 @@ type savedStanding struct {
 	Practice                                        practice
 }
 
-func (p practice) sound() bool {
+func (p *practice) sound() bool {
 	return p.Answers >= 0 && p.Step >= 0 && p.Answers < math.MaxInt32/2 && math.Abs(p.Recent) <= 1 && p.Time < math.Inf(1)
 }
 
 func (k savedStanding) sound() bool {
 	return soundLogits(k.Level, k.Form) && soundAbility(k.Ability) &&
 		min(k.Coupling, k.Cooling, k.Fading) >= 0 && max(k.Coupling, k.Cooling, k.Fading) <= 1 && k.Practice.sound()
+}
+
+func (t topicStanding) sound() bool {
+	return t.offset.node == 0 && soundLogits(t.offset.x, 0) && t.answers >= 0 && t.answers < math.MaxInt32
 }
 
 func (r residuals) sound() bool { return math.Abs(r.Sum) <= r.Count && r.Count < math.MaxInt32 }
@@ -33,7 +37,7 @@ func (s *Student) Append(saved []byte) []byte {
 		skills.Set(skill, savedStanding{k.level.x, k.ability.x, k.form.x, k.coupling.x, k.cooling.x, k.fading.x, k.practice})
 	}
 	saved = state.Append(state.Append(saved, [3]float64{s.ability.x, s.form.x, s.offset.x}), s.record)
-	return skills.Append(state.Append(saved, s.practice))
+	return s.byTopic.Append(skills.Append(state.Append(saved, s.practice)))
 }
 
 // ReadStudent is the inverse of Append. The result is of no use if the reader then has an error.
@@ -46,6 +50,7 @@ func (m *Model) ReadStudent(r *state.Reader) *Student {
 	state.Read(r, &s.practice)
 	r.Require(soundAbility(s.ability.x) && soundLogits(s.form.x, s.offset.x) && s.Openings >= 0 && s.All.sound() && s.Returns.sound() && s.sound())
 	s.restored.Read(r, 0, int32(len(m.easiness.skills)), func(k savedStanding) bool { return k.sound() && k.Practice.Step <= s.Answers })
+	s.byTopic.Read(r, 0, int32(len(s.topics)), topicStanding.sound)
 	return s
 }
 
@@ -60,9 +65,9 @@ func (m *Model) StudentWith(mastery []float64) *Student {
 	s := m.NewStudent()
 	s.Answers = 10 * assumedAnswers
 	for skill, p := range mastery {
-		k := s.standing(int32(skill))
+		k := s.unchanged(int32(skill))
 		k.level, k.Answers = constant(logit(p)), assumedAnswers
-		s.skills[int32(skill)] = k
+		s.skills[int32(skill)] = &k
 	}
 	return s
 }

@@ -12,11 +12,13 @@ import (
 type Student struct {
 	*Model
 	totals
-	skills   map[int32]standing       // those that were met, unless they are as they were restored
+	skills   map[int32]*standing      // those that were met, unless they are as they were restored
 	restored state.Map[savedStanding] // never set
+	byTopic  state.Map[topicStanding]
 
-	tape  *tape   // nil unless the model is being fitted
-	asked []asked // by skill of the last question that was looked at
+	tape  *tape        // nil unless the model is being fitted
+	asked []asked      // by skill of the last question that was looked at
+	moved []movedTopic // by the last answer that was worked out
 }
 
 type totals struct {
@@ -34,7 +36,7 @@ type general struct {
 // record is how a student does in the long run, beside the items' share right.
 type record struct {
 	All, Returns residuals // Returns has only the answers that come back to a skill after a break
-	Openings     float64   // the answers that the offset rests on
+	Openings     float64   // the first answers in a skill and session
 }
 
 type residuals struct{ Sum, Count float64 }
@@ -50,8 +52,14 @@ func (r residuals) mean(prior float64) float64 { return r.Sum / (r.Count + prior
 type standing struct {
 	level, ability, form            value
 	coupling, sway, cooling, fading value
-	easiness                        float64 // the logit of its share right
+	share, easiness                 float64 // its share right in training, and the logit of that
 	practice
+}
+
+// topicStanding is how much better a student does in a topic than elsewhere.
+type topicStanding struct {
+	offset  value
+	answers float64 // each is shared among its skills
 }
 
 // practice sums up the answers in one skill, or in all.
@@ -65,9 +73,9 @@ type practice struct {
 
 var noPractice = practice{Item: datasets.None, Time: math.Inf(-1)}
 
-func (p practice) with(item int32, residual, time float64, step int32) practice {
+func (p *practice) add(item int32, residual, time float64, step int32) {
 	const recency = 0.25
-	return practice{p.Answers + 1, step, item, p.Recent + recency*(residual-p.Recent), time}
+	p.Answers, p.Step, p.Item, p.Recent, p.Time = p.Answers+1, step, item, p.Recent+recency*(residual-p.Recent), time
 }
 
 const hour, day = 3600, 86400
@@ -76,7 +84,7 @@ const hour, day = 3600, 86400
 const sessionAnswers = 10
 
 // secondsUntil is 0 where a time is missing.
-func (p practice) secondsUntil(time float64) float64 {
+func (p *practice) secondsUntil(time float64) float64 {
 	if gap := time - p.Time; gap > 0 && gap < math.Inf(1) {
 		return gap
 	}
@@ -85,7 +93,7 @@ func (p practice) secondsUntil(time float64) float64 {
 
 // NewStudent returns a student without answers.
 func (m *Model) NewStudent() *Student {
-	s := &Student{Model: m, skills: map[int32]standing{}}
+	s := &Student{Model: m, skills: map[int32]*standing{}}
 	s.Reset()
 	return s
 }
@@ -95,6 +103,7 @@ func (s *Student) Reset() {
 	s.totals = totals{practice: noPractice}
 	clear(s.skills)
 	s.restored.Reset()
+	s.byTopic.Reset()
 }
 
 // clock returns the time, unless it is unknown or before the last answer's.
@@ -107,84 +116,74 @@ func (s *Student) clock(time float64) float64 {
 
 func (s *Student) weight(i int) value { return weight(s.weights, i) }
 
-func (s *Student) standing(skill int32) standing {
-	if k, met := s.skills[skill]; met {
-		return k
-	}
-	t, easiness := s.tape, logit(s.easiness.ofSkill(skill))
-	level := t.add(s.weight(firstLevel), easiness, s.weight(firstSlope))
+// unchanged returns the standing of a skill that has had no answer since the student was made or restored.
+func (s *Student) unchanged(skill int32) standing {
+	t, share := s.tape, s.easiness.ofSkill(skill)
 	k := standing{
-		level:    t.add(level, 1, s.weight(ofSkill(skill, ownLevel))),
-		coupling: t.logistic(1, t.add(s.weight(firstCoupling), 1, s.weight(ofSkill(skill, ownFirstCoupling)))),
-		sway:     t.logistic(1, t.add(s.weight(firstSway), 1, s.weight(ofSkill(skill, ownSway)))),
-		easiness: easiness,
-		practice: noPractice,
+		coupling: t.logistic(1, s.weight(firstCoupling), 1, s.weight(ofSkill(skill, ownFirstCoupling))),
+		sway:     t.logistic(1, s.weight(firstSway), 1, s.weight(ofSkill(skill, ownSway))),
+		share:    share, easiness: logit(share), practice: noPractice,
 	}
+	k.level = t.add(t.add(s.weight(firstLevel), k.easiness, s.weight(firstSlope)), 1, s.weight(ofSkill(skill, ownLevel)))
 	if saved, met := s.restored.Find(skill); met {
 		k.restore(saved)
 	}
 	return k
 }
 
-// ratings returns the rating of a skill as of a time, without and with what has faded since its last answer.
-func (s *Student) ratings(k *standing, time float64) (fresh, faded value) {
-	t := s.tape
-	fresh = t.add(k.level, 1, t.multiply(1, k.coupling, t.add(s.ability, -1, k.ability)))
-	fresh = t.add(fresh, 1, t.multiply(1, k.sway, t.add(s.form, -1, k.form)))
-	if !s.fades || time == k.Time {
-		return fresh, fresh
-	}
-	away := k.secondsUntil(time)
-	return fresh, t.add(t.add(fresh, 2*math.Expm1(-2*away/hour), k.cooling), -math.Log1p(away/day), k.fading)
-}
-
-// chance returns the mastery at a rating, or with sign -1 its complement.
-func (s *Student) chance(sign float64, rating value) value {
-	return s.tape.logistic(sign, s.tape.add(rating, 1, s.offset))
-}
-
 // Mastery fills into[i] with the mastery of skills[i] as of a time. NaN, or a time before the last answer's, stands for that answer's.
 func (s *Student) Mastery(skills []int32, at float64, into []float64) {
+	var k asked
 	for i, skill := range skills {
-		k := s.standing(skill)
-		_, faded := s.ratings(&k, s.clock(at))
-		into[i] = model.Logistic(faded.x + s.offset.x)
+		s.lookAt(&k, skill, s.clock(at))
+		into[i] = model.Logistic(k.faded.x + k.offset.x)
 	}
 }
 
 // MasteryAfter fills into[i] with the mastery that q.Skills[i] would have right after an answer.
 func (s *Student) MasteryAfter(q model.Question, correct bool, into []float64) {
-	s.look(q)
-	after := s.try(q, correct)
-	for i := range s.asked {
-		into[i] = model.Logistic(s.asked[i].level.x + after.offset.x)
+	before := s.totals
+	s.look(&q)
+	s.answer(&q, correct)
+	for i, skill := range q.Skills {
+		into[i] = model.Logistic(s.asked[i].level.x + (s.offset.x + s.moving(s.topics[skill]).offset.x))
 	}
+	s.totals = before
 }
 
 // Observe adds an answer. One without skills only moves the clock.
 func (s *Student) Observe(q model.Question, correct bool) {
-	s.look(q)
-	s.take(q, correct)
+	s.look(&q)
+	s.take(&q, correct)
 }
 
 // take adds an answer to the question that was last looked at.
-func (s *Student) take(q model.Question, correct bool) {
-	s.totals = s.try(q, correct)
+func (s *Student) take(q *model.Question, correct bool) {
+	s.answer(q, correct)
 	for i, skill := range q.Skills {
-		k := &s.asked[i].standing
-		k.ability, k.form = s.ability, s.form
-		s.skills[skill] = *k
+		k := &s.asked[i]
+		if k.home == nil {
+			k.home = new(standing)
+			s.skills[skill] = k.home
+		}
+		*k.home = k.standing
+		k.home.ability, k.home.form = s.ability, s.form
+	}
+	for _, m := range s.moved {
+		s.byTopic.Set(m.topic, m.topicStanding)
 	}
 }
 
 // Undo takes back an answer to q, the only one that the student has more than the original.
 func (s *Student) Undo(q model.Question, original *Student) {
 	s.totals = original.totals
+	var k asked
 	for _, skill := range q.Skills {
-		if k := original.standing(skill); k.Answers > 0 {
-			s.skills[skill] = k
+		if original.lookAt(&k, skill, s.Time); k.Answers > 0 {
+			*s.skills[skill] = k.standing
 		} else {
 			delete(s.skills, skill)
 		}
+		s.byTopic.Undo(s.topics[skill], &original.byTopic)
 	}
 }

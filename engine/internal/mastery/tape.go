@@ -17,93 +17,110 @@ func constant(x float64) value { return value{x: x} }
 // tape records arithmetic for reverse-mode differentiation. A nil tape only computes, so a fit and a live student share one formula.
 // Nodes 1 to len(weights) are the weights.
 type tape struct {
-	edges  []edge
-	gates  []gateUse
-	inputs [][inputCount]float32 // of the gates
-	nodes  int32
+	nodes []node
+	gates []gateUse
 }
 
-type edge struct {
-	to, from int32
-	slope    float32
+// node is a function of two earlier ones, with its partial derivatives.
+type node struct {
+	a, b     int32
+	byA, byB float64
 }
 
-// gateUse stands for the edges from a gate to its weights, which would be most of a tape.
+// gateUse stands for the edges from the gates of one skill and answer to their weights, which would be most of a tape.
 type gateUse struct {
-	node, firstWeight, inputs int32
-	slope                     float32
+	inputs                                   [inputCount]float64
+	slopes                                   [gateCount]float64
+	firstNode, firstWeight, firstBias, count int
 }
 
-func (t *tape) reset(weights int) { *t = tape{t.edges[:0], t.gates[:0], t.inputs[:0], int32(weights)} }
+func newTape(weights int) *tape { return &tape{nodes: make([]node, 1+weights)} }
+
+func (t *tape) reset(weights int) { *t = tape{t.nodes[:1+weights], t.gates[:0]} }
 
 // weight returns one of the model's weights.
 func weight(weights []float64, i int) value { return value{weights[i], int32(i + 1)} }
 
 // result returns x as a function of a and b, with those partial derivatives.
-func (t *tape) result(x float64, a value, byA float64, b value, byB float64) value {
+func (t *tape) result(x float64, a int32, byA float64, b int32, byB float64) value {
 	if t == nil {
-		return constant(x)
+		return value{x: x}
 	}
-	t.nodes++
-	t.edges = append(t.edges, edge{t.nodes, a.node, float32(byA)}, edge{t.nodes, b.node, float32(byB)})
-	return value{x, t.nodes}
+	t.nodes = append(t.nodes, node{a, b, byA, byB})
+	return value{x, int32(len(t.nodes) - 1)}
 }
 
 // add returns a + scale·b.
 func (t *tape) add(a value, scale float64, b value) value {
-	return t.result(a.x+scale*b.x, a, 1, b, scale)
+	return t.result(a.x+scale*b.x, a.node, 1, b.node, scale)
 }
 
 // multiply returns scale·a·b.
 func (t *tape) multiply(scale float64, a, b value) value {
-	return t.result(scale*a.x*b.x, a, scale*b.x, b, scale*a.x)
+	return t.result(scale*a.x*b.x, a.node, scale*b.x, b.node, scale*a.x)
 }
 
-// logistic returns σ(scale·a).
-func (t *tape) logistic(scale float64, a value) value {
-	p := 1 / (1 + numeric.OddsAgainst(scale*a.x))
-	return t.result(p, a, scale*p*(1-p), value{}, 0)
+// logistic returns σ(sign·(a + scale·b)).
+func (t *tape) logistic(sign float64, a value, scale float64, b value) value {
+	p := 1 / (1 + numeric.OddsAgainst(sign*(a.x+scale*b.x)))
+	slope := sign * p * (1 - p)
+	return t.result(p, a.node, slope, b.node, slope*scale)
 }
 
-// situate notes the inputs of the gates that follow.
-func (t *tape) situate(in *inputs) {
-	if t != nil {
-		var numbers [inputCount]float32
-		for i, x := range &in.x {
-			numbers[i] = float32(x)
-		}
-		t.inputs = append(t.inputs, numbers)
+// open fills gates[g] with σ(bias + w·x). The weights of gate 0 begin at first and its bias is weights[firstBias]; those of the next follow.
+func (t *tape) open(gates []value, weights []float64, first, firstBias int, in *inputs) {
+	// One loop for each kind of work, so that the processor does that of several gates at once.
+	for g := range gates {
+		gates[g].x = weights[firstBias+g] + dot((*[inputCount]float64)(weights[first+g*inputCount:]), &in.x)
 	}
-}
-
-// gate returns σ(bias + w·x), where w is the weights from first on.
-func (t *tape) gate(bias value, weights []float64, first int, in *inputs) value {
-	w, x, even, odd := (*[inputCount]float64)(weights[first:]), &in.x, bias.x, 0.0
-	for i := 0; i < inputCount; i += 2 { // two sums, so that each addition need not wait for the last
-		if even += w[i] * x[i]; i+1 < inputCount {
-			odd += w[i+1] * x[i+1]
-		}
+	for g := range gates {
+		gates[g] = constant(1 / (1 + numeric.OddsAgainst(gates[g].x)))
 	}
-	p := 1 / (1 + numeric.OddsAgainst(even+odd))
 	if t == nil {
-		return constant(p)
+		return
 	}
-	slope := p * (1 - p)
-	result := t.result(p, in.level, slope*w[ofLevel], in.ability, slope*w[ofAbility])
-	t.edges = append(t.edges, edge{result.node, bias.node, float32(slope)})
-	t.gates = append(t.gates, gateUse{result.node, int32(first), int32(len(t.inputs) - 1), float32(slope)})
-	return result
+	t.gates = slices.Grow(t.gates, 1)[:len(t.gates)+1]
+	use := &t.gates[len(t.gates)-1]
+	use.inputs, use.firstNode, use.firstWeight, use.firstBias, use.count = in.x, len(t.nodes), first, firstBias, len(gates)
+	for g, p := range gates {
+		w, slope := weights[first+g*inputCount:], p.x*(1-p.x)
+		gates[g], use.slopes[g] = t.result(p.x, in.level.node, slope*w[ofLevel], in.ability.node, slope*w[ofAbility]), slope
+	}
 }
 
 // backward carries the gradient, which has an entry for each node, back to the weights.
-func (t *tape) backward(gradient []float64) {
-	for _, e := range slices.Backward(t.edges) {
-		gradient[e.from] += float64(e.slope) * gradient[e.to]
+func (t *tape) backward(gradient []float64, weights int) {
+	nodes := t.nodes
+	for i := len(nodes) - 1; i > weights; i-- {
+		n, g := nodes[i], gradient[i]
+		gradient[n.a] += n.byA * g
+		gradient[n.b] += n.byB * g
 	}
-	for _, g := range t.gates {
-		scale, byWeight := float64(g.slope)*gradient[g.node], (*[inputCount]float64)(gradient[g.firstWeight+1:])
-		for i, x := range &t.inputs[g.inputs] {
-			byWeight[i] += scale * float64(x)
+	byWeight := gradient[1:]
+	for i := range t.gates {
+		use := &t.gates[i]
+		for g, slope := range use.slopes[:use.count] {
+			if slope *= gradient[use.firstNode+g]; slope != 0 {
+				byWeight[use.firstBias+g] += slope
+				addScaled((*[inputCount]float64)(byWeight[use.firstWeight+g*inputCount:]), slope, &use.inputs)
+			}
 		}
+	}
+}
+
+// These two are written out, since the compiler unrolls no loop.
+
+func dot(w, x *[17]float64) float64 {
+	return w[0]*x[0] + (w[1]*x[1] + w[2]*x[2] + w[3]*x[3] + w[4]*x[4]) + (w[5]*x[5] + w[6]*x[6] + w[7]*x[7] + w[8]*x[8]) +
+		(w[9]*x[9] + w[10]*x[10] + w[11]*x[11] + w[12]*x[12]) + (w[13]*x[13] + w[14]*x[14] + w[15]*x[15] + w[16]*x[16])
+}
+
+func addScaled(sum *[17]float64, scale float64, x *[17]float64) {
+	sum[0] += scale * x[0]
+	for i := 1; i < len(x)-3; i += 4 {
+		sum[i] += scale * x[i]
+		sum[i+1] += scale * x[i+1]
+		sum[i+2] += scale * x[i+2]
+		sum[i+3] += scale * x[i+3]
 	}
 }
