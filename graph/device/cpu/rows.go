@@ -135,9 +135,9 @@ func (d *Device) LossGradient(loss device.LossGradient) device.Kernel {
 // Collect implements device.Kernels.
 func (d *Device) Collect(outMatrix device.Matrix, at device.Ints, inMatrix device.Matrix) device.Kernel {
 	out, in, column := d.view(outMatrix), d.view(inMatrix), ints(at)
-	return d.kernel(func() {
-		to := out.data[column[0]:][:in.live()]
-		for r := range to {
+	return d.byRows(in.extent, lineFloats, func(first, end int) {
+		to := out.data[column[0]:][:end]
+		for r := first; r < end; r++ {
 			to[r] = in.data[r*in.stride]
 		}
 	})
