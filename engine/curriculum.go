@@ -51,7 +51,7 @@ func (m *Model) Curriculum() *Curriculum {
 }
 
 // fitCurriculum adds the answers of a translated log to the curriculum of the parent, which may be nil.
-func (m *Model) fitCurriculum(train *datasets.Log, parent *Model) {
+func (m *Model) fitCurriculum(train *datasets.Log, parent *Model) *Curriculum {
 	c, counts := &Curriculum{Answers: make([]int32, m.vocabulary.Items.Len())}, map[[2]int32]int32{}
 	if parent != nil {
 		old := parent.Curriculum()
@@ -86,7 +86,8 @@ func (m *Model) fitCurriculum(train *datasets.Log, parent *Model) {
 			}
 		}
 	}
-	c.successions, m.curriculum = mostFrequent(counts), c
+	c.successions = mostFrequent(counts)
+	return c
 }
 
 func compareSuccessions(a, b Succession) int {

@@ -122,6 +122,10 @@ func fitMaterial(ctx context.Context, kind model.Kind, settings model.Settings, 
 		return nil, report, err
 	}
 	m.fitted, report.Notes = fitted, append(report.Notes, notes...)
-	m.fitCurriculum(job.Train, options.Init)
+	type course struct {
+		train  *datasets.Log
+		parent *Model
+	}
+	m.curriculum = memo.Do(ctx, course{job.Train, options.Init}, func() *Curriculum { return m.fitCurriculum(job.Train, options.Init) })
 	return m, report, finishMastery()
 }
