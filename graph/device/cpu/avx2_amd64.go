@@ -32,6 +32,7 @@ func avx2() *InstructionSet {
 				tile4x3AVX2,
 			},
 		},
+		dotRows:   dotRowsAVX2,
 		transpose: transposeAVX2,
 		sparseRows: [sparseVectors]sparseLoop{
 			sparseRows1AVX2,
@@ -164,6 +165,9 @@ func tile3x3AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles 
 
 //go:noescape
 func tile4x3AVX2(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
+
+//go:noescape
+func dotRowsAVX2(out, a, b []float32)
 
 //go:noescape
 func transposeAVX2(to, from []float32, toStride, fromStride, blocks int)

@@ -6184,6 +6184,49 @@ done19:
 	VZEROUPPER
 	RET
 
+// func dotRowsAVX2(out []float32, a []float32, b []float32)
+// Requires: AVX, FMA3
+TEXT ·dotRowsAVX2(SB), NOSPLIT, $0-72
+	MOVQ a_base+24(FP), AX
+	MOVQ b_base+48(FP), CX
+	MOVQ b_len+56(FP), DX
+	SHLQ $0x02, DX
+	MOVQ out_base+0(FP), BX
+	MOVQ out_len+8(FP), SI
+	SHLQ $0x02, SI
+	XORQ DI, DI
+
+along1:
+	VXORPS Y0, Y0, Y0
+	XORQ   R8, R8
+
+along2:
+	VMOVUPS     (AX)(R8*1), Y1
+	VFMADD231PS (CX)(R8*1), Y1, Y0
+	ADDQ        $0x20, R8
+	CMPQ        R8, DX
+	JLT         along2
+	VPERM2F128  $0x01, Y0, Y0, Y1
+	VADDPS      Y1, Y0, Y0
+	VPERMILPS   $0x4e, Y0, Y1
+	VADDPS      Y1, Y0, Y0
+	VPERMILPS   $0xb1, Y0, Y1
+	VADDPS      Y1, Y0, Y0
+	VANDPS      firstLane<>+0(SB), Y0, Y0
+	VMOVUPS     Y0, (BX)(DI*1)
+	ADDQ        DX, AX
+	ADDQ        $0x20, DI
+	CMPQ        DI, SI
+	JLT         along1
+	VZEROUPPER
+	RET
+
+DATA firstLane<>+0(SB)/8, $0x00000000ffffffff
+DATA firstLane<>+8(SB)/8, $0x0000000000000000
+DATA firstLane<>+16(SB)/8, $0x0000000000000000
+DATA firstLane<>+24(SB)/8, $0x0000000000000000
+GLOBL firstLane<>(SB), RODATA|NOPTR, $32
+
 // func transposeAVX2(to []float32, from []float32, toStride int, fromStride int, blocks int)
 // Requires: AVX
 TEXT ·transposeAVX2(SB), NOSPLIT, $0-72

@@ -38,6 +38,7 @@ func avx512() *InstructionSet {
 				tile8x3AVX512,
 			},
 		},
+		dotRows:   dotRowsAVX512,
 		transpose: transposeAVX512,
 		sparseRows: [sparseVectors]sparseLoop{
 			sparseRows1AVX512,
@@ -188,6 +189,9 @@ func tile7x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tile
 
 //go:noescape
 func tile8x3AVX512(c, a, b []float32, cStride, aRow, aStep, bStride, depth, tiles int, add bool, ahead *lookahead)
+
+//go:noescape
+func dotRowsAVX512(out, a, b []float32)
 
 //go:noescape
 func transposeAVX512(to, from []float32, toStride, fromStride, blocks int)

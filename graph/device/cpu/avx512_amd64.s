@@ -9749,6 +9749,55 @@ done19:
 	VZEROUPPER
 	RET
 
+// func dotRowsAVX512(out []float32, a []float32, b []float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·dotRowsAVX512(SB), NOSPLIT, $0-72
+	MOVQ a_base+24(FP), AX
+	MOVQ b_base+48(FP), CX
+	MOVQ b_len+56(FP), DX
+	SHLQ $0x02, DX
+	MOVQ out_base+0(FP), BX
+	MOVQ out_len+8(FP), SI
+	SHLQ $0x02, SI
+	XORQ DI, DI
+
+along1:
+	VXORPS Z0, Z0, Z0
+	XORQ   R8, R8
+
+along2:
+	VMOVUPS     (AX)(R8*1), Z1
+	VFMADD231PS (CX)(R8*1), Z1, Z0
+	ADDQ        $0x40, R8
+	CMPQ        R8, DX
+	JLT         along2
+	VSHUFF32X4  $0x4e, Z0, Z0, Z1
+	VADDPS      Z1, Z0, Z0
+	VSHUFF32X4  $0xb1, Z0, Z0, Z1
+	VADDPS      Z1, Z0, Z0
+	VPERMILPS   $0x4e, Z0, Z1
+	VADDPS      Z1, Z0, Z0
+	VPERMILPS   $0xb1, Z0, Z1
+	VADDPS      Z1, Z0, Z0
+	VANDPS      firstLane<>+0(SB), Z0, Z0
+	VMOVUPS     Z0, (BX)(DI*1)
+	ADDQ        DX, AX
+	ADDQ        $0x40, DI
+	CMPQ        DI, SI
+	JLT         along1
+	VZEROUPPER
+	RET
+
+DATA firstLane<>+0(SB)/8, $0x00000000ffffffff
+DATA firstLane<>+8(SB)/8, $0x0000000000000000
+DATA firstLane<>+16(SB)/8, $0x0000000000000000
+DATA firstLane<>+24(SB)/8, $0x0000000000000000
+DATA firstLane<>+32(SB)/8, $0x0000000000000000
+DATA firstLane<>+40(SB)/8, $0x0000000000000000
+DATA firstLane<>+48(SB)/8, $0x0000000000000000
+DATA firstLane<>+56(SB)/8, $0x0000000000000000
+GLOBL firstLane<>(SB), RODATA|NOPTR, $64
+
 // func transposeAVX512(to []float32, from []float32, toStride int, fromStride int, blocks int)
 // Requires: AVX
 TEXT ·transposeAVX512(SB), NOSPLIT, $0-72

@@ -18,6 +18,7 @@ type InstructionSet struct {
 	lanes int
 
 	tiles     [panelVectors][]tileLoop // by vectors-1, then rows-1
+	dotRows   func(out, a, b []float32)
 	transpose func(to, from []float32, toStride, fromStride, blocks int)
 
 	sparseRows [sparseVectors]sparseLoop // by vectors-1

@@ -11,6 +11,9 @@ func (d *Device) MatMul(m device.MatMul) device.Kernel {
 		return d.outerProduct(m)
 	}
 	out, x := d.view(m.Out), d.view(m.A)
+	if m.Form == device.Plain && out.cols == 1 {
+		return d.columnProduct(out, x, d.view(m.B))
+	}
 	sparse, cut, wide := m.SparseA && d.worthListing(out.stride), d.panels, d.widePanels(out.stride)
 	if sparse {
 		cut = d.widePanels
@@ -26,6 +29,14 @@ func (d *Device) MatMul(m device.MatMul) device.Kernel {
 		}
 	}
 	return d.stage(s)
+}
+
+// columnProduct is a product into one column, such as a logit. A tile would use one lane of each vector.
+func (d *Device) columnProduct(out, x, weights *matrix) device.Kernel {
+	asRow := d.newPacking(weights, true, func(width int) []panel { return []panel{{0, width}} })
+	return d.stage(stage{rows: x.extent, cost: x.stride + out.stride, touches: []*matrix{x, out}, weights: asRow, do: func(b *block) {
+		d.dotRows(b.of(out), b.of(x), asRow.packed.data)
+	}})
 }
 
 // productStage starts a stage in which each column of x meets each column of y.

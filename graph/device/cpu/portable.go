@@ -10,7 +10,7 @@ import (
 // sets too, which puts Go's bounds checks on all that the assembly is asked to do.
 func portable(lanes int) *InstructionSet {
 	s := &InstructionSet{
-		Name: "portable", lanes: lanes, transpose: transposeGo, compress: compressGo,
+		Name: "portable", lanes: lanes, dotRows: dotRowsGo(lanes), transpose: transposeGo, compress: compressGo,
 		setRows: setRowsGo, addRows: addRowsGo, multiplyRows: multiplyRowsGo, blendRows: blendRowsGo,
 		widenRows: widenRowsGo, sumSquares: sumSquaresGo, dropout: dropoutGo, adam: adamGo,
 		sigmoid: sigmoidGo, tanh: tanhGo, relu: reluGo, exp: expGo,

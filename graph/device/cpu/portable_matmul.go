@@ -78,3 +78,17 @@ func transposeGo(to, from []float32, toStride, fromStride, blocks int) {
 		}
 	}
 }
+
+// dotRowsGo returns the loop that gives each vector of out the inner product of b and a row of a, and then zeros.
+func dotRowsGo(lanes int) func(out, a, b []float32) {
+	return func(out, a, b []float32) {
+		clear(out)
+		for ; len(out) > 0; out, a = out[lanes:], a[len(b):] {
+			var sum float32
+			for k, x := range a[:len(b)] {
+				sum += x * b[k]
+			}
+			out[0] = sum
+		}
+	}
+}

@@ -22,7 +22,24 @@ func (t *target) products() {
 		byVectors = append(byVectors, list("", byRows))
 	}
 	t.field("tiles", list("[panelVectors][]tileLoop", byVectors))
+	t.dotRows()
 	t.transpose()
+}
+
+func (t *target) dotRows() {
+	t.loop("dotRows", "(out, a, b []float32)")
+	a, b, width := base("a"), base("b"), inBytes(Param("b").Len())
+	firstLane := t.words("firstLane", func(lane int) uint32 { return uint32(min(lane, 1)) - 1 })
+	t.elementwise([]string{"out"}, func(out []Mem) {
+		sums := t.zero()
+		t.along(width, func(offset Register) {
+			m := indexed([]Register{a, b}, offset)
+			VFMADD231PS(m[1], t.load(m[0]), sums)
+		})
+		VMOVUPS(t.apply(VANDPS, t.total(sums), firstLane), out[0])
+		ADDQ(width, a)
+	})
+	finish()
 }
 
 // tile has a loop for each layout of A. That spares instructions, which counts where two threads share a core.

@@ -178,8 +178,11 @@ func (t *target) sumSquares() {
 	finish()
 }
 
-// mean returns, in every lane, share times the sum of the lanes of a vector, which it overwrites.
-func (t *target) mean(sums, share Register) Register {
+// mean is share times the total.
+func (t *target) mean(sums, share Register) Register { return t.apply(VMULPS, t.total(sums), share) }
+
+// total returns, in every lane, the sum of the lanes of a vector, which it overwrites.
+func (t *target) total(sums Register) Register {
 	swapped := t.vector()
 	if t.lanes == 16 {
 		VSHUFF32X4(U8(0b01001110), sums, sums, swapped)
@@ -192,7 +195,7 @@ func (t *target) mean(sums, share Register) Register {
 	for _, order := range []U8{0b01001110, 0b10110001} {
 		VADDPS(t.apply(VPERMILPS, sums, order), sums, sums)
 	}
-	return t.apply(VMULPS, sums, share)
+	return sums
 }
 
 // eachRow runs body for each row of the slices, which are as wide as ones, with its place in scales.
