@@ -1,6 +1,8 @@
 package features
 
 import (
+	"runtime"
+
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/internal/numeric"
 )
@@ -69,6 +71,18 @@ func (e *Easiness) ofItem(item int32) *Item {
 		return &noItem
 	}
 	return &e.Items[item]
+}
+
+const fetchedItems = 64
+
+// fetch brings some items into the cache. They lie far apart, and in a loop of their own the waits for memory overlap.
+func (e *Easiness) fetch(items []int32) {
+	var touched float32
+	for _, id := range items {
+		item := e.ofItem(id)
+		touched += item.Logit + item.Slopes[slopeCount-1]
+	}
+	runtime.KeepAlive(touched)
 }
 
 // ofSkills returns the logit of an average item with these skills.

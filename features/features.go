@@ -99,6 +99,9 @@ func (s *Student) fill(c Columns, log *datasets.Log, number int) {
 	inTurn, asked := s.set.rowsOf(c, start, stop), s.set.rowsOf(c.Asked(), start, stop)
 	var q posed
 	for a := start; a < stop; a++ {
+		if (a-start)%fetchedItems == 0 && s.set.Easiness != nil {
+			s.set.Easiness.fetch(log.Item[a:min(a+fetchedItems, stop)])
+		}
 		if log.Bundled != nil && !log.Bundled[a] {
 			for b := a; b == a || b < stop && log.Bundled[b]; b++ {
 				asked.fill(log, b, s, &q, Outcome{})

@@ -109,7 +109,7 @@ func (h *history) pose(q *posed) {
 	q.recorded, q.item, q.skillLogit = recordedSkills(q.Question), h.easiness.ofItem(q.Item), h.easiness.ofSkills(q.Skills)
 	q.chance, q.onItem, q.inRun = numeric.Logistic(q.skillLogit+q.item.Logit), h.items.Get(q.Item), true
 	for _, skill := range q.recorded {
-		q.inRun = q.inRun && h.skills.Get(skill).Step == h.All.Step
+		q.inRun = q.inRun && h.skills.View(skill, new(record)).Step == h.All.Step
 	}
 }
 
@@ -206,7 +206,7 @@ func (h *history) describeSkills(q *posed, x *values) {
 	skills := q.recorded
 	share, weakest := 1/float32(len(skills)), float32(0)
 	for n, skill := range skills {
-		r := h.skills.Get(skill)
+		r := h.skills.View(skill, new(record))
 		if n == 0 || r.strength(skillPrior) < weakest {
 			weakest = r.strength(skillPrior)
 		}

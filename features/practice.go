@@ -109,7 +109,7 @@ func (p *practice) describe(q *posed, x *values) {
 	}
 	skills := q.recorded
 	for _, skill := range skills {
-		r, share := p.skills.Get(skill), 1/float32(len(skills))
+		r, share := p.skills.View(skill, new(skillPractice)), 1/float32(len(skills))
 		x.add(SkillRecent12, share, r.Slow)
 		x.add(SkillLastResidual, share, r.Last)
 		x.add(SkillLastGap, share, r.LastGap)

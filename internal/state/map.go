@@ -24,6 +24,15 @@ func (m *Map[T]) Get(id int32) T {
 	return value
 }
 
+// View is Get without the copy, which stalls on a record that was just edited. The result may be spare, and is only to be read.
+func (m *Map[T]) View(id int32, spare *T) *T {
+	if e := m.changed.find(id); e != nil {
+		return &e.value
+	}
+	*spare = m.Get(id)
+	return spare
+}
+
 // Find returns the record of an id, and whether there is one.
 func (m *Map[T]) Find(id int32) (value T, found bool) {
 	if e := m.changed.find(id); e != nil {
