@@ -57,6 +57,8 @@ func groupOf(columns []Column) orderedGroup {
 	for _, column := range columns {
 		node := parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
 		switch column.Type {
+		case UniqueText:
+			node = parquet.Encoded(parquet.String(), &parquet.Plain)
 		case Int:
 			node = parquet.Int(64)
 		case Float:

@@ -44,7 +44,7 @@ func TestParquetKeepsTheRowsOfManyBatches(t *testing.T) {
 func TestParquetWritesLongTextsAsItGoes(t *testing.T) {
 	const length, rows = 100_000, parquetRowGroupText/100_000 + 50
 	var stored bytes.Buffer
-	table := newParquet(&stored, Column{"state", Text})
+	table := newParquet(&stored, Column{"state", UniqueText})
 	text := func(n int) string { return strings.Repeat(string(rune('a'+n%26)), length+n) }
 	for n := range rows {
 		table.Text(text(n))

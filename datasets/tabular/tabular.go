@@ -17,6 +17,7 @@ const (
 	Int
 	Float
 	Time
+	UniqueText // Text that does not repeat, and so gains nothing from a dictionary
 )
 
 // Column is one column of a table.

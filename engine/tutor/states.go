@@ -55,7 +55,7 @@ func (s States) Each(ctx context.Context, log *datasets.Log, visit func(Saved) e
 
 // Columns returns the columns that Write fills.
 func (States) Columns() []tabular.Column {
-	return []tabular.Column{{Name: "student"}, {Name: "answers", Type: tabular.Int}, {Name: "state"}}
+	return []tabular.Column{{Name: "student"}, {Name: "answers", Type: tabular.Int}, {Name: "state", Type: tabular.UniqueText}}
 }
 
 // Write puts a row for each student into a table of Columns, with the state in base64, and closes it.
