@@ -55,13 +55,22 @@ func (t *trainer) epoch(number int) model.Epoch {
 	return t.Epochs[number-1]
 }
 
+// rival returns the scores that a later epoch must beat. Epoch 0 of an update gives it some leeway.
+func (t *trainer) rival(number int) model.Epoch {
+	epoch := t.epoch(number)
+	if number == 0 {
+		epoch.ValidLoss += t.leeway()
+	}
+	return epoch
+}
+
 // judge keeps the weights of an epoch if they are the best so far.
 func (t *trainer) judge(r *review) {
 	switch {
 	case t.Update && t.valid.Log == nil:
 		return
 	case t.BestEpoch == 0 && !t.Update:
-	case !t.improves(r.epoch, t.epoch(t.leader())):
+	case !t.improves(r.epoch, t.rival(t.leader())):
 		return
 	case t.mayBeLuck(r.epoch):
 		t.Unproven = r.epoch.Epoch
@@ -90,5 +99,5 @@ func (t *trainer) mayBeLuck(epoch model.Epoch) bool {
 	if t.Update { // whose low rate leaves less room for luck
 		first, needed = 0, 200/answers
 	}
-	return float64(t.epoch(first).ValidLoss-epoch.ValidLoss)*answers < needed
+	return float64(t.rival(first).ValidLoss-epoch.ValidLoss)*answers < needed
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // An update goes on from a trained network, its parent, on answers that it never saw. It first adds them to the item
-// statistics, which is epoch 0, and then trains the weights. The weights are kept only if they lower the validation loss.
+// statistics, which is epoch 0, and then trains the weights. The weights are kept unless the validation loss speaks against them.
 
 // newShare returns the share of the job's answers among all that the weights will have been trained on.
 func newShare(job model.Job) float64 {
@@ -26,6 +26,16 @@ func gentler(job model.Job) model.Settings {
 	settings := job.Settings.Clone()
 	settings.Network.Rate *= math.Pow(newShare(job), 0.25)
 	return settings
+}
+
+// leeway is the rise in validation loss that an update puts down to chance: about two standard errors, and never much.
+// Most of what a night teaches shows only in later weeks, so its other students often see no gain. The caller's own validation answers get none.
+func (d *data) leeway() metrics.Score {
+	const most, twoDeviations = 0.004, 0.15 // nats an answer
+	if !d.ownValid {
+		return 0
+	}
+	return metrics.Score(min(most, twoDeviations/math.Sqrt(float64(d.valid.CountScored()))))
 }
 
 // startUpdate gives the model its parent's weights, and scores both on the validation answers.
@@ -82,7 +92,7 @@ func (t *trainer) finishUpdate(ctx context.Context, report *model.Report) error 
 		validated = t.valid.CountScored()
 	}
 	parent, kept := t.parent, t.epoch(t.BestEpoch)
-	isWorse := kept.ValidLoss > parent.ValidLoss
+	isWorse := kept.ValidLoss > parent.ValidLoss+t.leeway()
 	if plan := validationPlan(job); isWorse && takes && plan.Kind == datasets.ByStudent {
 		// One night's statistics gain so little that a fifth of its students often say otherwise. So all are asked, in turn.
 		c, err := t.crossValidateStatistics(ctx, job, plan)
