@@ -10,7 +10,7 @@ import (
 )
 
 // practiceFeatures is off in a stored model that does not name it.
-var practiceFeatures = model.Option[bool]{Name: "practice-features", Help: "read the features of repetitions, runs and sessions too", Architecture: true}
+var practiceFeatures = model.Option[bool]{Name: "practice-features", Help: "read the features of repetitions, runs, sessions and paths too", Architecture: true}
 
 // plus is the default model. Its settings were chosen on validation students of seven sets; see docs/models.md.
 func plus() model.Kind {

@@ -25,7 +25,7 @@ type Effect struct {
 	Weight float32 // Fisher information
 }
 
-// Item is what the students' first attempts tell of an item.
+// Item is what the students' attempts tell of an item.
 type Item struct {
 	Effect
 	// Profile tells in what kind of exercise the item comes. With few answers to
@@ -44,7 +44,7 @@ const (
 	slopeCount
 )
 
-// The entries of a profile. Each is a mean over the attempts, shrunk toward zero.
+// The entries of a profile. Each is a mean over the first attempts, shrunk toward zero.
 const (
 	shareRight        = iota // from -1 to 1
 	company                  // the students' strength on its skills, beyond their overall one
@@ -119,7 +119,7 @@ func (q *posed) describe(x *values) {
 // attemptsPerWeight is about how many attempts give a Fisher information of 1.
 const attemptsPerWeight = 5
 
-// Attempts is about how many first attempts an item's estimates rest on.
+// Attempts is about how many attempts an item's effect rests on.
 func (item *Item) Attempts() float32 {
 	return max(float32(numeric.Bit(item.Weight > 0)), attemptsPerWeight*item.Weight)
 }

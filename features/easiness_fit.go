@@ -52,7 +52,8 @@ const (
 type easinessFit struct {
 	*Easiness
 	log               *datasets.Log
-	scored            []bool    // as in datasets.Holdout
+	scored            []bool // as in datasets.Holdout
+	repeats           bool
 	setOdds, itemOdds []float64 // against a right answer, in this pass; itemOdds is by item+1, for datasets.None
 	overall           evidence
 	skills            []evidence
@@ -90,10 +91,11 @@ type run struct {
 }
 
 // fitted returns e updated with the scored answers of all students, except those of one fold.
-func (e *Easiness) fitted(answers datasets.Holdout, exceptFold int) *Easiness {
+// Without repeats, only first attempts count toward the effect of an item. Its profile never takes others.
+func (e *Easiness) fitted(answers datasets.Holdout, exceptFold int, repeats bool) *Easiness {
 	log := answers.Log
 	f := &easinessFit{
-		Easiness: e.grown(0, 0), log: log, scored: answers.Scored, skills: make([]evidence, len(e.Skills)), pairs: make([]evidence, len(e.Skills)),
+		Easiness: e.grown(0, 0), log: log, scored: answers.Scored, repeats: repeats, skills: make([]evidence, len(e.Skills)), pairs: make([]evidence, len(e.Skills)),
 		items: make([]itemEvidence, len(e.Items)), setOdds: make([]float64, log.Sets.Len()), itemOdds: make([]float64, len(e.Items)+1),
 	}
 	for pass, turn := range []turn{overallTurn, skillTurn, skillTurn, itemTurn, skillTurn, profileTurn} {
@@ -252,7 +254,7 @@ func (f *easinessFit) addStudent(student int, turn turn, ownEffects bool) {
 				f.skills[skill] = f.skills[skill].plus(evidence{share * sum.residual, share * sum.weight})
 			}
 		default:
-			f.addFirstAttempts(student, r, odds, onSkills, turn == profileTurn)
+			f.addAttempts(student, r, odds, onSkills, turn == profileTurn)
 		}
 	}
 }
@@ -266,14 +268,22 @@ func (f *easinessFit) markTried(student int, r *run) {
 	}
 }
 
-func (f *easinessFit) addFirstAttempts(student int, r *run, odds, onSkills float64, profile bool) {
+func (f *easinessFit) addAttempts(student int, r *run, odds, onSkills float64, profile bool) {
 	correct, items, itemOdds := f.log.Correct[r.first:r.end], f.items, f.itemOdds
 	for i, item := range f.log.Item[r.first:r.end] {
-		if item == datasets.None || items[item].last == int32(student+1) {
+		if item == datasets.None {
 			continue
 		}
-		own, sum := evidenceOf(correct[i], odds*itemOdds[item+1]), &items[item]
-		if sum.evidence, sum.students, sum.last = sum.plus(own), sum.students+1, int32(student+1); profile {
+		sum := &items[item]
+		isFirst := sum.last != int32(student+1)
+		if !isFirst && !f.repeats {
+			continue
+		}
+		own := evidenceOf(correct[i], odds*itemOdds[item+1])
+		if sum.evidence = sum.plus(own); !isFirst {
+			continue
+		}
+		if sum.students, sum.last = sum.students+1, int32(student+1); profile {
 			f.addProfile(r.first+i, r, float32(own.residual), float32(onSkills))
 		}
 	}

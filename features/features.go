@@ -2,7 +2,7 @@
 //
 // Each feature has one causal definition, in Student. Training, bulk prediction and
 // live tracing all go through it. The one difference is that training takes
-// difficulty and easiness out of fold, so that they never hold a student's own answers.
+// difficulty, easiness and paths out of fold, so that they never hold a student's own answers.
 //
 // Logs must be in a model's own ids: skills below the count given, items below the count or datasets.None.
 package features
@@ -21,8 +21,9 @@ type Set struct {
 	Difficulty *Difficulty
 	Easiness   *Easiness
 	Frequent   *Frequent
-	// Practice fills the features OfPractice, which are otherwise 0. It needs Easiness.
+	// Practice fills the features OfPractice and OfPaths, which are otherwise 0, and lets every attempt count toward an item's effect. It needs Easiness.
 	Practice bool
+	Paths    *Paths // fitted only with Practice
 	// Side is what History holds beside the features. It must be empty without Easiness.
 	Side Side
 	// LeakGroups gives each interval the group that is known only after it. It exists to measure that leak.
@@ -53,7 +54,7 @@ func (h hiding) shown(item int32, answer int) int32 {
 	return item
 }
 
-// With returns the set with the answers of a log added to its difficulty and easiness.
+// With returns the set with the answers of a log added to its difficulty, easiness and paths.
 func (s Set) With(log *datasets.Log) Set {
 	return s.WithScored(datasets.Holdout{Log: log})
 }
@@ -64,7 +65,10 @@ func (s Set) WithScored(answers datasets.Holdout) Set {
 		s.Difficulty = s.Difficulty.counted(answers, 0, 1, +1)
 	}
 	if s.Easiness != nil {
-		s.Easiness = s.Easiness.fitted(answers, folds)
+		s.Easiness = s.Easiness.fitted(answers, folds, s.Practice)
+	}
+	if s.Practice {
+		fitPaths([]pathFit{{&s, folds}}, answers, 1)
 	}
 	return s
 }

@@ -102,6 +102,10 @@ type posed struct {
 	chance     float32    // of an average student
 	onItem     itemRecord // the student's
 	inRun      bool       // the student's last answer was on every skill of the question
+
+	// Only with Set.Practice.
+	skillsHash uint64
+	keys       keys
 }
 
 // pose completes q for the student's next answer.

@@ -86,17 +86,45 @@ const (
 	SecondLastTimesSlope
 	StrengthTimesSlope
 
+	// Of the answers that have not faded.
+	ItemWrongTrace
+	ItemRightTrace
+	SkillWrongTrace
+	SkillRightTrace
+
+	// Of the paths that end in the question, among the training students.
+	TwoSkillsEffect
+	ThreeSkillsEffect
+	FourSkillsEffect
+	TwoItemsEffect
+	ThreeItemsEffect
+	AfterOutcomeEffect
+	AttemptEffect
+	TwoSkillsCertainty
+	ThreeSkillsCertainty
+	TwoItemsCertainty
+	AttemptCertainty
+	LinkedResiduals
+
+	// Of the student on such paths.
+	TwoSkillsStrength
+	TwoSkillsAnswers
+	ThreeSkillsStrength
+	ThreeSkillsAnswers
+	AttemptStrength
+
 	// Count is the number of features.
 	Count = iota
 )
 
-// The usual groups of features. All is OfQuestion, OfStudent and OfPractice; OfPlace is a part of OfQuestion.
+// The usual groups of features. All is OfQuestion, OfStudent, OfPractice and OfPaths; OfPlace is a part of OfQuestion.
 var (
 	All        = between(QuestionEasiness, Count-1)
 	OfQuestion = between(QuestionEasiness, NeighbourCertainty)
 	OfPlace    = between(SkillEasiness, NeighbourCertainty)
 	OfStudent  = between(SkillRight, ItemAnswersSince)
-	OfPractice = between(ItemStrength, Count-1)
+	OfPractice = between(ItemStrength, SkillRightTrace)
+	OfPaths    = between(TwoSkillsEffect, Count-1)
 	Gaps       = []Feature{SkillPause, Pause, LastGap}
 )
 
@@ -185,6 +213,30 @@ var definitions = [Count]struct {
 	LastTimesSlope:        {"last_times_slope", 1},
 	SecondLastTimesSlope:  {"second_last_times_slope", 1},
 	StrengthTimesSlope:    {"strength_times_slope", 2},
+
+	ItemWrongTrace:  {"item_wrong_trace", 1},
+	ItemRightTrace:  {"item_right_trace", 1},
+	SkillWrongTrace: {"skill_wrong_trace", 1},
+	SkillRightTrace: {"skill_right_trace", 1},
+
+	TwoSkillsEffect:      {"two_skills_effect", 4},
+	ThreeSkillsEffect:    {"three_skills_effect", 4},
+	FourSkillsEffect:     {"four_skills_effect", 4},
+	TwoItemsEffect:       {"two_items_effect", 4},
+	ThreeItemsEffect:     {"three_items_effect", 4},
+	AfterOutcomeEffect:   {"after_outcome_effect", 4},
+	AttemptEffect:        {"attempt_effect", 4},
+	TwoSkillsCertainty:   {"two_skills_certainty", 1},
+	ThreeSkillsCertainty: {"three_skills_certainty", 1},
+	TwoItemsCertainty:    {"two_items_certainty", 1},
+	AttemptCertainty:     {"attempt_certainty", 1},
+	LinkedResiduals:      {"linked_residuals", 2},
+
+	TwoSkillsStrength:   {"two_skills_strength", 2},
+	TwoSkillsAnswers:    {"two_skills_answers", 1.0 / 2},
+	ThreeSkillsStrength: {"three_skills_strength", 2},
+	ThreeSkillsAnswers:  {"three_skills_answers", 1.0 / 2},
+	AttemptStrength:     {"attempt_strength", 2},
 }
 
 func (f Feature) String() string { return definitions[f].name }

@@ -41,6 +41,7 @@ type skillPractice struct {
 	Slow    float32 // running mean of residuals over about 12 answers
 	Last    float32 // residual
 	LastGap float32 // the feature LastGap, just after the last answer
+	Traces  traces  // as of that answer
 }
 
 type itemPractice struct {
@@ -48,6 +49,7 @@ type itemPractice struct {
 	Streak int32   // as in record
 	Lag    int32   // answers from the last but one attempt to the last; 0 after one attempt
 	Time   float64 // as in record
+	Traces traces  // as of the last attempt
 }
 
 // typicalPace is the log of the seconds that an answer usually takes.
@@ -61,6 +63,11 @@ func (p *practice) reset() {
 
 func (p *practice) continuesSession(q *posed) bool {
 	return !math.IsNaN(q.Time) && p.history.All.secondsUntil(q.Time) < quarterHour
+}
+
+// answersSince returns how far the next answer is from the last on a skill.
+func (p *practice) answersSince(skill int32) int32 {
+	return p.history.All.Step + 1 - p.history.skills.View(skill, new(record)).Step
 }
 
 func (p *practice) observe(q *posed, outcome Outcome) {
@@ -81,7 +88,8 @@ func (p *practice) observe(q *posed, outcome Outcome) {
 	p.Session.add(residual, chance)
 	for _, skill := range q.recorded {
 		r := p.skills.Edit(skill)
-		*r = skillPractice{r.Slow + slowRecency*(residual-r.Slow), residual, LastGap.scaled(gap)}
+		r.Slow, r.Last, r.LastGap = r.Slow+slowRecency*(residual-r.Slow), residual, LastGap.scaled(gap)
+		r.Traces.add(outcome.Correct, p.answersSince(skill))
 	}
 
 	last := q.onItem.Step
@@ -91,7 +99,7 @@ func (p *practice) observe(q *posed, outcome Outcome) {
 	if q.Item != datasets.None {
 		r := p.items.Edit(q.Item)
 		r.Recent, r.Streak, r.Time = r.Recent+recency*(residual-r.Recent), extended(r.Streak, outcome.Correct), storedTime(q.Time)
-		if last > 0 {
+		if r.Traces.add(outcome.Correct, h.All.Step+1-last); last > 0 {
 			r.Lag = h.All.Step + 1 - last
 		}
 	}
@@ -106,6 +114,7 @@ func (p *practice) describe(q *posed, x *values) {
 		x.set(ItemStreak, signedLog(r.Streak))
 		x.set(ItemPause, (&record{Step: own.Step, Time: r.Time}).pause(q.Time))
 		x.set(ItemLag, log1p(r.Lag))
+		r.Traces.describe(x, ItemWrongTrace, 1, p.history.All.Step+1-own.Step)
 	}
 	skills := q.recorded
 	for _, skill := range skills {
@@ -113,6 +122,7 @@ func (p *practice) describe(q *posed, x *values) {
 		x.add(SkillRecent12, share, r.Slow)
 		x.add(SkillLastResidual, share, r.Last)
 		x.add(SkillLastGap, share, r.LastGap)
+		r.Traces.describe(x, SkillWrongTrace, share, p.answersSince(skill))
 	}
 	if q.inRun {
 		x.set(RunLength, log1p(p.Run.Answers))
@@ -150,6 +160,8 @@ func (p *practice) load(r *state.Reader) {
 	e := p.history.easiness
 	state.Read(r, &p.practiceTotals)
 	r.Require(p.Run.sound() && p.Session.sound() && p.Fresh.sound() && finite(p.Pace))
-	p.skills.Read(r, datasets.None, int32(len(e.Skills)), func(s skillPractice) bool { return finite(s.Slow, s.Last, s.LastGap) })
-	p.items.Read(r, 0, int32(len(e.Items)), func(i itemPractice) bool { return finite(i.Recent) && i.Lag >= 0 && !math.IsNaN(i.Time) })
+	p.skills.Read(r, datasets.None, int32(len(e.Skills)), func(s skillPractice) bool { return finite(s.Slow, s.Last, s.LastGap) && s.Traces.sound() })
+	p.items.Read(r, 0, int32(len(e.Items)), func(i itemPractice) bool {
+		return finite(i.Recent) && i.Lag >= 0 && !math.IsNaN(i.Time) && i.Traces.sound()
+	})
 }

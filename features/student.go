@@ -1,6 +1,7 @@
 package features
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -13,6 +14,7 @@ type Student struct {
 	capability *capability
 	history    *history
 	practice   *practice
+	trail      *trail
 	side       *sideHistory
 	trackers   []tracker // those of the above that the Set needs
 }
@@ -38,7 +40,8 @@ func (s Set) NewStudent() *Student {
 		student.history = &history{easiness: s.Easiness}
 		if s.Practice {
 			student.practice = &practice{history: student.history}
-			student.trackers = append(student.trackers, student.practice)
+			student.trail = &trail{history: student.history, paths: cmp.Or(s.Paths, noPaths)}
+			student.trackers = append(student.trackers, student.practice, student.trail)
 		}
 		student.trackers = append(student.trackers, student.history)
 	}
@@ -92,6 +95,9 @@ func (s *Student) pose(q *posed) *posed {
 	if s.history != nil {
 		s.history.pose(q)
 	}
+	if s.trail != nil {
+		s.trail.pose(q)
+	}
 	return q
 }
 
@@ -103,6 +109,7 @@ func (s *Student) describe(q *posed, outcome Outcome, row []int16) {
 	s.history.describe(q, &x)
 	if s.practice != nil {
 		s.practice.describe(q, &x)
+		s.trail.describe(q, &x)
 	}
 	storeFixed((*[Count]int16)(row), &x)
 	if side.Before > 0 {
@@ -128,6 +135,7 @@ func (s *Student) observe(q *posed, outcome Outcome) {
 	}
 	if s.practice != nil {
 		s.practice.observe(q, outcome)
+		s.trail.observe(q, outcome)
 	}
 	if s.history != nil {
 		s.history.observe(q, outcome)

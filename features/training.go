@@ -29,7 +29,7 @@ func (s Set) Folded(answers datasets.Holdout, workers int) (trained Set, source 
 	parallel.Do(workers, folds+1, func(fold int) {
 		others := s
 		if s.Easiness != nil {
-			others.Easiness = s.Easiness.fitted(answers, fold)
+			others.Easiness = s.Easiness.fitted(answers, fold, s.Practice)
 		}
 		if fold == folds {
 			trained = others
@@ -41,6 +41,13 @@ func (s Set) Folded(answers datasets.Holdout, workers int) (trained Set, source 
 		others.hideItems = s.Easiness != nil
 		source.sets[fold] = others
 	})
+	if s.Practice {
+		fits := []pathFit{{&trained, folds}}
+		for fold := range folds {
+			fits = append(fits, pathFit{&source.sets[fold], fold})
+		}
+		fitPaths(fits, answers, workers)
+	}
 	return trained, source
 }
 

@@ -22,11 +22,11 @@ type Plus struct {
 }
 
 // NewPlus reads every size. The hidden layers of ability and difficulty are twice and once Hidden wide.
-// With practice, the network reads features.OfPractice too.
+// With practice, the network reads features.OfPractice and features.OfPaths too.
 func NewPlus(s Sizes, practice bool) *Plus {
 	n := &Plus{Layers: NewLayers(s), student: features.OfStudent}
 	if practice {
-		n.student = slices.Concat(features.OfStudent, features.OfPractice)
+		n.student = slices.Concat(features.OfStudent, features.OfPractice, features.OfPaths)
 	}
 	// Checkpoints and the norm of the gradient follow the order of the parameters.
 	n.lstm = newPlusLSTM(&n.Layers, len(n.student))

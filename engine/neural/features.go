@@ -74,6 +74,7 @@ func (m *Model) storeFeatures(t *model.Tensors) {
 	}
 	if m.features.Practice {
 		putRows(t, easinessPrefix+"slopes", m.features.Easiness.Items, slopeFields)
+		m.storePaths(t)
 	}
 	m.storeFrequent(t)
 }
@@ -112,7 +113,7 @@ func (m *Model) loadFeatures(t *model.Tensors) error {
 		for i, item := range withSlopes {
 			m.features.Easiness.Items[i].Slopes = item.Slopes
 		}
-		return err
+		return cmp.Or(err, m.loadPaths(t))
 	}
 	return nil
 }
