@@ -106,6 +106,7 @@ type posed struct {
 	// Only with Set.Practice.
 	skillsHash uint64
 	keys       keys
+	places     places // of those keys
 }
 
 // pose completes q for the student's next answer.

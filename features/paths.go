@@ -53,8 +53,10 @@ func (p *Paths) List() []Path {
 
 func (p *Paths) home(key int32) int { return int(uint64(key) * p.homes >> keyBits) }
 
-// find turns keys into their slots. The last slot stands for all that are not there.
-func (p *Paths) find(k *keys) (places [len(keys{})]int32) {
+// places has the slot of each of some keys. The last slot stands for all that are not there.
+type places keys
+
+func (p *Paths) find(k *keys) (result places) {
 	slots := p.slots
 	var found keys
 	for i, key := range k { // in a loop without branches, the waits for memory overlap
@@ -68,7 +70,7 @@ func (p *Paths) find(k *keys) (places [len(keys{})]int32) {
 		if slots[at].Key != key {
 			at = len(slots) - 1
 		}
-		places[i] = int32(at)
+		result[i] = int32(at)
 	}
-	return places
+	return result
 }

@@ -95,16 +95,16 @@ func fitPaths(fits []pathFit, answers datasets.Holdout, workers int) {
 		f.set.Paths = &Paths{slices.Clone(table.slots), table.homes}
 	}
 	w := walker{log, make([]visits, items+1)}
-	var places []keys
+	var block []places
 	for student := 0; student < len(log.Students); {
 		first := student
-		for places = places[:0]; student < len(log.Students) && len(places) < blockAnswers; student++ {
-			w.walk(student, func(_ int, k *keys) { places = append(places, table.find(k)) })
+		for block = block[:0]; student < len(log.Students) && len(block) < blockAnswers; student++ {
+			w.walk(student, func(_ int, k *keys) { block = append(block, table.find(k)) })
 		}
 		parallel.Do(workers, len(fits), func(n int) {
 			for s := first; s < student; s++ {
 				if s%folds != fits[n].exceptFold {
-					fits[n].set.addToPaths(answers, s, places[log.Starts[s]-log.Starts[first]:])
+					fits[n].set.addToPaths(answers, s, block[log.Starts[s]-log.Starts[first]:])
 				}
 			}
 		})
@@ -115,7 +115,7 @@ func fitPaths(fits []pathFit, answers datasets.Holdout, workers int) {
 }
 
 // addToPaths adds the answers of a student, given the slots of each.
-func (s *Set) addToPaths(answers datasets.Holdout, student int, places []keys) {
+func (s *Set) addToPaths(answers datasets.Holdout, student int, byAnswer []places) {
 	var all stretch
 	var before surprises
 	log, e, slots := answers.Log, s.Easiness, s.Paths.slots
@@ -123,7 +123,7 @@ func (s *Set) addToPaths(answers datasets.Holdout, student int, places []keys) {
 	for a := first; a < end; a++ {
 		easiness := e.ofSkills(log.SkillsOf(a)) + e.ofItem(log.Item[a]).Logit
 		own := surpriseOf(log.Correct[a], easiness+all.strength(prior))
-		if at := &places[a-first]; answers.Scores(a) {
+		if at := &byAnswer[a-first]; answers.Scores(a) {
 			for _, place := range at[:pathKinds] {
 				slots[place].Residual += own.Residual
 				slots[place].Weight += own.Weight

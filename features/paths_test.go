@@ -156,6 +156,11 @@ func TestAStudentsOwnPathsAndTraces(t *testing.T) {
 	}
 	long := slices.Concat([]int32{0}, slices.Repeat([]int32{1}, 299), []int32{0})
 	const chance = 0.5553 // of the second answer, at a strength of 0.5 / 2.25
+	set := withPractice()
+	set.Paths = set.With(wandering(40, byChance)).Paths // and every chance stays 1/2
+	if got := after(withPractice(), TwoSkillsAnswers, true, 0, 1, 0, 1); got != 0 {
+		t.Errorf("a path without training answers has a record: %v", got)
+	}
 	for _, c := range []struct {
 		f     Feature
 		items []int32
@@ -170,7 +175,7 @@ func TestAStudentsOwnPathsAndTraces(t *testing.T) {
 		{AttemptStrength, []int32{0, 1}, 0.5 / 2.25},
 		{AttemptStrength, []int32{0, 0}, 0},
 	} {
-		if got := after(withPractice(), c.f, true, c.items...); math.Abs(got-c.want) > 0.003 {
+		if got := after(set, c.f, true, c.items...); math.Abs(got-c.want) > 0.003 {
 			t.Errorf("%v is %v, want %v", c.f, got, c.want)
 		}
 	}

@@ -11,24 +11,24 @@ import (
 type trail struct {
 	history *history
 	paths   *Paths
-	own     state.Map[ownPath] // by key modulo ownSlots
-	trailTotals
+	trailRecord
 }
 
-type trailTotals struct {
+type trailRecord struct {
 	Route    route
-	Last     [reach]float32 // residuals, as in surprise; the latest first
-	Attempts [5]stretch     // by attemptKind
+	Last     [reach]float32    // residuals, as in surprise; the latest first
+	Attempts [5]stretch        // by attemptKind
+	Own      [ownSlots]ownPath // by key modulo ownSlots
 }
 
-// ownPath is the student's own answers at the end of a path of skills.
+// ownPath is the student's own answers at the end of a path of skills. Only a path with training answers gets one.
 type ownPath struct {
 	Key     int32
 	Answers stretch
 }
 
-// ownSlots bounds a student's state, since paths are countless. A path takes its slot from any other.
-const ownSlots = 1024
+// ownSlots keeps a student's state from growing with each new path. A path takes its slot from any other.
+const ownSlots = 128
 
 // ownKinds is the paths on which a student has a record.
 var ownKinds = [...]struct {
@@ -36,15 +36,13 @@ var ownKinds = [...]struct {
 	strength, answers Feature
 }{{twoSkills, TwoSkillsStrength, TwoSkillsAnswers}, {threeSkills, ThreeSkillsStrength, ThreeSkillsAnswers}}
 
-func (t *trail) reset() {
-	t.trailTotals = trailTotals{}
-	t.own.Reset()
-}
+func (t *trail) reset() { t.trailRecord = trailRecord{} }
 
 // pose completes q, after the history has.
 func (t *trail) pose(q *posed) {
 	q.skillsHash = hashOfSkills(q.Skills)
 	t.Route.keys(q.Item, int(q.onItem.Right)+int(q.onItem.Wrong), q.skillsHash, &q.keys)
+	q.places = t.paths.find(&q.keys)
 }
 
 // attemptKind is 0 for a first attempt at an item. The others differ in the last outcome on the item, and in whether that was the last answer.
@@ -58,8 +56,11 @@ func (t *trail) attemptKind(q *posed) int {
 func (t *trail) observe(q *posed, outcome Outcome) {
 	own := surpriseOf(outcome.Correct, q.skillLogit+q.item.Logit+t.history.All.strength(prior))
 	for _, o := range ownKinds {
+		if t.paths.slots[q.places[o.kind]].Weight == 0 {
+			continue
+		}
 		key := q.keys[o.kind]
-		r := t.own.Edit(key % ownSlots)
+		r := &t.Own[key%ownSlots]
 		if r.Key != key {
 			*r = ownPath{Key: key}
 		}
@@ -80,7 +81,7 @@ const pathPrior = 3
 
 // describe fills the features OfPaths.
 func (t *trail) describe(q *posed, x *values) {
-	places, slots := t.paths.find(&q.keys), t.paths.slots
+	places, slots := &q.places, t.paths.slots
 	for kind, place := range places[:pathKinds] {
 		x.set(TwoSkillsEffect+Feature(kind), slots[place].Residual/(slots[place].Weight+pathPrior))
 	}
@@ -94,7 +95,7 @@ func (t *trail) describe(q *posed, x *values) {
 	x.set(LinkedResiduals, linked)
 
 	for _, o := range ownKinds {
-		if r := t.own.Get(q.keys[o.kind] % ownSlots); r.Key == q.keys[o.kind] {
+		if r := &t.Own[q.keys[o.kind]%ownSlots]; r.Key == q.keys[o.kind] {
 			x.set(o.strength, r.Answers.strength(prior))
 			x.set(o.answers, log1p(r.Answers.Answers))
 		}
@@ -102,20 +103,12 @@ func (t *trail) describe(q *posed, x *values) {
 	x.set(AttemptStrength, t.Attempts[t.attemptKind(q)].strength(prior))
 }
 
-func (t *trail) undo(q Question, original tracker) {
-	from := original.(*trail)
-	t.trailTotals = from.trailTotals
-	var k keys
-	t.Route.keys(q.Item, 0, hashOfSkills(q.Skills), &k)
-	for _, o := range ownKinds {
-		t.own.Undo(k[o.kind]%ownSlots, &from.own)
-	}
-}
+func (t *trail) undo(_ Question, original tracker) { t.trailRecord = original.(*trail).trailRecord }
 
-func (t *trail) save(saved []byte) []byte { return t.own.Append(state.Append(saved, t.trailTotals)) }
+func (t *trail) save(saved []byte) []byte { return state.AppendRecord(saved, &t.trailRecord) }
 
 func (t *trail) load(r *state.Reader) {
-	state.Read(r, &t.trailTotals)
+	state.ReadRecord(r, &t.trailRecord)
 	r.Require(finite(t.Last[:]...) && !slices.ContainsFunc(t.Attempts[:], func(s stretch) bool { return !s.sound() }))
-	t.own.Read(r, 0, ownSlots, func(o ownPath) bool { return o.Answers.sound() })
+	r.Require(!slices.ContainsFunc(t.Own[:], func(o ownPath) bool { return !o.Answers.sound() }))
 }

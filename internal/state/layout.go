@@ -68,6 +68,23 @@ func (l *layout) addByte(offset int) {
 	l.bytes++
 }
 
+// AppendRecord is Append for a large struct, at less cost.
+func AppendRecord[T any](state []byte, record *T) []byte {
+	return layoutOf[T]().encode(state, memoryOf(record))
+}
+
+// ReadRecord is the inverse of AppendRecord.
+func ReadRecord[T any](r *Reader, into *T) {
+	l := layoutOf[T]()
+	if r.err == nil && len(r.rest) < l.bytes {
+		r.err = ErrLength
+	}
+	if r.err == nil {
+		r.Require(l.decode(r.rest, memoryOf(into)))
+		r.rest = r.rest[l.bytes:]
+	}
+}
+
 func memoryOf[T any](value *T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(value)), unsafe.Sizeof(*value))
 }

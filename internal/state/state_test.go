@@ -41,3 +41,22 @@ func TestAStateIsRestoredOrRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestARecordHasTheBytesOfAppend(t *testing.T) {
+	type record struct {
+		Set    bool
+		Values [2]float64
+	}
+	want := record{true, [2]float64{0.5, -3}}
+	good := AppendRecord(nil, &want)
+	if !slices.Equal(good, Append(nil, want)) {
+		t.Errorf("got %v", good)
+	}
+	for wantErr, saved := range map[error][]byte{nil: good, ErrLength: good[:len(good)-1], ErrRange: append([]byte{2}, good[1:]...)} {
+		var got record
+		r := NewReader(saved)
+		if ReadRecord(r, &got); !errors.Is(r.End(), wantErr) || wantErr == nil && got != want {
+			t.Errorf("got %v and %v, want %v", got, r.End(), wantErr)
+		}
+	}
+}
