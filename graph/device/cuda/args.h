@@ -102,11 +102,10 @@ typedef struct {
   int rows;
 } ScanGradientArgs;
 
-// recurrent.cuh
+// stepper.cuh and recurrent.cuh
 
-// The layers of the packed weights that stay in registers. With MANY_RESIDENT there must be no others.
-enum { FEW_RESIDENT = 16, MANY_RESIDENT = 25, SPLIT_RESIDENT = 44 };
-enum { RESIDENT_BLOCK = 512, SPLIT_BLOCK = 256, WIDE_BLOCK = 1024 }; // the most threads with such layers, in a cluster, and without
+enum { FEW_RESIDENT = 8, SOME_RESIDENT = 16, MANY_RESIDENT = 25, SPLIT_RESIDENT = 44 }; // layers of the packed weights that stay in registers
+enum { MIXED_BLOCK = 512, WIDE_BLOCK = 1024 }; // the most threads where some layers do, and where none does
 
 // Packing is the layout of the weights: float4[layers][tasks].
 typedef struct { int hidden, gates, tasks, team, layers; } Packing;
@@ -115,7 +114,8 @@ typedef struct {
   Windows windows;
   Packing packing;
   Source packed;
-  Target scratch; // [window][2 * layers * team + tasks], where no layer is resident
+  Target scratch; // [window][2 * (team * stride + tasks)], where no layer is resident
+  int stride;     // of the part of x that a lane takes
   int sharedLayers;
 } Recurrence;
 typedef struct { Recurrence r; Operand in; Target out, state, previous, slopes; Source bias; } RecurrentArgs;

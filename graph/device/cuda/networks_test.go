@@ -173,8 +173,8 @@ func TestOtherSizesWithSGD(t *testing.T) {
 			model                string
 			slots, value, hidden int
 		}{
-			{"dkt", 0, 0, 99}, {"dkt", 0, 0, 127}, {"dkt", 0, 0, 181}, {"dkt", 0, 0, 259},
-			{"dkt-lcirt", 7, 33, 100}, {"dkt-lc", 33, 70, 515}, {"dkvmn", 100, 9, 1},
+			{"dkt", 0, 0, 61}, {"dkt", 0, 0, 99}, {"dkt", 0, 0, 127}, {"dkt", 0, 0, 181}, {"dkt", 0, 0, 259},
+			{"dkt-lcirt", 3, 5, 50}, {"dkt-lcirt", 7, 33, 100}, {"dkt-lc", 2, 3, 130}, {"dkt-lc", 33, 70, 515}, {"dkvmn", 100, 9, 1},
 		} {
 			t.Run(fmt.Sprint(size), func(t *testing.T) {
 				settings := defaults(t, size.model)

@@ -45,33 +45,34 @@ func (d *gpu) Recurrent(r device.Recurrent) (device.Kernel, func(device.Recurren
 }
 
 // recurrence binds the packing of the weights, and the launch that runs on them but for its arguments.
-// kernels/recurrent.cuh explains tasks, teams and layers.
+// kernels/stepper.cuh explains tasks, teams and layers.
 func (d *gpu) recurrence(r device.Recurrent, backward bool) (pack, l *launch, args C.Recurrence) {
-	hidden, gates := r.Out.Cols, cells[r.Cell].tasks
-	team, layers := 4, numeric.CeilDiv(hidden, 4)
-	v := d.variantFor(r.Cell, gates*hidden, layers)
-	tasks, resident := roundUp(gates*hidden, v.blocks*C.WARP), v.resident
-	layers = max(layers, resident)
+	hidden, gates, team := r.Out.Cols, cells[r.Cell].tasks, 4
+	v := d.variantFor(r.Cell, hidden)
+	tasks, layers := roundUp(gates*hidden, v.blocks*v.own*C.WARP), v.resident
+	if 4*layers < hidden {
+		layers = roundUp(numeric.CeilDiv(hidden, 4), 4)
+	}
 	name := cells[r.Cell].name + v.suffix
 	if backward {
 		name, team = name+"Gradient", 4*gates
 	}
 	packing := C.Packing{hidden: C.int(hidden), gates: C.int(gates), tasks: C.int(tasks), team: C.int(team), layers: C.int(layers)}
 	packed := d.allocate(layers * tasks * 4)
+	stride := roundUp(layers, 4) | 4 // an odd number of float4s spreads a team over the banks
 
 	l = d.findKernel(v.module, name, true)
-	args = C.Recurrence{windows: l.windows(r.Windows), packing: packing, packed: l.source(packed)}
-	if vectors := 2*layers*team + tasks; resident > 0 {
-		l.SharedBytes = 4 * vectors
+	args = C.Recurrence{windows: l.windows(r.Windows), packing: packing, packed: l.source(packed), stride: C.int(stride)}
+	if v.resident > 0 {
+		l.SharedBytes = 4 * 2 * team * stride
 	} else {
-		args.scratch = l.target(d.allocate(r.Count.Max * vectors))
+		args.scratch = l.target(d.allocate(r.Count.Max * 2 * (team*stride + tasks)))
 	}
-	own := tasks / v.blocks // of one block
-	layerBytes := own * 16
-	sharedLayers := min(layers-resident, (d.card.sharedMemory-l.SharedBytes)/layerBytes)
+	layerBytes, threads := tasks/v.blocks*16, tasks/v.blocks/v.own
+	sharedLayers := min(layers-v.resident, (d.card.sharedMemory-l.SharedBytes)/layerBytes&^3)
 	args.sharedLayers = C.int(sharedLayers)
 	l.SharedBytes += sharedLayers * layerBytes
-	l.Blocks, l.Threads = r.Count.Max*v.blocks, roundUp(numeric.CeilDiv(own, numeric.CeilDiv(own, C.WIDE_BLOCK)), C.WARP)
+	l.Blocks, l.Threads = r.Count.Max*v.blocks, roundUp(numeric.CeilDiv(threads, numeric.CeilDiv(threads, C.WIDE_BLOCK)), C.WARP)
 	return d.pack(packed, r.Weights, packing, backward), l, args
 }
 
@@ -80,22 +81,28 @@ type variant struct {
 	module   module
 	suffix   string
 	blocks   int // that share a window
+	own      int // tasks of a thread
 	resident int // layers that stay in registers
 }
 
-func (d *gpu) variantFor(cell device.Cell, tasks, layers int) variant {
+func (d *gpu) variantFor(cell device.Cell, hidden int) variant {
+	gates := cells[cell].tasks
 	canSplit := cell != device.TanhCell && d.card.runs(clusters) && !d.isPlain(PlainLSTM)
-	switch {
-	case tasks <= C.RESIDENT_BLOCK && layers > C.FEW_RESIDENT && layers <= C.MANY_RESIDENT:
-		return variant{everyCard, "Many", 1, C.MANY_RESIDENT}
-	case tasks <= C.RESIDENT_BLOCK:
-		return variant{everyCard, "Few", 1, C.FEW_RESIDENT}
-	case canSplit && tasks <= 4*C.SPLIT_BLOCK:
-		return variant{clusters, "Over4", 4, C.SPLIT_RESIDENT}
-	case canSplit && tasks <= 8*C.SPLIT_BLOCK:
-		return variant{clusters, "Over8", 8, C.SPLIT_RESIDENT}
+	switch tasks := gates * hidden; {
+	case hidden <= 4*C.FEW_RESIDENT:
+		return variant{everyCard, "Few", 1, 1, C.FEW_RESIDENT}
+	case hidden <= 4*C.SOME_RESIDENT:
+		return variant{everyCard, "Some", 1, 1, C.SOME_RESIDENT}
+	case hidden <= 4*C.MANY_RESIDENT:
+		return variant{everyCard, "Many", 1, min(gates, 2), C.MANY_RESIDENT}
+	case tasks <= C.MIXED_BLOCK:
+		return variant{everyCard, "Mixed", 1, 1, C.SOME_RESIDENT}
+	case canSplit && tasks <= 4*C.BLOCK:
+		return variant{clusters, "Over4", 4, 1, C.SPLIT_RESIDENT}
+	case canSplit && tasks <= 8*C.BLOCK:
+		return variant{clusters, "Over8", 8, 1, C.SPLIT_RESIDENT}
 	}
-	return variant{everyCard, "Wide", 1, 0}
+	return variant{everyCard, "Wide", 1, 1, 0}
 }
 
 func (d *gpu) pack(packed buffer, weights device.Matrix, packing C.Packing, transposed bool) *launch {

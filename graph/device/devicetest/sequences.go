@@ -29,7 +29,7 @@ func sequenceChecks() (checks []check) {
 	for _, slots := range []int{4, 12} {
 		checks = append(checks, checkf(func(r *rig) { r.scan(r.batch(long), true, slots, 17) }, "Scan/%dx%dx17", len(long), slots))
 	}
-	for _, hidden := range []int{99, 259} { // for the forms that a device may have for other widths
+	for _, hidden := range []int{50, 99, 127, 259} { // for the forms that a device may have for other widths
 		checks = append(checks, checkf(func(r *rig) { r.recurrent(r.batch([]int{3}), false, device.GRUCell, hidden) }, "GRU/1x%d", hidden))
 	}
 	return checks

@@ -16,6 +16,12 @@ typedef long long Offset; // a matrix may hold more than 2^31 elements
 // Run is floats that are loaded and stored as one.
 template <int N> struct alignas(4 * N) Run { float at[N]; };
 
+// unrolled calls visit(0) to visit(Count-1), so that they can index registers.
+template <int Count, class Visit> DEVICE void unrolled(Visit visit) {
+#pragma unroll
+  for (int i = 0; i < Count; i++) visit(i);
+}
+
 DEVICE int ceilDiv(int n, int by) { return (n + by - 1) / by; }
 DEVICE int liveCount(const Extent &e) { return e.live ? *e.live : e.most; }
 DEVICE int tableRow(const Operand &o, int row) { return o.index ? o.index[row] : row; }

@@ -9,21 +9,23 @@ KERNEL(pack, PackArgs, BLOCK, 4) {
     float values[4];
 #pragma unroll
     for (int i = 0; i < 4; i++) {
-      int sum = task / p.team * 4 + i, row = a.transposed ? sum : element, other = a.transposed ? element : sum;
-      int column = columnOf(other, p.gates, p.hidden);
+      int sum = task / p.team * 4 + (i ^ ownSum(task, p.team)), row = a.transposed ? sum : element, other = a.transposed ? element : sum;
+      int column = other % p.gates * p.hidden + other / p.gates;
       values[i] = row < p.hidden && other < p.gates * p.hidden && column < a.cols ? a.weights[(Offset)row * a.cols + column] : 0;
     }
     ((float4 *)a.packed)[(Offset)blockIdx.x * p.tasks + task] = {values[0], values[1], values[2], values[3]};
   }
 }
 
-#define VARIANT(name, Kind, Resident, mostThreads)                                        \
-  KERNEL(name, RecurrentArgs, mostThreads, 1) { recurrent<Kind, Resident, OneBlock>(a); } \
-  KERNEL(name##Gradient, RecurrentGradientArgs, mostThreads, 1) { recurrentGradient<Kind, Resident, OneBlock>(a); }
-#define RECURRENT(name, Kind)                              \
-  VARIANT(name##Few, Kind, FEW_RESIDENT, RESIDENT_BLOCK)   \
-  VARIANT(name##Many, Kind, MANY_RESIDENT, RESIDENT_BLOCK) \
-  VARIANT(name##Wide, Kind, 0, WIDE_BLOCK)
+#define VARIANT(name, Kind, mostThreads, ...)                                                          \
+  KERNEL(name, RecurrentArgs, mostThreads, 1) { throughTime<Forward<Kind>, Variant<__VA_ARGS__>>(a); } \
+  KERNEL(name##Gradient, RecurrentGradientArgs, mostThreads, 1) { throughTime<Backward<Kind>, Variant<__VA_ARGS__>>(a); }
+#define RECURRENT(name, Kind)                                                 \
+  VARIANT(name##Few, Kind, BLOCK, FEW_RESIDENT, true)                         \
+  VARIANT(name##Some, Kind, BLOCK, SOME_RESIDENT, true)                       \
+  VARIANT(name##Many, Kind, BLOCK, MANY_RESIDENT, true, Kind == Tanh ? 1 : 2) \
+  VARIANT(name##Mixed, Kind, MIXED_BLOCK, SOME_RESIDENT, false)               \
+  VARIANT(name##Wide, Kind, WIDE_BLOCK, 0, false)
 
 RECURRENT(tanh, Tanh)
 RECURRENT(lstm, LSTM)

@@ -24,11 +24,11 @@ template <int Count> struct Cluster {
   }
 };
 
-#define SPLIT(name, Kind, blocks)                                                                                               \
-  CLUSTER_KERNEL(name##Over##blocks, RecurrentArgs, SPLIT_BLOCK, blocks) { recurrent<Kind, SPLIT_RESIDENT, Cluster<blocks>>(a); } \
-  CLUSTER_KERNEL(name##Over##blocks##Gradient, RecurrentGradientArgs, SPLIT_BLOCK, blocks) {                                    \
-    recurrentGradient<Kind, SPLIT_RESIDENT, Cluster<blocks>>(a);                                                                \
-  }
+template <int Blocks> using Split = Variant<SPLIT_RESIDENT, false, 1, Cluster<Blocks>>;
+
+#define SPLIT(name, Kind, blocks)                                                                                   \
+  CLUSTER_KERNEL(name##Over##blocks, RecurrentArgs, BLOCK, blocks) { throughTime<Forward<Kind>, Split<blocks>>(a); } \
+  CLUSTER_KERNEL(name##Over##blocks##Gradient, RecurrentGradientArgs, BLOCK, blocks) { throughTime<Backward<Kind>, Split<blocks>>(a); }
 
 SPLIT(lstm, LSTM, 4)
 SPLIT(lstm, LSTM, 8)
