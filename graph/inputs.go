@@ -174,6 +174,7 @@ func (in *Inputs) pairs(n int32, values func(*Batch) []int32) (*distinct, *ops.I
 // splitPairs returns the row of Questions and the value of each of the pairs.
 func (in *Inputs) splitPairs(pairs *distinct, n int32) (question, value *ops.Index) {
 	question, value = in.Index(pairs.count, in.Questions().count), in.OneHot(pairs.count, int(n))
+	question.MostPicks = int(n)
 	var questions, values []int32
 	in.fills = append(in.fills, func(*Batch) {
 		questions, values = questions[:0], values[:0]

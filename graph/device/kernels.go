@@ -98,6 +98,7 @@ type Combine struct {
 type SumRows struct {
 	Out, In               Matrix
 	Starts, Index, Shares Ints
+	Longest               int // the most terms of a row, or 0 if that is not known
 }
 
 // Span is Cols columns of an operand, which start at its column From and go to column To of an output.

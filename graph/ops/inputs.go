@@ -57,6 +57,9 @@ func (d Dense) Set(values []float32) { d.graph.inputs.Write(d.dense().matrix, va
 
 // Index is an input that picks, for each of its rows, a row of a table.
 type Index struct {
+	// MostPicks may bound how often one row is picked. That lets a card sum the gradient without a launch of its own.
+	MostPicks int
+
 	dependence
 	graph      *Graph
 	rows, into *Count

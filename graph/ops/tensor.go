@@ -132,6 +132,7 @@ func sumRows(in *op, rows *Count, index *Index) *op {
 			sum := device.SumRows{Out: out, In: in.output()}
 			if index != nil {
 				sum.Starts, sum.Index = index.inverse()
+				sum.Longest = index.MostPicks
 			}
 			return g.Device.SumRows(sum)
 		},

@@ -22,7 +22,7 @@ func (d *gpu) SumRows(s device.SumRows) device.Kernel {
 	const shortBag, longSegment = 4, 256
 	meanLength := s.Index.Len / s.Out.Rows.Max
 	name := "sumSegments"
-	if s.Shares.Present() && meanLength <= shortBag {
+	if s.Shares.Present() && meanLength <= shortBag || s.Longest > 0 && s.Longest <= C.SUM_SHORT {
 		name = "sumBags"
 	}
 	l := d.newTask(name)

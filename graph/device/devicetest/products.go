@@ -80,9 +80,10 @@ func (r *rig) sumRows(count, entries, cols int) {
 		starts[i+1] = starts[i] + (int32(entries)-starts[i]+1)/2
 	}
 	rows := r.varying(count)
-	plain, shared, all := r.output(rows, cols), r.output(rows, cols), r.output(fixed(1), cols)
+	plain, bounded, shared, all := r.output(rows, cols), r.output(rows, cols), r.output(rows, cols), r.output(fixed(1), cols)
 	r.twice(
 		r.SumRows(device.SumRows{Out: plain.Matrix, In: in.Matrix, Starts: r.ints(starts...), Index: r.ints(index...)}),
+		r.SumRows(device.SumRows{Out: bounded.Matrix, In: in.Matrix, Starts: r.ints(starts...), Index: r.ints(index...), Longest: (entries + 1) / 2}),
 		r.SumRows(device.SumRows{Out: shared.Matrix, In: in.Matrix, Starts: r.ints(starts...), Index: r.ints(index...), Shares: r.ints(shares...)}),
 		r.SumRows(device.SumRows{Out: all.Matrix, In: in.Matrix}),
 	)
@@ -93,6 +94,7 @@ func (r *rig) sumRows(count, entries, cols int) {
 		}
 	}
 	r.expect("sums", plain, segments(func(int) float64 { return 1 }), tolerance)
+	r.expect("sums of known length", bounded, segments(func(int) float64 { return 1 }), tolerance)
 	r.expect("shared sums", shared, segments(func(j int) float64 { return float64(shares[j]) }), tolerance)
 	r.expect("sum of all", all, func(_, col int) float64 {
 		return sum(entries, func(j int) float64 { return in.at(j, col) })

@@ -55,7 +55,7 @@ DEVICE void sumShortSegments(const SumSegmentsArgs &a, Tile tile, int longest) {
   });
 }
 
-// Bags of skills are short.
+// Bags of skills are short, and so are the pairs of one question.
 DEVICE void sumBagsTask(const SumSegmentsArgs &a, Tile tile) { sumShortSegments(a, tile, 0x7fffffff); }
 
 // Other segments are uneven: one skill may have thousands of answers and the next just one.
