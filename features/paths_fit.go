@@ -50,13 +50,15 @@ func (p *Paths) widened(answers datasets.Holdout, items int) *Paths {
 	var taken state.Map[visits] // by key: the last student who took it, and how many did
 	var fresh []int32
 	w := walker{answers.Log, make([]visits, items+1)}
-	for student, every := 0, 1+answers.Log.Len()/searchedAnswers; student < len(answers.Log.Students); student += every {
+	every := 1 + answers.Log.Len()/searchedAnswers
+	repeated := findRepeated(answers.Log, items, every)
+	for student := 0; student < len(answers.Log.Students); student += every {
 		w.walk(student, func(a int, k *keys) {
 			if !answers.Scores(a) {
 				return
 			}
 			for i, place := range p.find(k) {
-				if k[i] == noKey || p.slots[place].Key == k[i] {
+				if k[i] == noKey || p.slots[place].Key == k[i] || !repeated.mayHold(k[i]) {
 					continue
 				}
 				if v := taken.Edit(k[i]); v.student != int32(student+1) {
