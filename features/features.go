@@ -56,11 +56,11 @@ func (h hiding) shown(item int32, answer int) int32 {
 
 // With returns the set with the answers of a log added to its difficulty, easiness and paths.
 func (s Set) With(log *datasets.Log) Set {
-	return s.WithScored(datasets.Holdout{Log: log})
+	return s.WithScored(datasets.Holdout{Log: log}, 1)
 }
 
 // WithScored is With for the scored answers alone. The others tell how strong their students are, and which attempts are not the first.
-func (s Set) WithScored(answers datasets.Holdout) Set {
+func (s Set) WithScored(answers datasets.Holdout, workers int) Set {
 	if s.Difficulty != nil {
 		s.Difficulty = s.Difficulty.counted(answers, 0, 1, +1)
 	}
@@ -68,7 +68,7 @@ func (s Set) WithScored(answers datasets.Holdout) Set {
 		s.Easiness = s.Easiness.fitted(answers, folds, s.Practice)
 	}
 	if s.Practice {
-		fitPaths([]pathFit{{&s, folds}}, answers, 1)
+		fitPaths([]pathFit{{&s, folds}}, answers, workers)
 	}
 	return s
 }

@@ -1,19 +1,12 @@
 package features
 
 import (
-	"cmp"
+	"context"
 	"slices"
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/internal/numeric"
 	"github.com/knowtrace/knowtrace/internal/parallel"
-	"github.com/knowtrace/knowtrace/internal/state"
-)
-
-// These bound the memory of a search for paths, and of its result.
-const (
-	searchedAnswers = 1 << 20
-	mostPaths       = 1 << 18
 )
 
 // walker finds the keys of a log's answers.
@@ -23,6 +16,11 @@ type walker struct {
 }
 
 type visits struct{ student, count int32 } // the student is counted from 1
+
+// mostWalkers bounds the threads that walk, since each takes memory for every item.
+const mostWalkers = 16
+
+func newWalker(log *datasets.Log, items int) walker { return walker{log, make([]visits, items+1)} }
 
 // walk calls do for each answer of a student, in order.
 func (w *walker) walk(student int, do func(answer int, k *keys)) {
@@ -42,45 +40,6 @@ func (w *walker) walk(student int, do func(answer int, k *keys)) {
 	}
 }
 
-// widened adds the paths that two students or more have taken, the most taken first, as far as there is room.
-// The others are most of all paths and tell little, and they would spell out one student's history.
-func (p *Paths) widened(answers datasets.Holdout, items int) *Paths {
-	const fewestStudents = 2
-	p = cmp.Or(p, noPaths)
-	var taken state.Map[visits] // by key: the last student who took it, and how many did
-	var fresh []int32
-	w := walker{answers.Log, make([]visits, items+1)}
-	every := 1 + answers.Log.Len()/searchedAnswers
-	repeated := findRepeated(answers.Log, items, every)
-	for student := 0; student < len(answers.Log.Students); student += every {
-		w.walk(student, func(a int, k *keys) {
-			if !answers.Scores(a) {
-				return
-			}
-			for i, place := range p.find(k) {
-				if k[i] == noKey || p.slots[place].Key == k[i] || !repeated.mayHold(k[i]) {
-					continue
-				}
-				if v := taken.Edit(k[i]); v.student != int32(student+1) {
-					if *v = (visits{int32(student + 1), v.count + 1}); v.count == fewestStudents {
-						fresh = append(fresh, k[i])
-					}
-				}
-			}
-		})
-	}
-	list := p.List()
-	if room := max(mostPaths-len(list), 0); len(fresh) > room {
-		slices.SortStableFunc(fresh, func(a, b int32) int { return cmp.Compare(taken.Get(b).count, taken.Get(a).count) })
-		fresh = fresh[:room]
-	}
-	for _, key := range fresh {
-		list = append(list, Path{Key: key})
-	}
-	slices.SortFunc(list, func(a, b Path) int { return cmp.Compare(a.Key, b.Key) })
-	return layOut(list)
-}
-
 // pathFit is the fit of one set, on all students except those of one fold.
 type pathFit struct {
 	set        *Set
@@ -92,21 +51,18 @@ type pathFit struct {
 func fitPaths(fits []pathFit, answers datasets.Holdout, workers int) {
 	const blockAnswers = 1 << 16
 	log, items := answers.Log, len(fits[0].set.Easiness.Items)
-	table := fits[0].set.Paths.widened(answers, items)
+	table := fits[0].set.Paths.widened(answers, items, workers)
 	for _, f := range fits {
 		f.set.Paths = &Paths{slices.Clone(table.slots), table.homes}
 	}
-	w := walker{log, make([]visits, items+1)}
+	walkers := parallel.NewPool[walker](min(workers, mostWalkers))
 	var block []places
-	for student := 0; student < len(log.Students); {
-		first := student
-		for block = block[:0]; student < len(log.Students) && len(block) < blockAnswers; student++ {
-			w.walk(student, func(_ int, k *keys) { block = append(block, table.find(k)) })
-		}
+	for _, span := range parallel.Cut(log.Starts, blockAnswers) {
+		block = table.findAll(block, log, span, items, walkers)
 		parallel.Do(workers, len(fits), func(n int) {
-			for s := first; s < student; s++ {
+			for s := span.First; s < span.End; s++ {
 				if s%folds != fits[n].exceptFold {
-					fits[n].set.addToPaths(answers, s, block[log.Starts[s]-log.Starts[first]:])
+					fits[n].set.addToPaths(answers, s, block[log.Starts[s]-log.Starts[span.First]:])
 				}
 			}
 		})
@@ -114,6 +70,21 @@ func fitPaths(fits []pathFit, answers datasets.Holdout, workers int) {
 	for _, f := range fits {
 		f.set.Paths.slots[len(table.slots)-1] = Path{Key: noKey}
 	}
+}
+
+// findAll returns the slots of each answer of some students, in the memory of spare.
+func (p *Paths) findAll(spare []places, log *datasets.Log, students parallel.Span, items int, walkers parallel.Pool[walker]) []places {
+	const grain = 1 << 11 // answers
+	starts := log.Starts[students.First : students.End+1]
+	answers := starts[len(starts)-1] - starts[0]
+	found := slices.Grow(spare[:0], answers)[:answers]
+	_ = walkers.Each(context.Background(), parallel.Cut(starts, grain), func(n int, w *walker) { // that context never ends
+		if w.log == nil {
+			*w = newWalker(log, items)
+		}
+		w.walk(students.First+n, func(a int, k *keys) { found[a-starts[0]] = p.find(k) })
+	})
+	return found
 }
 
 // addToPaths adds the answers of a student, given the slots of each.

@@ -200,3 +200,22 @@ func TestATrailIsSavedAndUndone(t *testing.T) {
 		student.Observe(q, OutcomeAt(log, a))
 	}
 }
+
+func TestPathsDoNotDependOnTheThreads(t *testing.T) {
+	answers := datasets.Holdout{Log: wandering(300, byChance)}
+	want := withPractice().WithScored(answers, 1).Paths.List()
+	for _, workers := range []int{2, 7, 40} {
+		if got := withPractice().WithScored(answers, workers).Paths.List(); len(got) == 0 || !slices.Equal(got, want) {
+			t.Errorf("%d threads give other paths than one: %d and %d", workers, len(got), len(want))
+		}
+	}
+}
+
+func TestPathsThatDoNotAllFitNeedMoreTakers(t *testing.T) {
+	paths := []common{{1, 2}, {2, 9}, {3, 3}, {4, 2}, {5, 3}}
+	for room, want := range []int32{10, 4, 4, 3, 3, 2, 2} {
+		if got := fewestThatFit(paths, room); got != want {
+			t.Errorf("with room for %d, a path needs %d takers, want %d", room, got, want)
+		}
+	}
+}

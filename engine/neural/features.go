@@ -22,7 +22,7 @@ func (m *Model) fitFeatures(ctx context.Context, job model.Job, d *data) {
 			d.trainColumns, d.trainSource = d.trainSource.All(workers), nil
 		}
 	} else {
-		if set = set.WithScored(d.inContext()).With(leaked); d.valid.Log != nil && d.valid.Scored == nil {
+		if set = set.WithScored(d.inContext(), workers).With(leaked); d.valid.Log != nil && d.valid.Scored == nil {
 			set = set.With(d.valid.Log)
 		}
 		d.trainColumns = set.Compute(train, workers)

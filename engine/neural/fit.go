@@ -50,6 +50,7 @@ func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, er
 		return report, err
 	}
 
+	addValidation := m.planValidation(ctx, job, d)
 	t, err := m.newTrainer(job, d)
 	if t != nil {
 		defer t.close()
@@ -72,8 +73,8 @@ func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, er
 	}
 	if job.Start != nil {
 		err = t.finishUpdate(ctx, &report)
-	} else if m.directParts() != nil && d.trainSource == nil && mayTakeValidation(job, d) {
-		err = m.addValidation(ctx, job, d)
+	} else {
+		err = addValidation()
 	}
 	return report, err
 }

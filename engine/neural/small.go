@@ -3,6 +3,7 @@ package neural
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -48,12 +49,38 @@ func mayTakeValidation(job model.Job, d data) bool {
 	return d.ownValid && !mayHoldRepeats(job.InContext())
 }
 
-// addValidation fits the features and any regression again, with the answers that were set aside. Every epoch has been scored by then.
-func (m *Model) addValidation(ctx context.Context, job model.Job, d data) error {
-	if d.regression == nil {
-		m.features = m.firstFeatures(ctx, job, nil).WithScored(job.InContext())
+// planValidation returns the last step of a new fit: if the answers that were set aside are free, it fits the features and any regression again, with them.
+func (m *Model) planValidation(ctx context.Context, job model.Job, d data) (add func() error) {
+	isFree := func() bool {
+		return job.Start == nil && m.directParts() != nil && d.trainSource == nil && mayTakeValidation(job, d)
+	}
+	if d.regression != nil {
+		return func() error {
+			if !isFree() {
+				return nil
+			}
+			return m.regressOnAll(ctx, job, d)
+		}
+	}
+	onAll := sync.OnceValue(func() *features.Set {
+		if !isFree() {
+			return nil
+		}
+		set := m.firstFeatures(ctx, job, nil).WithScored(job.InContext(), job.Compute.Workers())
+		return &set
+	})
+	if job.Compute.Card != nil { // which leaves cores free meanwhile
+		go onAll()
+	}
+	return func() error {
+		if set := onAll(); set != nil {
+			m.features = *set
+		}
 		return nil
 	}
+}
+
+func (m *Model) regressOnAll(ctx context.Context, job model.Job, d data) error {
 	all := data{train: job.InContext().Log, trained: job.Context.Scored}
 	m.shareFeatures(ctx, job, &all)
 	change, err := regress(ctx, all, m.features.Side)

@@ -107,7 +107,7 @@ func (t *trainer) finishUpdate(ctx context.Context, report *model.Report) error 
 		ParentLoss: parent.ValidLoss, ParentAUC: parent.ValidAUC, Rejected: isWorse,
 	}
 	if report.Update.TookValidation = takes && !report.Update.Rejected; report.Update.TookValidation {
-		t.features = t.firstFeatures(ctx, job, nil).WithScored(job.InContext())
+		t.features = t.firstFeatures(ctx, job, nil).WithScored(job.InContext(), job.Compute.Workers())
 	}
 	return nil
 }
@@ -120,7 +120,7 @@ func (m *Model) crossValidateStatistics(ctx context.Context, job model.Job, plan
 		if err != nil {
 			return c, err
 		}
-		m.features = m.firstFeatures(ctx, job, nil).WithScored(train)
+		m.features = m.firstFeatures(ctx, job, nil).WithScored(train, job.Compute.Workers())
 		if err := c.add(ctx, job, m, valid); err != nil {
 			return c, err
 		}
