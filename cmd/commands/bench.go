@@ -121,6 +121,7 @@ func benchPlanFrom(c *cli.Context) (bench.Plan, error) {
 	if _, err := exec.LookPath(plan.Python); err != nil && plan.Python != "" {
 		return plan, fmt.Errorf("--python: %w", err)
 	}
+	cuda.ExpectManyJobs()
 	compute, err := computeFrom(c)
 	plan.Threads = compute.Threads
 	if plan.Card, _ = compute.Card.(cuda.Card); err == nil && plan.Card == nil && plan.OnCard {

@@ -41,8 +41,18 @@ func computeFrom(c *cli.Context, models ...model.Settings) (model.Compute, error
 	return computes[0], nil
 }
 
+// computeToPredict is computeFrom for one pass over some answers. Unasked, it takes no card for so few that the CPU is done before one has started.
+func computeToPredict(c *cli.Context, settings model.Settings, answers int) (model.Compute, error) {
+	const fewest = 250_000
+	if answers < fewest && c.String("device") == "auto" && !c.Bool("tf32") {
+		settings = model.Settings{} // as for a classical model
+	}
+	return computeFrom(c, settings)
+}
+
 // computesFrom is computeFrom for many jobs: one entry for each card that the flags allow, or else one for the CPU.
 func computesFrom(c *cli.Context, models ...model.Settings) ([]model.Compute, error) {
+	cuda.ExpectManyJobs()
 	return chooseHardware(c, models, true)
 }
 

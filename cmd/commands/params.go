@@ -53,11 +53,11 @@ func parameterTable(c *cli.Context) (table engine.Table, err error) {
 	case scope != byStudent:
 		return m.Parameters(scope)
 	}
-	compute, err := computeFrom(c, m.Settings())
+	answers, _, err := readAnswersOf(c, studentsFrom(c), readFiles)
 	if err != nil {
 		return table, err
 	}
-	answers, _, err := readAnswersOf(c, studentsFrom(c), readFiles)
+	compute, err := computeToPredict(c, m.Settings(), answers.Log.Len())
 	if err != nil {
 		return table, err
 	}

@@ -35,10 +35,6 @@ func predictData(c *cli.Context) (m *engine.Model, data datasets.Holdout, predic
 	if m, err = loadModel(c); err != nil {
 		return
 	}
-	compute, err := computeFrom(c, m.Settings())
-	if err != nil {
-		return
-	}
 	if data.Log, err = readData(c); err != nil {
 		return
 	}
@@ -48,6 +44,10 @@ func predictData(c *cli.Context) (m *engine.Model, data datasets.Holdout, predic
 	}
 	answers := data.Log.Len()
 	data = datasets.WithHistory(history, data.Log)
+	compute, err := computeToPredict(c, m.Settings(), data.Log.Len())
+	if err != nil {
+		return
+	}
 	if predictions, err = m.Predict(c.Context, data.Log, compute); err == nil {
 		noteUnseen(c, predictions.CountUnseen(data.Scored), answers)
 	}

@@ -26,11 +26,6 @@ const (
 )
 
 var cards = sync.OnceValues(func() ([]Card, error) {
-	// The driver's 8 queues to a card would make the branches of several jobs' graphs wait for each other.
-	const connections = "CUDA_DEVICE_MAX_CONNECTIONS"
-	if os.Getenv(connections) == "" {
-		_ = os.Setenv(connections, "32") // fails only for a malformed name
-	}
 	err := driver.Load()
 	version := cu.Version()
 	switch {

@@ -7,6 +7,7 @@ package cuda
 
 import (
 	"errors"
+	"os"
 
 	"github.com/knowtrace/knowtrace/graph/device"
 )
@@ -40,6 +41,15 @@ type Info struct {
 
 // Cards lists the cards that the driver shows. Without any, the error gives the cause and the remedy.
 func Cards() ([]Card, error) { return cards() }
+
+// ExpectManyJobs asks the driver for 32 queues to a card: with its usual 8, the graphs of several jobs wait for each other.
+// They make a card half a second slower to start and leave. It has no effect after the first call of Cards.
+func ExpectManyJobs() {
+	const connections = "CUDA_DEVICE_MAX_CONNECTIONS"
+	if os.Getenv(connections) == "" {
+		_ = os.Setenv(connections, "32") // fails only for a malformed name
+	}
+}
 
 // GraphVariable is the environment variable that makes a recorded step run one kernel at a
 // time: in a graph with GraphChain, and as separate launches with GraphOff. Results are the same.
