@@ -11,6 +11,7 @@ import (
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/features"
 	"github.com/knowtrace/knowtrace/graph"
+	"github.com/knowtrace/knowtrace/internal/parallel"
 	"github.com/knowtrace/knowtrace/graph/ops"
 )
 
@@ -46,7 +47,7 @@ func (m *Model) startAsRegression(values ops.Values, r features.Regression) {
 // mayTakeValidation reports whether the answers that were set aside are free once every epoch has been scored.
 // With repeats the finished model is scored on them once more, so it must not know them.
 func mayTakeValidation(job model.Job, d data) bool {
-	return d.ownValid && !mayHoldRepeats(job.InContext())
+	return d.ownValid && !mayHoldRepeats(job.InContext(), job.Compute.Workers())
 }
 
 // planValidation returns the last step of a new fit: if the answers that were set aside are free, it fits the features and any regression again, with them.
@@ -92,12 +93,14 @@ func (m *Model) regressOnAll(ctx context.Context, job model.Job, d data) error {
 }
 
 // mayHoldRepeats also looks at each kind of id alone: where the data had only one, a job's log has the other made from it.
-func mayHoldRepeats(answers datasets.Holdout) bool {
+func mayHoldRepeats(answers datasets.Holdout, workers int) bool {
 	log := answers.Log
 	skills, items := *log, *log
 	skills.Items, skills.Item = &datasets.IDs{}, slices.Repeat([]int32{datasets.None}, log.Len())
 	items.Skills, items.Set = &datasets.IDs{}, slices.Repeat([]int32{datasets.NoSkills}, log.Len())
-	return slices.ContainsFunc([]*datasets.Log{log, &skills, &items}, func(view *datasets.Log) bool {
-		return datasets.Holdout{Log: view, Scored: answers.Scored}.Repeats().Rows > 0
+	views, found := []*datasets.Log{log, &skills, &items}, make([]bool, 3)
+	parallel.Do(workers, len(views), func(n int) {
+		found[n] = datasets.Holdout{Log: views[n], Scored: answers.Scored}.Repeats().Rows > 0
 	})
+	return slices.Contains(found, true)
 }
