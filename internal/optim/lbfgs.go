@@ -36,7 +36,7 @@ func (s LBFGS) Maximise(ctx context.Context, x []float64, stop model.Stopping) (
 	}
 	const patience = 5 // iterations that must gain the tolerance between them
 	settings := &optimize.Settings{
-		MajorIterations: stop.Iterations, Recorder: recorder{s.Progress, stop},
+		MajorIterations: stop.Iterations, Recorder: &recorder{progress: s.Progress, stop: stop},
 		Converger: &optimize.FunctionConverge{Absolute: stop.Tolerance, Iterations: patience},
 	}
 	method := &optimize.LBFGS{Store: 10, Linesearcher: &optimize.MoreThuente{DecreaseFactor: 1e-4, CurvatureFactor: 0.9}}
@@ -73,13 +73,20 @@ func (p *scaled) moveTo(at []float64) float64 {
 type recorder struct {
 	progress func(model.Progress)
 	stop     model.Stopping
+	tries    int // of the present line search
 }
 
-func (recorder) Init() error { return nil }
+// mostTries ends a line search. Where rounding hides every gain, gonum's goes on for ever.
+const mostTries = 100
 
-func (r recorder) Record(_ *optimize.Location, op optimize.Operation, stats *optimize.Stats) error {
-	if op == optimize.MajorIteration {
+func (*recorder) Init() error { return nil }
+
+func (r *recorder) Record(_ *optimize.Location, op optimize.Operation, stats *optimize.Stats) error {
+	if r.tries++; op == optimize.MajorIteration {
+		r.tries = 0
 		r.progress(progressOf(stats.MajorIterations, r.stop))
+	} else if r.tries > mostTries {
+		return optimize.ErrLinesearcherFailure
 	}
 	return nil
 }
