@@ -57,8 +57,10 @@ func fitPaths(fits []pathFit, answers datasets.Holdout, workers int) {
 	}
 	walkers := parallel.NewPool[walker](min(workers, mostWalkers))
 	var block []places
+	takers := make([]takers, len(table.slots))
 	for _, span := range parallel.Cut(log.Starts, blockAnswers) {
 		block = table.findAll(block, log, span, items, walkers)
+		addTakers(takers, answers, span, block)
 		parallel.Do(workers, len(fits), func(n int) {
 			for s := span.First; s < span.End; s++ {
 				if s%folds != fits[n].exceptFold {
@@ -67,8 +69,13 @@ func fitPaths(fits []pathFit, answers datasets.Holdout, workers int) {
 			}
 		})
 	}
+	// A fold must not know a path that only its own students made common enough, or training would see more paths than prediction does.
 	for _, f := range fits {
-		f.set.Paths.slots[len(table.slots)-1] = Path{Key: noKey}
+		for i, before := range table.slots {
+			if before.Key == noKey || before.Weight == 0 && takers[i].outside(f.exceptFold) < fewestTakers {
+				f.set.Paths.slots[i] = before
+			}
+		}
 	}
 }
 
@@ -86,6 +93,35 @@ func (p *Paths) findAll(spare []places, log *datasets.Log, students parallel.Spa
 	})
 	return found
 }
+
+// takers counts the students who took a path, by fold and up to fewestTakers in each.
+type takers struct {
+	last   int32 // from 1
+	all    uint8
+	byFold [folds + 1]uint8 // the last stays 0, for the set that leaves no fold out
+}
+
+func (t *takers) add(student int) {
+	if own := &t.byFold[student%folds]; t.last != int32(student+1) && *own < fewestTakers {
+		t.last, t.all, *own = int32(student+1), t.all+1, *own+1
+	}
+}
+
+// addTakers adds the scored answers of some students, given the slots of each.
+func addTakers(bySlot []takers, answers datasets.Holdout, students parallel.Span, byAnswer []places) {
+	starts := answers.Log.Starts
+	for s := students.First; s < students.End; s++ {
+		for a := starts[s]; a < starts[s+1]; a++ {
+			if answers.Scores(a) {
+				for _, place := range &byAnswer[a-starts[students.First]] {
+					bySlot[place].add(s)
+				}
+			}
+		}
+	}
+}
+
+func (t *takers) outside(fold int) uint8 { return t.all - t.byFold[fold] }
 
 // addToPaths adds the answers of a student, given the slots of each.
 func (s *Set) addToPaths(answers datasets.Holdout, student int, byAnswer []places) {

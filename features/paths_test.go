@@ -219,3 +219,20 @@ func TestPathsThatDoNotAllFitNeedMoreTakers(t *testing.T) {
 		}
 	}
 }
+
+func TestAFoldKnowsThePathsThatItsStudentsWouldMeetAsNewcomers(t *testing.T) {
+	log := wandering(25, byChance)
+	_, source := withPractice().Folded(datasets.Holdout{Log: log}, 2)
+	known := func(s Set) (keys []int32) {
+		for _, path := range s.Paths.List() {
+			if path.Weight > 0 {
+				keys = append(keys, path.Key)
+			}
+		}
+		return keys
+	}
+	got, want := known(source.sets[3]), known(withPractice().With(log.Select(func(s, _ int) bool { return s%folds != 3 })))
+	if !slices.Equal(got, want) || len(want) == 0 {
+		t.Errorf("it knows %d paths, want %d", len(got), len(want))
+	}
+}

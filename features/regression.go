@@ -13,6 +13,10 @@ func RegressionPrior(side Side) (mean, precision Regression) {
 	mean, precision = make(Regression, bias+1), slices.Repeat(Regression{40}, bias+1)
 	mean[SkillStrength], mean[Strength] = 0.3, 0.5
 	precision[QuestionEasiness], precision[ItemEasiness], precision[bias] = 8, 8, 20
+	// A few students leave little evidence on each path, and these features are much alike.
+	for _, f := range OfPaths {
+		precision[f] = 80
+	}
 	// The summaries are many and alike, and in real logs most say nothing new. Freer, they fit the noise of a few students.
 	earlier, _ := side.Span(KnownEarlier)
 	for i := range summaries * side.After {
