@@ -11,6 +11,8 @@ type Direct interface {
 	Mute(ops.Values)
 	// AddDirect adds to that part.
 	AddDirect(ops.Values, features.Regression)
+	// Scale multiplies the whole logit.
+	Scale(ops.Values, float32)
 }
 
 // Mute implements Direct.
@@ -35,4 +37,17 @@ func (n *Plus) AddDirect(values ops.Values, r features.Regression) {
 	add(+1, n.ability.Direct, int(features.OfStudent[0]))
 	add(+1, n.ability.DirectEarlier.Weights, earlier)
 	values.Of(n.ability.Output.Bias)[0] += float32(r.Bias())
+}
+
+// Scale implements Direct. It multiplies both ability and difficulty.
+func (n *Plus) Scale(values ops.Values, factor float32) {
+	a, d := &n.ability, &n.difficulty
+	for _, p := range []*ops.Parameter{a.Output.Weights, a.Output.Bias, a.Direct, a.DirectEarlier.Weights, d.Output, d.Direct, d.DirectBefore.Weights, d.SkillEffect} {
+		if p != nil {
+			for i := range values.Of(p) {
+				values.Of(p)[i] *= factor
+			}
+		}
+	}
+	values.Of(d.Direct)[features.QuestionEasiness] += 1 - factor // for the term that has no weight
 }

@@ -204,3 +204,22 @@ func compareWithReference(t *testing.T, n Network) {
 		expectClose(t, "the slope along "+p.Name, float32(along), r.slope(t, p, direction))
 	}
 }
+
+func TestScaleMultipliesTheLogit(t *testing.T) {
+	const factor = 0.75
+	random := rand.New(rand.NewPCG(1, 1))
+	n := NewPlus(Sizes{Skills: 4, Side: features.Side{Before: 2, After: 1}, Slots: 3, Key: 4, Value: 5, Hidden: 6}, true)
+	values := n.Draw(1)
+	for _, matrix := range values {
+		for i := range matrix {
+			matrix[i] = 0.1 * float32(random.NormFloat64()) // also those that start at zero
+		}
+	}
+	b, _, labels := testBatch(random, n.sizes.Side)
+	before, _ := ours(t, cpu.Portable(), n, values, b, labels)
+	n.Scale(values, factor)
+	after, _ := ours(t, cpu.Portable(), n, values, b, labels)
+	for a := range before {
+		expectClose(t, "a logit", after[a], factor*float64(before[a]))
+	}
+}

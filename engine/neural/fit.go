@@ -64,7 +64,11 @@ func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, er
 	if err != nil {
 		return report, err
 	}
-	m.weights = t.best
+	if m.weights = t.best; t.Factor > 0 {
+		for _, part := range m.directParts() {
+			part.Scale(m.weights, float32(t.Factor))
+		}
+	}
 	m.fillUntrainedRows(d.inContext(), job.Start)
 	report = model.Report{Epochs: t.Epochs, BestEpoch: t.BestEpoch}
 	if d.valid.Log == nil {

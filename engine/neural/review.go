@@ -22,6 +22,7 @@ var ErrDiverged = errors.New("training diverged")
 type review struct {
 	epoch   model.Epoch
 	weights ops.Values
+	factor  float64 // see logitFactor; 0 if there is none
 	err     error
 }
 
@@ -81,17 +82,19 @@ func (t *trainer) startReview(ctx context.Context, number int, start time.Time) 
 	go func() {
 		err := cmp.Or(<-trained, waitForWeights())
 		r.deviceIdle = time.Now()
+		done := &review{epoch: epoch, weights: weights}
 		if err = cmp.Or(err, finishValidation()); err == nil {
-			err = t.score(&epoch, weights)
+			err = t.score(done)
 		}
-		result <- &review{epoch, weights, explainDivergence(err, number)}
+		done.err = explainDivergence(err, number)
+		result <- done
 	}()
 	return nil
 }
 
-func (t *trainer) score(epoch *model.Epoch, weights ops.Values) error {
-	r := &t.reviewer
-	if !model.Finite(r.logits) || slices.ContainsFunc(weights, func(values []float32) bool { return !model.Finite(values) }) {
+func (t *trainer) score(done *review) error {
+	r, epoch := &t.reviewer, &done.epoch
+	if !model.Finite(r.logits) || slices.ContainsFunc(done.weights, func(values []float32) bool { return !model.Finite(values) }) {
 		return errNotANumber
 	}
 	logits, outcomes := metrics.Keep(r.logits, r.learnt), metrics.Keep(r.outcomes, r.learnt)
@@ -99,6 +102,9 @@ func (t *trainer) score(epoch *model.Epoch, weights ops.Values) error {
 	if t.validator != nil {
 		probability, correct := metrics.Keep(r.predictions.Probability, t.valid.Scored), metrics.Keep(t.valid.Log.Correct, t.valid.Scored)
 		epoch.ValidLoss, epoch.ValidAUC = metrics.LogLoss(probability, correct), metrics.AUC(probability, correct)
+		if t.scalesLogits() {
+			done.factor = logitFactor(probability, correct)
+		}
 	}
 	return nil
 }

@@ -76,7 +76,7 @@ func (t *trainer) judge(r *review) {
 		t.Unproven = r.epoch.Epoch
 		return
 	}
-	t.best, t.BestEpoch, t.Unproven = r.weights, r.epoch.Epoch, 0
+	t.best, t.BestEpoch, t.Factor, t.Unproven = r.weights, r.epoch.Epoch, r.factor, 0
 }
 
 // improves compares by validation AUC, or by loss in an update, if the data is small or if all outcomes are alike. Without validation the later epoch wins.

@@ -45,10 +45,11 @@ type trainer struct {
 type position struct {
 	Step      int // steps done in all
 	Epochs    []model.Epoch
-	BestEpoch int  // the one kept
-	Unproven  int  `json:",omitempty"` // a later epoch that validates better, but perhaps by luck
-	Small     bool `json:",omitempty"` // whether the fit began by the rule for small data
-	Update    bool `json:",omitempty"` // whether it has an epoch 0
+	BestEpoch int     // the one kept
+	Factor    float64 `json:",omitempty"` // for its logits; see logitFactor
+	Unproven  int     `json:",omitempty"` // a later epoch that validates better, but perhaps by luck
+	Small     bool    `json:",omitempty"` // whether the fit began by the rule for small data
+	Update    bool    `json:",omitempty"` // whether it has an epoch 0
 }
 
 // newTrainer may return a trainer to close with its error.
