@@ -291,7 +291,8 @@ func (f *easinessFit) addAttempts(student int, r *run, odds, onSkills float64, p
 
 // findResiduals fills plain with two zeros and then the residual of each answer. They allow for the student's overall effect, but not for that on the skills.
 func (f *easinessFit) findResiduals() {
-	plain := append(f.plain[:0], 0, 0)
+	plain := f.plain[:0]
+	plain = append(plain, 0, 0)
 	for i := range f.runs {
 		r := &f.runs[i]
 		odds, correct := r.odds*f.ownOdds, f.log.Correct[r.first:r.end]
