@@ -40,6 +40,7 @@ func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, er
 		job.Train = withoutTimes(ctx, job.Train)
 	}
 	d := sharedSplit(ctx, job)
+	addValidation := m.planValidation(ctx, job, &d)
 	m.shareFeatures(ctx, job, &d)
 	if job.Start != nil {
 		job.Settings, err = gentler(job), m.startUpdate(ctx, job, &d)
@@ -50,7 +51,6 @@ func (m *Model) fit(ctx context.Context, job model.Job) (report model.Report, er
 		return report, err
 	}
 
-	addValidation := m.planValidation(ctx, job, d)
 	t, err := m.newTrainer(job, d)
 	if t != nil {
 		defer t.close()

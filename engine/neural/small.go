@@ -51,23 +51,25 @@ func mayTakeValidation(job model.Job, d data) bool {
 }
 
 // planValidation returns the last step of a new fit: if the answers that were set aside are free, it fits the features and any regression again, with them.
-func (m *Model) planValidation(ctx context.Context, job model.Job, d data) (add func() error) {
-	isFree := func() bool {
-		return job.Start == nil && m.directParts() != nil && d.trainSource == nil && mayTakeValidation(job, d)
+func (m *Model) planValidation(ctx context.Context, job model.Job, d *data) (add func() error) {
+	if job.Start != nil || m.directParts() == nil {
+		return func() error { return nil }
 	}
-	if d.regression != nil {
+	first, split := m.firstFeatures(ctx, job, d), *d
+	isFree := func() bool { return featureParts(first, split.train) == 1 && mayTakeValidation(job, split) }
+	if d.small {
 		return func() error {
 			if !isFree() {
 				return nil
 			}
-			return m.regressOnAll(ctx, job, d)
+			return m.regressOnAll(ctx, job, *d)
 		}
 	}
 	onAll := sync.OnceValue(func() *features.Set {
 		if !isFree() {
 			return nil
 		}
-		set := m.firstFeatures(ctx, job, nil).WithScored(job.InContext(), job.Compute.Workers())
+		set := first.WithScored(job.InContext(), job.Compute.Workers())
 		return &set
 	})
 	if job.Compute.Card != nil { // which leaves cores free meanwhile
