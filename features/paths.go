@@ -53,6 +53,14 @@ func (p *Paths) List() []Path {
 
 func (p *Paths) home(key int32) int { return int(uint64(key) * p.homes >> keyBits) }
 
+func (p *Paths) has(key int32) bool {
+	at := p.home(key)
+	for p.slots[at].Key < key {
+		at++
+	}
+	return p.slots[at].Key == key
+}
+
 // places has the slot of each of some keys. The last slot stands for all that are not there.
 type places keys
 

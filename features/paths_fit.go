@@ -47,51 +47,99 @@ type pathFit struct {
 }
 
 // fitPaths adds the scored answers to the Paths of some sets, which all start from the same. Residuals are against each set's own Easiness.
-// Looking the keys up takes longest, so that is done once for all sets, a block of answers at a time.
+// Looking the keys up is done once for all sets, a block of answers at a time.
 func fitPaths(fits []pathFit, answers datasets.Holdout, workers int) {
-	const blockAnswers = 1 << 16
+	const tourAnswers, blockTours = 1 << 11, 64
 	log, items := answers.Log, len(fits[0].set.Easiness.Items)
 	table := fits[0].set.Paths.widened(answers, items, workers)
-	for _, f := range fits {
-		f.set.Paths = &Paths{slices.Clone(table.slots), table.homes}
-	}
-	walkers := parallel.NewPool[walker](min(workers, mostWalkers))
-	var block []places
-	takers := make([]takers, len(table.slots))
-	for _, span := range parallel.Cut(log.Starts, blockAnswers) {
-		block = table.findAll(block, log, span, items, walkers)
-		addTakers(takers, answers, span, block)
-		parallel.Do(workers, len(fits), func(n int) {
-			for s := span.First; s < span.End; s++ {
-				if s%folds != fits[n].exceptFold {
-					fits[n].set.addToPaths(answers, s, block[log.Starts[s]-log.Starts[span.First]:])
+	parallel.Do(workers, len(fits), func(n int) { fits[n].set.Paths = &Paths{slices.Clone(table.slots), table.homes} })
+	walkers, takers := parallel.NewPool[walker](min(workers, mostWalkers)), make([]takers, len(table.slots))
+	var tours [blockTours]tour
+	for block := range slices.Chunk(parallel.Cut(log.Starts, tourAnswers), blockTours) {
+		_ = walkers.Run(context.Background(), len(block), func(n int, w *walker) { // that context never ends
+			if w.log == nil {
+				*w = newWalker(log, items)
+			}
+			tours[n].find(table, w, answers, block[n])
+		})
+		parallel.Do(workers, len(fits)+1, func(n int) {
+			var own []surprise
+			for _, t := range tours[:len(block)] {
+				if n == len(fits) {
+					t.addTakers(takers, log)
+				} else {
+					own = fits[n].surprises(own[:0], log, t.students)
+					t.addTo(fits[n].set.Paths, own)
 				}
 			}
 		})
 	}
 	// A fold must not know a path that only its own students made common enough, or training would see more paths than prediction does.
-	for _, f := range fits {
+	parallel.Do(workers, len(fits), func(n int) {
+		slots := fits[n].set.Paths.slots
 		for i, before := range table.slots {
-			if before.Key == noKey || before.Weight == 0 && takers[i].outside(f.exceptFold) < fewestTakers {
-				f.set.Paths.slots[i] = before
+			if takers[i].outside(fits[n].exceptFold) < fewestTakers && before.Weight == 0 {
+				slots[i] = before
 			}
 		}
-	}
+	})
 }
 
-// findAll returns the slots of each answer of some students, in the memory of spare.
-func (p *Paths) findAll(spare []places, log *datasets.Log, students parallel.Span, items int, walkers parallel.Pool[walker]) []places {
-	const grain = 1 << 11 // answers
-	starts := log.Starts[students.First : students.End+1]
-	answers := starts[len(starts)-1] - starts[0]
-	found := slices.Grow(spare[:0], answers)[:answers]
-	_ = walkers.Each(context.Background(), parallel.Cut(starts, grain), func(n int, w *walker) { // that context never ends
-		if w.log == nil {
-			*w = newWalker(log, items)
+// tour is where the scored answers of some students meet the table.
+type tour struct {
+	students parallel.Span
+	hits     []hit
+}
+
+// hit is an answer on a path or a link. Answers are counted from 1 within the tour, and a path has the partner 0.
+type hit struct{ slot, answer, partner int32 }
+
+func (t *tour) find(table *Paths, w *walker, answers datasets.Holdout, students parallel.Span) {
+	first, hits, absent := w.log.Starts[students.First], t.hits[:0], int32(len(table.slots)-1)
+	for student := students.First; student < students.End; student++ {
+		w.walk(student, func(a int, k *keys) {
+			if !answers.Scores(a) {
+				return
+			}
+			own, n := int32(a-first+1), len(hits)
+			hits = slices.Grow(hits, len(k))[:n+len(k)]
+			for i, slot := range table.find(k) { // without a branch, since half are absent
+				hits[n] = hit{slot, own, (own - int32(i-pathKinds+1)) * int32(numeric.Bit(i >= pathKinds))}
+				n += numeric.Bit(slot != absent)
+			}
+			hits = hits[:n]
+		})
+	}
+	t.students, t.hits = students, hits
+}
+
+// surprises appends the factor that a path has for a partner, and then the surprise of each answer. Those of the fold that is left out are 0.
+func (f pathFit) surprises(list []surprise, log *datasets.Log, students parallel.Span) []surprise {
+	e := f.set.Easiness
+	list = append(list, surprise{1, 1})
+	for student := students.First; student < students.End; student++ {
+		first, end := log.History(student)
+		if student%folds == f.exceptFold {
+			list = append(list, make([]surprise, end-first)...)
+			continue
 		}
-		w.walk(students.First+n, func(a int, k *keys) { found[a-starts[0]] = p.find(k) })
-	})
-	return found
+		var all stretch
+		for a := first; a < end; a++ {
+			easiness := e.ofSkills(log.SkillsOf(a)) + e.ofItem(log.Item[a]).Logit
+			list = append(list, surpriseOf(log.Correct[a], easiness+all.strength(prior)))
+			chance := numeric.Logistic(easiness)
+			all.add(float32(numeric.Bit(log.Correct[a]))-chance, chance)
+		}
+	}
+	return list
+}
+
+func (t *tour) addTo(p *Paths, byAnswer []surprise) {
+	for _, h := range t.hits {
+		path, own, partner := &p.slots[h.slot], byAnswer[h.answer], byAnswer[h.partner]
+		path.Residual += own.Residual * partner.Residual
+		path.Weight += own.Weight * partner.Weight
+	}
 }
 
 // takers counts the students who took a path, by fold and up to fewestTakers in each.
@@ -107,46 +155,17 @@ func (t *takers) add(student int) {
 	}
 }
 
-// addTakers adds the scored answers of some students, given the slots of each.
-func addTakers(bySlot []takers, answers datasets.Holdout, students parallel.Span, byAnswer []places) {
-	starts := answers.Log.Starts
-	for s := students.First; s < students.End; s++ {
-		for a := starts[s]; a < starts[s+1]; a++ {
-			if answers.Scores(a) {
-				for _, place := range &byAnswer[a-starts[students.First]] {
-					bySlot[place].add(s)
-				}
-			}
+func (t *tour) addTakers(bySlot []takers, log *datasets.Log) {
+	student, first := t.students.First, log.Starts[t.students.First]
+	for _, h := range t.hits {
+		for first+int(h.answer) > log.Starts[student+1] {
+			student++
 		}
+		bySlot[h.slot].add(student)
 	}
 }
 
 func (t *takers) outside(fold int) uint8 { return t.all - t.byFold[fold] }
-
-// addToPaths adds the answers of a student, given the slots of each.
-func (s *Set) addToPaths(answers datasets.Holdout, student int, byAnswer []places) {
-	var all stretch
-	var before surprises
-	log, e, slots := answers.Log, s.Easiness, s.Paths.slots
-	first, end := log.History(student)
-	for a := first; a < end; a++ {
-		easiness := e.ofSkills(log.SkillsOf(a)) + e.ofItem(log.Item[a]).Logit
-		own := surpriseOf(log.Correct[a], easiness+all.strength(prior))
-		if at := &byAnswer[a-first]; answers.Scores(a) {
-			for _, place := range at[:pathKinds] {
-				slots[place].Residual += own.Residual
-				slots[place].Weight += own.Weight
-			}
-			for i, place := range at[pathKinds:] {
-				slots[place].Residual += own.Residual * before[i].Residual
-				slots[place].Weight += own.Weight * before[i].Weight
-			}
-		}
-		chance := numeric.Logistic(easiness)
-		all.add(float32(numeric.Bit(log.Correct[a]))-chance, chance)
-		before.add(own)
-	}
-}
 
 // surprise is the residual of an answer against a logit that allows for the student's strength so far, and the variance of that.
 type surprise struct{ Residual, Weight float32 }
@@ -154,12 +173,4 @@ type surprise struct{ Residual, Weight float32 }
 func surpriseOf(correct bool, logit float32) surprise {
 	chance := numeric.Logistic(logit)
 	return surprise{float32(numeric.Bit(correct)) - chance, chance * (1 - chance)}
-}
-
-// surprises has those of the last answers, the latest first.
-type surprises [reach]surprise
-
-func (s *surprises) add(latest surprise) {
-	copy(s[1:], s[:])
-	s[0] = latest
 }

@@ -60,8 +60,8 @@ func (p *Paths) dealNew(answers datasets.Holdout, items, workers int) []piles {
 				if !answers.Scores(a) {
 					return
 				}
-				for i, place := range p.find(k) {
-					if key := k[i]; key != noKey && key != p.slots[place].Key {
+				for _, key := range k {
+					if key != noKey && !p.has(key) {
 						pile := &own[key>>(keyBits-pileBits)]
 						*pile = append(*pile, taking{key, int32(student + 1)})
 					}
