@@ -3,11 +3,11 @@ package features
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"gorgonia.org/tensor"
 
 	"github.com/knowtrace/knowtrace/datasets"
+	"github.com/knowtrace/knowtrace/internal/pages"
 )
 
 // Columns holds the features of each answer of a log, as if the answers came one at a time. Those outside the Set are nil.
@@ -46,7 +46,10 @@ func (s Set) newColumns(spare Columns, answers int, bundles bool) Columns {
 		c.Level = tensor.New(tensor.Of(tensor.Uint8), tensor.WithShape(answers))
 	}
 	if width := s.Side.RowWidth(); s.Easiness != nil {
-		c.memory = slices.Grow(spare.memory[:0], answers*width)[:answers*width]
+		if c.memory = spare.memory; cap(c.memory) < answers*width {
+			c.memory = pages.Make[int16](answers * width)
+		}
+		c.memory = c.memory[:answers*width]
 		c.History = tensor.New(tensor.WithShape(answers, width), tensor.WithBacking(c.memory))
 	}
 	if bundles {

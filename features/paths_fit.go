@@ -6,6 +6,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/internal/numeric"
+	"github.com/knowtrace/knowtrace/internal/pages"
 	"github.com/knowtrace/knowtrace/internal/parallel"
 )
 
@@ -49,11 +50,13 @@ type pathFit struct {
 // fitPaths adds the scored answers to the Paths of some sets, which all start from the same. Residuals are against each set's own Easiness.
 // Looking the keys up is done once for all sets, a block of answers at a time.
 func fitPaths(fits []pathFit, answers datasets.Holdout, workers int) {
-	const tourAnswers, blockTours = 1 << 11, 64
+	const tourAnswers, blockTours = 1 << 11, 32
 	log, items := answers.Log, len(fits[0].set.Easiness.Items)
 	table := fits[0].set.Paths.widened(answers, items, workers)
-	parallel.Do(workers, len(fits), func(n int) { fits[n].set.Paths = &Paths{slices.Clone(table.slots), table.homes} })
-	walkers, takers := parallel.NewPool[walker](min(workers, mostWalkers)), make([]takers, len(table.slots))
+	parallel.Do(workers, len(fits), func(n int) {
+		fits[n].set.Paths = &Paths{append(pages.Make[Path](len(table.slots))[:0], table.slots...), table.homes}
+	})
+	walkers, takers := parallel.NewPool[walker](min(workers, mostWalkers)), pages.Make[takers](len(table.slots))
 	var tours [blockTours]tour
 	for block := range slices.Chunk(parallel.Cut(log.Starts, tourAnswers), blockTours) {
 		_ = walkers.Run(context.Background(), len(block), func(n int, w *walker) { // that context never ends
@@ -96,13 +99,14 @@ type hit struct{ slot, answer, partner int32 }
 
 func (t *tour) find(table *Paths, w *walker, answers datasets.Holdout, students parallel.Span) {
 	first, hits, absent := w.log.Starts[students.First], t.hits[:0], int32(len(table.slots)-1)
+	hits = slices.Grow(hits, (w.log.Starts[students.End]-first)*len(keys{}))
 	for student := students.First; student < students.End; student++ {
 		w.walk(student, func(a int, k *keys) {
 			if !answers.Scores(a) {
 				return
 			}
 			own, n := int32(a-first+1), len(hits)
-			hits = slices.Grow(hits, len(k))[:n+len(k)]
+			hits = hits[:n+len(k)]
 			for i, slot := range table.find(k) { // without a branch, since half are absent
 				hits[n] = hit{slot, own, (own - int32(i-pathKinds+1)) * int32(numeric.Bit(i >= pathKinds))}
 				n += numeric.Bit(slot != absent)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/internal/numeric"
+	"github.com/knowtrace/knowtrace/internal/pages"
 	"github.com/knowtrace/knowtrace/internal/parallel"
 	"github.com/knowtrace/knowtrace/internal/state"
 )
@@ -52,8 +53,10 @@ func (p *Paths) dealNew(answers datasets.Holdout, items, workers int) []piles {
 	every := 1 + log.Len()/searchedAnswers
 	parallel.Do(workers, len(dealt), func(part int) {
 		w, own := newWalker(log, items), &dealt[part]
+		size := numeric.CeilDiv(log.Len()/every*len(keys{}), len(dealt)*len(own))
+		memory := pages.Make[taking](size * len(own))
 		for i := range own {
-			own[i] = make([]taking, 0, numeric.CeilDiv(log.Len()/every*len(keys{}), len(dealt)*len(own)))
+			own[i] = memory[i*size : i*size : (i+1)*size]
 		}
 		for student := part * every; student < len(log.Students); student += len(dealt) * every {
 			w.walk(student, func(a int, k *keys) {

@@ -1,6 +1,8 @@
 package features
 
 import (
+	"slices"
+
 	"github.com/knowtrace/knowtrace/datasets"
 	"github.com/knowtrace/knowtrace/internal/parallel"
 )
@@ -76,6 +78,7 @@ func (o *OutOfFold) Of(students []int32, workers int) Columns {
 		blocks[*last-1] = append(blocks[*last-1], history{int(s), answers})
 		answers += o.log.Starts[s+1] - o.log.Starts[s]
 	}
+	slices.SortStableFunc(blocks, func(a, b []history) int { return a[0].student%folds - b[0].student%folds }) // so that a fold's set stays in the cache
 	columns := o.sets[0].newColumns(Columns{}, answers, o.log.Bundled != nil)
 	parallel.Do(workers, len(blocks), func(n int) {
 		student := o.sets[blocks[n][0].student%folds].NewStudent()

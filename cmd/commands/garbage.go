@@ -28,7 +28,7 @@ var isServing atomic.Bool
 func afterEachCollection() {
 	const perScannedByte, leastPercent = 4, 5
 	runtime.AddCleanup(new(*byte), func(struct{}) {
-		leastBytes, mostPercent := uint64(6<<20), uint64(100)
+		leastBytes, mostPercent := uint64(16<<20), uint64(100)
 		if isServing.Load() {
 			leastBytes, mostPercent = 48<<20, 1200
 		}

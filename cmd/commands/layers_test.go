@@ -35,7 +35,7 @@ var layers = [][]string{
 	{"datasets/internal/grid"},
 	{"internal/atomicfile", "internal/spelling", "datasets/tabular", "internal/parallel"},
 	{"datasets/internal/cell"},
-	{"internal/numeric", "internal/state", "internal/memo", "internal/markup"},
+	{"internal/numeric", "internal/state", "internal/memo", "internal/pages", "internal/markup"},
 }
 
 func TestNoImportRunsUpward(t *testing.T) {

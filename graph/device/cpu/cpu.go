@@ -10,6 +10,7 @@ import (
 
 	"github.com/knowtrace/knowtrace/graph/device"
 	"github.com/knowtrace/knowtrace/internal/numeric"
+	"github.com/knowtrace/knowtrace/internal/pages"
 )
 
 // Device implements device.Device. Its kernels finish before they return. Devices
@@ -68,20 +69,20 @@ func (d *Device) floats(n int) []float32 {
 	if d.err != nil {
 		return nil
 	}
-	if d.allocated < hugePage {
+	if d.allocated < pages.Huge {
 		return aligned(n, cacheLine)
 	}
 	// A step sweeps tens of megabytes. On small pages much of its time would go to address translation.
 	if n > len(d.slab) {
-		d.slab = aligned(numeric.CeilDiv(max(4*n, d.allocated/4), hugePage)*hugePage/4, hugePage)
-		adviseHugePages(d.slab)
+		d.slab = aligned(numeric.CeilDiv(max(4*n, d.allocated/4), pages.Huge)*pages.Huge/4, pages.Huge)
+		pages.Advise(d.slab)
 	}
 	buffer := d.slab[:n:n]
 	d.slab = d.slab[min(len(d.slab), numeric.CeilDiv(4*n, cacheLine)*cacheLine/4):]
 	return buffer
 }
 
-const cacheLine, hugePage = 64, 2 << 20 // bytes
+const cacheLine = 64 // bytes
 
 // aligned returns n zeros that start at a multiple of boundary bytes.
 func aligned(n, boundary int) []float32 {
