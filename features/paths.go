@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+
+	"github.com/knowtrace/knowtrace/internal/numeric"
+	"github.com/knowtrace/knowtrace/internal/pages"
 )
 
 // Paths is what the training answers tell of an answer by the way that led to it. A step is harder after one step than
@@ -33,7 +36,11 @@ func NewPaths(list []Path) (*Paths, error) {
 
 func layOut(ascending []Path) *Paths {
 	p := &Paths{homes: 2 * uint64(len(ascending))}
-	p.slots = slices.Repeat([]Path{{Key: noKey}}, int(p.homes)+1)
+	const spill = 64 // room for the keys that their last homes do not hold
+	p.slots = pages.Make[Path](int(p.homes) + 1 + spill)[:p.homes+1]
+	for i := range p.slots {
+		p.slots[i].Key = noKey
+	}
 	at := -1
 	for _, path := range ascending {
 		if at = max(at+1, p.home(path.Key)); at == len(p.slots)-1 {
@@ -71,14 +78,14 @@ func (p *Paths) find(k *keys) (result places) {
 		found[i] = slots[p.home(key)].Key
 	}
 	for i, key := range k {
-		at := p.home(key)
-		for there := found[i]; there < key; there = slots[at].Key {
+		// Whether a key is there, and how far from home, cannot be guessed. So the first steps take no branch.
+		at := p.home(key) + numeric.Bit(found[i] < key)
+		at += numeric.Bit(slots[at].Key < key)
+		at += numeric.Bit(slots[at].Key < key)
+		for slots[at].Key < key {
 			at++
 		}
-		if slots[at].Key != key {
-			at = len(slots) - 1
-		}
-		result[i] = int32(at)
+		result[i] = int32(at + (len(slots)-1-at)*numeric.Bit(slots[at].Key != key))
 	}
 	return result
 }
