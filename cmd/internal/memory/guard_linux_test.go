@@ -12,10 +12,12 @@ import (
 
 func TestOnlyADumpForLackOfMemoryIsHidden(t *testing.T) {
 	const stack = "\ngoroutine 1 [running]:\nmain.main()\n"
+	const fault = "SIGSEGV: segmentation violation\nPC=0x43999d m=4 sigcode=1 addr=0x0\n\ngoroutine 0 [idle]:\n"
 	for first, hidden := range map[string]bool{
 		"fatal error: runtime: out of memory": true, "runtime: out of memory: cannot allocate 4194304-byte block (3 in use)": true,
 		"runtime/cgo: pthread_create failed: Resource temporarily unavailable": true,
 		"panic: runtime error: index out of range":                             false, "fatal error: concurrent map writes": false,
+		fault + "runtime.(*spanQueue).tryDrain(0x7f44?)": true, fault + "runtime.memmove()": false,
 	} {
 		var shown strings.Builder
 		if ranOut := relay(strings.NewReader(first+stack), &shown); ranOut != hidden || hidden != (shown.Len() == 0) || !hidden && shown.String() != first+stack {

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -86,11 +87,18 @@ func supervise(fail func(error)) {
 var outOfMemory = regexp.MustCompile(`^(fatal error|runtime(/cgo)?): .*(out of memory|cannot allocate memory|cannot map pages|failed to (reserve|allocate)|` +
 	`pthread_create failed|failed to create new OS thread|malloc failed|errno=12)`)
 
+// queueRefused matches the one way that does not say so: Go's collector writes to a new queue without checking that it got the memory.
+var queueRefused = regexp.MustCompile(`^SIGSEGV.*\n.* addr=0x0\n\n.*\nruntime\.\(\*spanQueue\)\.`)
+
 // relay copies what the runtime writes, up to a line that says that memory ran out.
 func relay(dump io.Reader, to io.Writer) (ranOut bool) {
 	for lines := bufio.NewReader(dump); ; {
 		line, err := lines.ReadBytes('\n')
-		if ranOut = ranOut || outOfMemory.Match(line); !ranOut {
+		if bytes.HasPrefix(line, []byte("SIGSEGV")) { // the child is dying, and its stack tells why
+			stack, _ := io.ReadAll(lines)
+			line = append(line, stack...)
+		}
+		if ranOut = ranOut || outOfMemory.Match(line) || queueRefused.Match(line); !ranOut {
 			_, _ = to.Write(line) // the child must not be left waiting
 		}
 		if err != nil {
