@@ -11,8 +11,8 @@ import (
 	"github.com/knowtrace/knowtrace/engine/model"
 	"github.com/knowtrace/knowtrace/features"
 	"github.com/knowtrace/knowtrace/graph"
-	"github.com/knowtrace/knowtrace/internal/parallel"
 	"github.com/knowtrace/knowtrace/graph/ops"
+	"github.com/knowtrace/knowtrace/internal/parallel"
 )
 
 // isSmall reports whether a job has too little data for the usual way of training. An epoch
