@@ -33,9 +33,9 @@ const (
 	jointShare = 0.3
 )
 
-// budgetFor returns how many answers a fit goes through in all. A large log gets more, for the weights of its rarer skills, up to a bound.
-func budgetFor(answers int) float64 {
-	return float64(min(mostPasses*answers, max(usualAnswers, answers/4), mostAnswers))
+// budgetFor returns how many answers a fit goes through in all, context included. A large log gets more, for the weights of its rarer skills, up to a bound.
+func budgetFor(answers, withContext int) float64 {
+	return float64(min(mostPasses*answers, max(usualAnswers, withContext/4), mostAnswers))
 }
 
 // Fit fits a model to a job's training answers. If start is not nil it goes on from that, as far as their share of all answers warrants.
@@ -48,7 +48,7 @@ func Fit(ctx context.Context, job model.Job, start *Model) (*Model, error) {
 		easiness: start.easiness.with(log, shape), weights: numeric.Padded(start.weights, ofSkill(int32(shape.Skills), 0)),
 		topics: findTopics(log, shape.Skills, start.topics), fades: start.fades || log.Time != nil, answers: start.answers + float64(log.Len()),
 	}
-	f, budget := newFitter(m, start, job.InContext()), budgetFor(job.InContext().Log.Len())
+	f, budget := newFitter(m, start, job.InContext()), budgetFor(log.Len(), job.InContext().Log.Len())
 	random, order := rand.New(rand.NewPCG(job.Settings.Seed, 13)), []int(nil)
 	for seen := 0.0; seen < budget; order = order[1:] {
 		if err := ctx.Err(); err != nil {

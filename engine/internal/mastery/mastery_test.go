@@ -157,8 +157,11 @@ func TestAStudentWhoKeepsLittleIsNotOverratedOnReturn(t *testing.T) {
 
 func TestAFitGoesThroughABoundedNumberOfAnswers(t *testing.T) {
 	for answers, want := range map[int]float64{100: 800, 300_000: 125_000, 4_000_000: 1_000_000, 100_000_000: 2_000_000} {
-		if got := budgetFor(answers); got != want {
+		if got := budgetFor(answers, answers); got != want {
 			t.Errorf("%v of %d answers, want %v", got, answers, want)
 		}
+	}
+	if got := budgetFor(100, 300_000); got != 800 {
+		t.Errorf("%v for 100 answers after a long context, want 800", got)
 	}
 }
