@@ -23,8 +23,8 @@ const mostWalkers = 16
 
 func newWalker(log *datasets.Log, items int) walker { return walker{log, make([]visits, items+1)} }
 
-// walk calls do for each answer of a student, in order.
-func (w *walker) walk(student int, do func(answer int, k *keys)) {
+// walk calls do for each scored answer of a student, in order.
+func (w *walker) walk(answers datasets.Holdout, student int, do func(answer int, k *keys)) {
 	var r route
 	var k keys
 	first, end := w.log.History(student)
@@ -34,8 +34,10 @@ func (w *walker) walk(student int, do func(answer int, k *keys)) {
 		if tried.student != int32(student+1) {
 			*tried = visits{student: int32(student + 1)}
 		}
-		r.keys(item, int(tried.count), skills, &k)
-		do(a, &k)
+		if answers.Scores(a) {
+			r.keys(item, int(tried.count), skills, &k)
+			do(a, &k)
+		}
 		r.add(item, skills, w.log.Correct[a])
 		tried.count++
 	}
@@ -101,10 +103,7 @@ func (t *tour) find(table *Paths, w *walker, answers datasets.Holdout, students 
 	first, hits, absent := w.log.Starts[students.First], t.hits[:0], int32(len(table.slots)-1)
 	hits = slices.Grow(hits, (w.log.Starts[students.End]-first)*len(keys{}))
 	for student := students.First; student < students.End; student++ {
-		w.walk(student, func(a int, k *keys) {
-			if !answers.Scores(a) {
-				return
-			}
+		w.walk(answers, student, func(a int, k *keys) {
 			own, n := int32(a-first+1), len(hits)
 			hits = hits[:n+len(k)]
 			for i, slot := range table.find(k) { // without a branch, since half are absent

@@ -35,34 +35,35 @@ type common struct{ key, takers int32 }
 // widened adds the paths that enough students have taken.
 func (p *Paths) widened(answers datasets.Holdout, items, workers int) *Paths {
 	p = cmp.Or(p, noPaths)
-	list := p.List()
+	known := p.List()
 	found := countTakers(p.dealNew(answers, items, workers), workers)
-	fewest := fewestThatFit(found, max(mostPaths-len(list), 0))
+	fewest := fewestThatFit(found, max(mostPaths-len(known), 0))
+	merged := make([]Path, 0, min(len(known)+len(found), mostPaths))
 	for _, path := range found {
+		for len(known) > 0 && known[0].Key < path.key {
+			merged, known = append(merged, known[0]), known[1:]
+		}
 		if path.takers >= fewest {
-			list = append(list, Path{Key: path.key})
+			merged = append(merged, Path{Key: path.key})
 		}
 	}
-	slices.SortFunc(list, func(a, b Path) int { return cmp.Compare(a.Key, b.Key) })
-	return layOut(list)
+	return layOut(append(merged, known...))
 }
 
 // dealNew returns the keys that are not yet in the table, from a sample of the students. Each thread has piles of its own.
 func (p *Paths) dealNew(answers datasets.Holdout, items, workers int) []piles {
 	log, dealt := answers.Log, make([]piles, min(workers, mostWalkers))
-	every := 1 + log.Len()/searchedAnswers
+	scored := answers.CountScored()
+	every := 1 + scored/searchedAnswers
 	parallel.Do(workers, len(dealt), func(part int) {
 		w, own := newWalker(log, items), &dealt[part]
-		size := numeric.CeilDiv(log.Len()/every*len(keys{}), len(dealt)*len(own))
+		size := numeric.CeilDiv(scored/every*len(keys{}), len(dealt)*len(own))
 		memory := pages.Make[taking](size * len(own))
 		for i := range own {
 			own[i] = memory[i*size : i*size : (i+1)*size]
 		}
 		for student := part * every; student < len(log.Students); student += len(dealt) * every {
-			w.walk(student, func(a int, k *keys) {
-				if !answers.Scores(a) {
-					return
-				}
+			w.walk(answers, student, func(_ int, k *keys) {
 				for _, key := range k {
 					if key != noKey && !p.has(key) {
 						pile := &own[key>>(keyBits-pileBits)]
