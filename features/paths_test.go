@@ -236,3 +236,17 @@ func TestAFoldKnowsThePathsThatItsStudentsWouldMeetAsNewcomers(t *testing.T) {
 		t.Errorf("it knows %d paths, want %d", len(got), len(want))
 	}
 }
+
+func TestLaterAnswersAreTrainedOnWithTheEarlierStatisticsAndThenJoinThem(t *testing.T) {
+	earlier, later := withPractice().With(wandering(25, byChance)), wandering(40, byChance)
+	trained, source := earlier.Ahead(datasets.Holdout{Log: later}, 2)
+	for fold, s := range source.sets {
+		if s.Easiness != earlier.Easiness || s.Paths != earlier.Paths || !s.hideItems {
+			t.Errorf("fold %d has other statistics than the earlier ones, or hides no items", fold)
+		}
+	}
+	got := trained.Paths.List()
+	if _, err := NewPaths(got); err != nil || len(got) <= len(earlier.Paths.List()) || trained.hideItems {
+		t.Errorf("%d paths became %d: %v; items hidden: %v", len(earlier.Paths.List()), len(got), err, trained.hideItems)
+	}
+}

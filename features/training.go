@@ -53,6 +53,16 @@ func (s Set) Folded(answers datasets.Holdout, workers int) (trained Set, source 
 	return trained, source
 }
 
+// Ahead is Folded for a few answers that come after all of the set's own. It holds none of them, so it serves for every fold as it is.
+func (s Set) Ahead(answers datasets.Holdout, workers int) (trained Set, source *OutOfFold) {
+	trained, source = s.WithScored(answers, workers), &OutOfFold{log: answers.Log}
+	s.hideItems = s.Easiness != nil
+	for fold := range source.sets {
+		source.sets[fold] = s
+	}
+	return trained, source
+}
+
 // All returns the features of the whole log.
 func (o *OutOfFold) All(workers int) Columns {
 	students := make([]int32, len(o.log.Students))

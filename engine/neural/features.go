@@ -18,7 +18,11 @@ func (m *Model) fitFeatures(ctx context.Context, job model.Job, d *data) {
 	train := m.shape.Side.Hide(d.train, job.Settings.Seed) // so that the network copes without a column
 	d.parts = featureParts(set, train)
 	if leaked := job.Leak.Difficulty; leaked == nil {
-		if set, d.trainSource = set.Folded(datasets.Holdout{Log: train, Scored: d.trained}, workers); d.parts == 1 {
+		fit := set.Folded
+		if set.Practice && isSlightUpdate(job) {
+			fit = set.Ahead
+		}
+		if set, d.trainSource = fit(datasets.Holdout{Log: train, Scored: d.trained}, workers); d.parts == 1 {
 			d.trainColumns, d.trainSource = d.trainSource.All(workers), nil
 		}
 	} else {

@@ -21,6 +21,9 @@ func newShare(job model.Job) float64 {
 	return float64(job.Train.Len()) / (float64(job.Train.Len()) + job.Start.Answers)
 }
 
+// isSlightUpdate reports an update whose answers add so little to the parent's statistics that the weights may be trained on those.
+func isSlightUpdate(job model.Job) bool { return job.Start != nil && newShare(job) < 0.15 }
+
 // gentler returns the settings for an update. The fewer the new answers beside the old, the less they may move the weights.
 func gentler(job model.Job) model.Settings {
 	settings := job.Settings.Clone()
