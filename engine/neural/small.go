@@ -72,7 +72,8 @@ func (m *Model) planValidation(ctx context.Context, job model.Job, d *data) (add
 		set := first.WithScored(job.InContext(), job.Compute.Workers())
 		return &set
 	})
-	if job.Compute.Card != nil { // which leaves cores free meanwhile
+	const busyThreads = 12 // with the fits of the folds
+	if job.Compute.Card != nil || job.Compute.Workers() > busyThreads { // so cores are free meanwhile
 		go onAll()
 	}
 	return func() error {
