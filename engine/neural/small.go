@@ -72,7 +72,7 @@ func (m *Model) planValidation(ctx context.Context, job model.Job, d *data) (add
 		set := first.WithScored(job.InContext(), job.Compute.Workers())
 		return &set
 	})
-	const busyThreads = 12 // with the fits of the folds
+	const busyThreads = 12                                              // with the fits of the folds
 	if job.Compute.Card != nil || job.Compute.Workers() > busyThreads { // so cores are free meanwhile
 		go onAll()
 	}
