@@ -42,7 +42,7 @@ func auc[F float32 | float64, K key](rooms *sync.Pool, score []F, correct []bool
 	keys, spare := (*room)[:len(score)], (*room)[len(score):]
 	wrong, end := 0, len(score)-1
 	for a, s := range score { // wrong answers to the front and right ones to the back, without a branch on the outcome
-		if s != s { // NaN
+		if math.IsNaN(float64(s)) {
 			return Score(math.NaN())
 		}
 		k, right := ordered(*(*K)(unsafe.Pointer(&score[a]))), numeric.Bit(correct[a])
