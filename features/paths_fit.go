@@ -12,7 +12,7 @@ import (
 
 // walker finds the keys of a log's answers.
 type walker struct {
-	log   *datasets.Log
+	datasets.Holdout
 	tried []visits // by item+1: the attempts of the student who tried it last
 }
 
@@ -21,24 +21,26 @@ type visits struct{ student, count int32 } // the student is counted from 1
 // mostWalkers bounds the threads that walk, since each takes memory for every item.
 const mostWalkers = 16
 
-func newWalker(log *datasets.Log, items int) walker { return walker{log, make([]visits, items+1)} }
+func newWalker(answers datasets.Holdout, items int) walker {
+	return walker{answers, make([]visits, items+1)}
+}
 
 // walk calls do for each scored answer of a student, in order.
-func (w *walker) walk(answers datasets.Holdout, student int, do func(answer int, k *keys)) {
+func (w *walker) walk(student int, do func(answer int, k *keys)) {
 	var r route
 	var k keys
-	first, end := w.log.History(student)
+	first, end := w.Log.History(student)
 	for a := first; a < end; a++ {
-		item, skills := w.log.Item[a], hashOfSkills(w.log.SkillsOf(a))
+		item, skills := w.Log.Item[a], hashOfSkills(w.Log.SkillsOf(a))
 		tried := &w.tried[item+1]
 		if tried.student != int32(student+1) {
 			*tried = visits{student: int32(student + 1)}
 		}
-		if answers.Scores(a) {
+		if w.Scores(a) {
 			r.keys(item, int(tried.count), skills, &k)
 			do(a, &k)
 		}
-		r.add(item, skills, w.log.Correct[a])
+		r.add(item, skills, w.Log.Correct[a])
 		tried.count++
 	}
 }
@@ -62,10 +64,10 @@ func fitPaths(fits []pathFit, answers datasets.Holdout, workers int) {
 	var tours [blockTours]tour
 	for block := range slices.Chunk(parallel.Cut(log.Starts, tourAnswers), blockTours) {
 		_ = walkers.Run(context.Background(), len(block), func(n int, w *walker) { // that context never ends
-			if w.log == nil {
-				*w = newWalker(log, items)
+			if w.Log == nil {
+				*w = newWalker(answers, items)
 			}
-			tours[n].find(table, w, answers, block[n])
+			tours[n].find(table, w, block[n])
 		})
 		parallel.Do(workers, len(fits)+1, func(n int) {
 			var own []surprise
@@ -99,11 +101,11 @@ type tour struct {
 // hit is an answer on a path or a link. Answers are counted from 1 within the tour, and a path has the partner 0.
 type hit struct{ slot, answer, partner int32 }
 
-func (t *tour) find(table *Paths, w *walker, answers datasets.Holdout, students parallel.Span) {
-	first, hits, absent := w.log.Starts[students.First], t.hits[:0], int32(len(table.slots)-1)
-	hits = slices.Grow(hits, (w.log.Starts[students.End]-first)*len(keys{}))
+func (t *tour) find(table *Paths, w *walker, students parallel.Span) {
+	first, hits, absent := w.Log.Starts[students.First], t.hits[:0], int32(len(table.slots)-1)
+	hits = slices.Grow(hits, (w.Log.Starts[students.End]-first)*len(keys{}))
 	for student := students.First; student < students.End; student++ {
-		w.walk(answers, student, func(a int, k *keys) {
+		w.walk(student, func(a int, k *keys) {
 			own, n := int32(a-first+1), len(hits)
 			hits = hits[:n+len(k)]
 			for i, slot := range table.find(k) { // without a branch, since half are absent

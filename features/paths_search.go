@@ -56,14 +56,14 @@ func (p *Paths) dealNew(answers datasets.Holdout, items, workers int) []piles {
 	scored := answers.CountScored()
 	every := 1 + scored/searchedAnswers
 	parallel.Do(workers, len(dealt), func(part int) {
-		w, own := newWalker(log, items), &dealt[part]
+		w, own := newWalker(answers, items), &dealt[part]
 		size := numeric.CeilDiv(scored/every*len(keys{}), len(dealt)*len(own))
 		memory := pages.Make[taking](size * len(own))
 		for i := range own {
 			own[i] = memory[i*size : i*size : (i+1)*size]
 		}
 		for student := part * every; student < len(log.Students); student += len(dealt) * every {
-			w.walk(answers, student, func(_ int, k *keys) {
+			w.walk(student, func(_ int, k *keys) {
 				for _, key := range k {
 					if key != noKey && !p.has(key) {
 						pile := &own[key>>(keyBits-pileBits)]
